@@ -1,0 +1,177 @@
+package dev.oriel;
+
+import dev.oriel.runtime.LocalJob;
+import dev.oriel.runtime.Node;
+import dev.oriel.runtime.Options;
+import dev.oriel.runtime.RequestSet;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * This process's membership of a job: the place to start.
+ *
+ * {@snippet :
+ * try (Cluster cluster = Cluster.join();
+ *     Window window = cluster.world().allocateWindow(1 << 20)) {
+ *   try (Epoch _ = window.lock(LockType.SHARED, 0)) {
+ *     long ticket = window.fetchAndAdd(0, 0, 1);
+ *   }
+ * }
+ * }
+ */
+public final class Cluster implements AutoCloseable {
+  private final Node node;
+
+  private Cluster(Node node) {
+    this.node = node;
+  }
+
+  /**
+   * Joins the job that the environment describes, and returns once all its ranks have. With no
+   * settings at all, the process is a job of one rank.
+   */
+  public static Cluster join() {
+    return builder().join();
+  }
+
+  /** As {@link Builder#runLocal}, with default settings. */
+  public static void runLocal(int size, Program program) {
+    builder().runLocal(size, program);
+  }
+
+  /** Returns a builder, whose settings take precedence over the environment's. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns the communicator of all the job's ranks. */
+  public Communicator world() {
+    return node.world();
+  }
+
+  /** Returns the communicator of this rank alone. */
+  public Communicator self() {
+    return node.self();
+  }
+
+  /** Returns the transport that reaches a rank of the world, connecting to it if need be. */
+  public Transport transportTo(int rank) {
+    return node.transportTo(rank);
+  }
+
+  /** Returns the live window of this rank that has this {@link Window#handle} (W11). */
+  public Optional<Window> window(int handle) {
+    return node.handles().window(handle);
+  }
+
+  /** Returns a positive number by which {@link #info} finds these hints (W11). */
+  public int handleOf(Info info) {
+    return node.handles().of(info);
+  }
+
+  /** Returns the hints for which {@link #handleOf} gave this number. */
+  public Optional<Info> info(int handle) {
+    return node.handles().info(handle);
+  }
+
+  /** Passes a level to each interceptor's {@link Interceptor#control}, and does no more (H7). */
+  public void profilingControl(int level) {
+    node.profilingControl(level);
+  }
+
+  /**
+   * Leaves the job, without waiting for the other ranks. Closes this rank's windows, and fails the
+   * calls of others that wait for a call by this rank. A thread that keeps the JVM alive serves
+   * this rank's allocated windows until all ranks have left. Does nothing the second time.
+   */
+  @Override
+  public void close() {
+    node.close();
+  }
+
+  static RequestSet requests(Request[] requests) {
+    return RequestSet.of(requests);
+  }
+
+  /** What each rank of a {@link #runLocal} job does. */
+  @FunctionalInterface
+  public interface Program {
+    /** Runs one rank. */
+    void run(Communicator world) throws Exception;
+  }
+
+  /** Settings for joining a job. Each but the interceptors has an environment variable. */
+  public static final class Builder {
+    private final Options options = new Options();
+
+    private Builder() {}
+
+    /** Sets this process's rank, from 0: {@code ORIEL_RANK}. */
+    public Builder rank(int rank) {
+      options.set("ORIEL_RANK", rank);
+      return this;
+    }
+
+    /** Sets the job's number of ranks: {@code ORIEL_SIZE}. */
+    public Builder size(int size) {
+      options.set("ORIEL_SIZE", size);
+      return this;
+    }
+
+    /**
+     * Sets where the ranks meet: {@code ORIEL_RENDEZVOUS}. Either {@code HOST:PORT}, where rank 0
+     * listens, or {@code file:PATH}, where rank 0 writes its address for the others to read.
+     */
+    public Builder rendezvous(String rendezvous) {
+      options.set("ORIEL_RENDEZVOUS", rendezvous);
+      return this;
+    }
+
+    /**
+     * Sets the secret that every rank must prove: {@code ORIEL_SECRET}, or the text of the file
+     * {@code ORIEL_SECRET_FILE}. Without one, a job is confined to the loopback interface.
+     */
+    public Builder secret(String secret) {
+      options.set("ORIEL_SECRET", secret);
+      return this;
+    }
+
+    /** Names the job, so that the ranks of any other are refused: {@code ORIEL_JOB}. */
+    public Builder job(String job) {
+      options.set("ORIEL_JOB", job);
+      return this;
+    }
+
+    /** Sets the transport: {@code ORIEL_TRANSPORT}. Only {@link Transport#AUTO} falls back. */
+    public Builder transport(Transport transport) {
+      options.set("ORIEL_TRANSPORT", transport);
+      return this;
+    }
+
+    /** Limits the wait for the other ranks: {@code ORIEL_JOIN_TIMEOUT}, 120 s by default. */
+    public Builder joinTimeout(Duration timeout) {
+      options.set("ORIEL_JOIN_TIMEOUT", timeout);
+      return this;
+    }
+
+    /** Adds an interceptor. The first one added is the outermost. */
+    public Builder interceptor(Interceptor interceptor) {
+      options.add(interceptor);
+      return this;
+    }
+
+    /** Joins the job, and returns once all its ranks have. */
+    public Cluster join() {
+      return new Cluster(Node.join(options));
+    }
+
+    /**
+     * Runs a job of {@code size} ranks on threads of this JVM, over real links, and returns when
+     * all have finished. Meant for tests. If a rank throws, the others are interrupted and the
+     * first exception is thrown here; a checked one becomes the cause of an {@link RmaException}.
+     */
+    public void runLocal(int size, Program program) {
+      LocalJob.run(options, size, program);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.oriel;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+
+/**
+ * An ordered set of ranks that make windows together, and exchange messages apart from any other.
+ *
+ * <p>The calls that make a window or a communicator are collective. If making a window fails on one
+ * rank, it fails on all (W13).
+ */
+public interface Communicator extends Collectives, Messages, AutoCloseable {
+  /** A rank that is always valid, and on which every operation, lock and message does nothing. */
+  int PROC_NULL = -2;
+
+  /** Returns the caller's rank, from 0 to {@code size() - 1}. */
+  int rank();
+
+  /** Returns the number of ranks. */
+  int size();
+
+  /** Returns the ranks as a group. */
+  Group group();
+
+  /** Makes a window over zeroed memory that Oriel supplies, with displacements in bytes. */
+  default Window allocateWindow(long byteSize) {
+    return allocateWindow(byteSize, 1, Info.EMPTY);
+  }
+
+  /**
+   * Makes a window over zeroed memory that Oriel supplies, aligned to 64 bytes (W2). The arguments
+   * may differ from rank to rank, and a size may be 0.
+   *
+   * @param displacementUnit the bytes in one step of a displacement into this rank's part
+   */
+  Window allocateWindow(long byteSize, int displacementUnit, Info info);
+
+  /** Makes a window over the caller's memory, with displacements in bytes. */
+  default Window createWindow(MemorySegment memory) {
+    return createWindow(memory, 1, Info.EMPTY);
+  }
+
+  /**
+   * Makes a window over the caller's memory, on the heap or off it (W1). The memory must be
+   * writable, not confined to a thread, and alive until the window ends.
+   *
+   * @param displacementUnit the bytes in one step of a displacement into this rank's part
+   */
+  Window createWindow(MemorySegment memory, int displacementUnit, Info info);
+
+  /** Makes a dynamic window with no hints. */
+  default Window createDynamicWindow() {
+    return createDynamicWindow(Info.EMPTY);
+  }
+
+  /** Makes a window with no memory, whose displacements come from {@link Window#attach} (W5). */
+  Window createDynamicWindow(Info info);
+
+  /** Makes a communicator of the same ranks, whose messages never match this one's. */
+  Communicator dup();
+
+  /**
+   * Makes one communicator for each {@code color}, which must not be negative, ordered by {@code
+   * key} and then by rank here. Returns the caller's.
+   */
+  Communicator split(int color, int key);
+
+  /** Makes one communicator for each host, in the order of this one. Returns the caller's. */
+  Communicator splitByHost();
+
+  /** Makes a communicator of some of these ranks. Those that are not in the group get nothing. */
+  Optional<Communicator> create(Group members);
+
+  /** Returns the error handler. The first one does nothing, so that failed calls just throw. */
+  ErrorHandler<Communicator> errorHandler();
+
+  /** Replaces the error handler, which communicators made from this one inherit (H1). */
+  void setErrorHandler(ErrorHandler<Communicator> handler);
+
+  /**
+   * Ends the process of every rank of this communicator at once, with this exit status. Under
+   * {@link Cluster#runLocal} it makes their calls throw instead. Never returns.
+   */
+  void abort(int status);
+
+  /** Ends this rank's use of the communicator. Local; its windows and pending messages go on. */
+  @Override
+  void close();
+}

@@ -1,0 +1,11 @@
+package dev.oriel;
+
+/** An open epoch, for try-with-resources. A caller that ends the epoch by name can ignore it. */
+public interface Epoch extends AutoCloseable {
+  /**
+   * Ends the epoch by the call that matches its opening: {@code unlock}, {@code unlockAll}, {@code
+   * complete} or {@code await}. Does nothing if the epoch has already ended.
+   */
+  @Override
+  void close();
+}

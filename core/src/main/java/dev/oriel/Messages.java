@@ -1,0 +1,35 @@
+package dev.oriel;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+
+/**
+ * The tagged messages of a {@link Communicator}. A message is a run of bytes and a tag that is not
+ * negative. Messages from one sender that match one receive arrive in order. To send a scattered
+ * layout, {@link Datatype#pack} it.
+ */
+public interface Messages {
+  /** As a source: a message from any rank matches. */
+  int ANY_SOURCE = -1;
+
+  /** As a tag: a message with any tag matches. */
+  int ANY_TAG = -1;
+
+  /** Sends a message, and returns once {@code data} is free. A large one waits for its receiver. */
+  void send(int destination, int tag, MemorySegment data);
+
+  /** Waits for a message. One that is longer than the buffer is {@link ErrorClass#TRUNCATE}. */
+  Status receive(int source, int tag, MemorySegment buffer);
+
+  /** Starts a {@link #send}. Leave {@code data} unchanged until the request is complete. */
+  Request isend(int destination, int tag, MemorySegment data);
+
+  /** Starts a {@link #receive}. Leave the buffer alone until the request is complete. */
+  Request ireceive(int source, int tag, MemorySegment buffer);
+
+  /** Waits for a matching message and returns its envelope, without receiving it. */
+  Status probe(int source, int tag);
+
+  /** Returns the envelope of a matching message if one has arrived, without receiving it. */
+  Optional<Status> iprobe(int source, int tag);
+}

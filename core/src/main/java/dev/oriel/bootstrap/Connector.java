@@ -1,0 +1,182 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.Transport;
+import dev.oriel.spi.Link;
+import dev.oriel.spi.Network;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Inbox;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens the one link between this rank and another. When both dial at once, the lower rank's
+ * connection wins. The caller holds the engine lock.
+ */
+public final class Connector {
+  /** Receives the outcomes. */
+  public interface Listener {
+    boolean isLinked(int rank);
+
+    /** Returns why a rank counts as failed, and so may not come back. */
+    @Nullable Fault failure(int rank);
+
+    void linked(int rank, Transport transport, Link link, Inbox inbox);
+
+    void unreachable(int rank, String reason);
+
+    /** Learns from {@code byRank} that the job has declared this rank failed. */
+    void expelled(int byRank, String reason);
+  }
+
+  private static final int MAX_ATTEMPTS = 3;
+  private static final long REDIAL_NANOS = 1_000_000_000L;
+
+  private final Settings settings;
+  private final Conversations conversations;
+  private final Roll roll;
+  private final Map<Transport, Network> networks;
+  private final Listener listener;
+  private final LongSupplier clock;
+
+  /** For each rank, the connection that is about to become its link. */
+  private final Map<Integer, Conversation> opening = new HashMap<>();
+
+  /** When to dial the ranks that are wanted but not being dialled. */
+  private final Map<Integer, Long> postponed = new TreeMap<>();
+
+  public Connector(
+      Settings settings,
+      Conversations conversations,
+      Roll roll,
+      Map<Transport, Network> networks,
+      Listener listener,
+      LongSupplier clock) {
+    this.settings = settings;
+    this.conversations = conversations;
+    this.roll = roll;
+    this.networks = networks;
+    this.listener = listener;
+    this.clock = clock;
+  }
+
+  /** Asks for a link. The listener hears the outcome later, never during this call. */
+  public void want(int rank) {
+    postponed.put(rank, clock.getAsLong());
+  }
+
+  public boolean isIdle() {
+    return postponed.isEmpty() && conversations.isEmpty();
+  }
+
+  /** Dials the ranks whose turn has come. */
+  public void dialWanted(long now) {
+    if (postponed.isEmpty() || !roll.isComplete()) {
+      return;
+    }
+    for (int rank : List.copyOf(postponed.keySet())) {
+      Long due = postponed.get(rank);
+      if (due != null && now - due >= 0) {
+        postponed.remove(rank);
+        dial(rank, 1);
+      }
+    }
+  }
+
+  public void accepted(Transport transport, Link link) {
+    conversations.accept(
+        link,
+        (conversation, hello, proof) -> {
+          if (hello.joining()) {
+            roll.admit(conversation, hello.fromRank(), proof);
+          } else {
+            admit(conversation, transport, hello.fromRank(), proof);
+          }
+        });
+  }
+
+  private void admit(
+      Conversation conversation, Transport transport, int rank, Handshake.Proof proof) {
+    Fault failure = listener.failure(rank);
+    Conversation own = opening.get(rank);
+    if (failure != null) {
+      conversation.refuse(Handshake.Kind.EXPELLED, failure.reason());
+    } else if (listener.isLinked(rank) || (own != null && settings.rank() < rank)) {
+      conversation.refuse(Handshake.Kind.SUPERSEDED, "");
+    } else {
+      if (own != null) {
+        own.close();
+      }
+      opening.put(rank, conversation);
+      conversation.onBroken = reason -> retry(rank, 1, reason);
+      conversation.send(proof);
+      finish(conversation, transport, rank);
+    }
+  }
+
+  private void dial(int rank, int attempt) {
+    if (listener.isLinked(rank) || listener.failure(rank) != null || opening.containsKey(rank)) {
+      return;
+    }
+    Transport transport = Transport.TCP;
+    InetSocketAddress address = roll.member(rank).endpoints().get(transport.name());
+    Network network = networks.get(transport);
+    if (address == null || network == null) {
+      listener.unreachable(rank, "it offers no transport that this rank has");
+      return;
+    }
+    String failed =
+        "connecting to "
+            + address.getAddress().getHostAddress()
+            + " port "
+            + address.getPort()
+            + " failed: ";
+    try {
+      Conversation conversation =
+          conversations.dial(
+              network.dial(address), rank, false, (trusted, _) -> finish(trusted, transport, rank));
+      opening.put(rank, conversation);
+      conversation.onBroken =
+          reason ->
+              retry(rank, conversation.hasTimedOut() ? MAX_ATTEMPTS : attempt, failed + reason);
+      conversation.onRefusal = refusal -> refused(rank, refusal, failed);
+    } catch (IOException e) {
+      retry(rank, attempt, failed + e.getMessage());
+    }
+  }
+
+  /** A rank that is flooded with strangers may drop a handshake. A dead one refuses at once. */
+  private void retry(int rank, int attempt, String reason) {
+    opening.remove(rank);
+    if (attempt < MAX_ATTEMPTS && roll.isComplete()) {
+      dial(rank, attempt + 1);
+    } else {
+      listener.unreachable(rank, reason);
+    }
+  }
+
+  private void refused(int rank, Handshake.Refusal refusal, String failed) {
+    opening.remove(rank);
+    switch (refusal.kind()) {
+      // Should the other's connection never come, the next attempt finds out why.
+      case SUPERSEDED -> postponed.put(rank, clock.getAsLong() + REDIAL_NANOS);
+      case EXPELLED -> listener.expelled(rank, refusal.reason());
+      case FINAL -> listener.unreachable(rank, failed + refusal.reason());
+    }
+  }
+
+  private void finish(Conversation conversation, Transport transport, int rank) {
+    conversation.handOverWhenSent(
+        () -> {
+          opening.remove(rank);
+          postponed.remove(rank);
+          listener.linked(rank, transport, conversation.link, conversation.inbox);
+        });
+  }
+}

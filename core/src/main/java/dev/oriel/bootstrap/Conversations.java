@@ -1,0 +1,165 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.spi.Link;
+import dev.oriel.wire.Chunks;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Handshake.Hello;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedSet;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Every handshake in progress, and the proof of the secret with which each begins. */
+public final class Conversations {
+  /** Connections that have not yet proved the secret, beyond one for each rank. */
+  private static final int MAX_STRANGERS = 256;
+
+  private static final long TIME_LIMIT_NANOS = 30_000_000_000L;
+
+  private final Settings settings;
+  private final Chunks chunks;
+  private final LongSupplier clock;
+  private final Map<Link, Conversation> open = new LinkedHashMap<>();
+  private final SequencedSet<Conversation> unproven = new LinkedHashSet<>();
+
+  public Conversations(Settings settings, Chunks chunks, LongSupplier clock) {
+    this.settings = settings;
+    this.chunks = chunks;
+    this.clock = clock;
+  }
+
+  /** Serves a link, and returns false if it is not in a handshake. */
+  public boolean serve(Link link) {
+    Conversation conversation = open.get(link);
+    if (conversation != null) {
+      conversation.serve();
+    }
+    return conversation != null;
+  }
+
+  public boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  public void expire(long now) {
+    for (Conversation conversation : List.copyOf(open.values())) {
+      if (conversation.deadline != Conversation.NO_DEADLINE && now - conversation.deadline > 0) {
+        conversation.timeOut("it did not answer within " + TIME_LIMIT_NANOS / 1_000_000_000 + " s");
+      }
+    }
+  }
+
+  public void closeAll() {
+    List.copyOf(open.values()).forEach(Conversation::close);
+  }
+
+  /** Begins the dialer's side, and runs {@code onTrust} once both ends have proved the secret. */
+  Conversation dial(
+      Link link, int toRank, boolean joining, BiConsumer<Conversation, Hello> onTrust) {
+    Conversation conversation = begin(link);
+    Secret secret = settings.secret();
+    var hello =
+        new Hello(
+            Frame.PROTOCOL_VERSION,
+            settings.job(),
+            settings.size(),
+            settings.rank(),
+            toRank,
+            joining,
+            Secret.nonce());
+    conversation.send(hello);
+    conversation.expect(
+        Handshake.Challenge.class,
+        challenge -> {
+          conversation.send(new Handshake.Proof(secret.prove(true, hello, challenge.nonce())));
+          conversation.expect(
+              Handshake.Proof.class,
+              proof -> {
+                if (secret.accepts(proof.mac(), false, hello, challenge.nonce())) {
+                  conversation.inbox.trust();
+                  onTrust.accept(conversation, hello);
+                } else {
+                  conversation.breakOff("it could not prove the job's secret");
+                }
+              });
+        });
+    return conversation;
+  }
+
+  /** The acceptor's choice, once the dialer has proved the secret. */
+  interface Admission {
+    /** Either refuses the conversation, or sends {@code proof} and goes on with it. */
+    void decide(Conversation conversation, Hello hello, Handshake.Proof proof);
+  }
+
+  void accept(Link link, Admission admission) {
+    if (unproven.size() >= MAX_STRANGERS + settings.size()) {
+      // The oldest goes, so that idle strangers cannot lock the job's own ranks out.
+      unproven.getFirst().close();
+    }
+    Conversation conversation = begin(link);
+    unproven.add(conversation);
+    conversation.expect(Hello.class, hello -> challenge(conversation, hello, admission));
+  }
+
+  private void challenge(Conversation conversation, Hello hello, Admission admission) {
+    if (hello.version() != Frame.PROTOCOL_VERSION) {
+      String reason =
+          "it speaks protocol version %d, not version %d; all ranks need the same release of Oriel"
+              .formatted(Frame.PROTOCOL_VERSION, hello.version());
+      conversation.refuse(Handshake.Kind.FINAL, reason);
+      return;
+    }
+    Secret secret = settings.secret();
+    String nonce = Secret.nonce();
+    conversation.send(new Handshake.Challenge(nonce));
+    conversation.expect(
+        Handshake.Proof.class,
+        proof -> {
+          String mismatch =
+              secret.accepts(proof.mac(), true, hello, nonce)
+                  ? mismatch(hello)
+                  : "its secret is different; check ORIEL_SECRET";
+          if (mismatch != null) {
+            conversation.refuse(Handshake.Kind.FINAL, mismatch);
+            return;
+          }
+          unproven.remove(conversation);
+          conversation.inbox.trust();
+          admission.decide(
+              conversation, hello, new Handshake.Proof(secret.prove(false, hello, nonce)));
+        });
+  }
+
+  private @Nullable String mismatch(Hello hello) {
+    if (!hello.job().equals(settings.job())) {
+      return "it belongs to job '%s', not '%s'".formatted(settings.job(), hello.job());
+    } else if (hello.size() != settings.size()) {
+      return "its job has %d ranks, not %d".formatted(settings.size(), hello.size());
+    } else if (hello.toRank() != settings.rank()) {
+      return "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
+    } else if (hello.fromRank() < 0 || hello.fromRank() >= settings.size()) {
+      return "its job has no rank " + hello.fromRank();
+    }
+    return hello.fromRank() == settings.rank()
+        ? "rank " + settings.rank() + " is already taken"
+        : null;
+  }
+
+  private Conversation begin(Link link) {
+    var conversation =
+        new Conversation(link, chunks, clock.getAsLong() + TIME_LIMIT_NANOS, this::forget);
+    open.put(link, conversation);
+    return conversation;
+  }
+
+  private void forget(Conversation conversation) {
+    open.remove(conversation.link);
+    unproven.remove(conversation);
+  }
+}

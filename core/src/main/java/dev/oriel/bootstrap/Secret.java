@@ -1,0 +1,70 @@
+package dev.oriel.bootstrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oriel.wire.Handshake.Hello;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/** The job's secret, which is proved and never sent or printed. */
+public final class Secret {
+  private static final String ALGORITHM = "HmacSHA256";
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private final SecretKeySpec key;
+  private final boolean empty;
+
+  Secret(String text) {
+    key = new SecretKeySpec(("oriel:" + text).getBytes(UTF_8), ALGORITHM);
+    empty = text.isEmpty();
+  }
+
+  /** Returns 16 random bytes in hexadecimal. */
+  public static String nonce() {
+    byte[] bytes = new byte[16];
+    RANDOM.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
+
+  public boolean isEmpty() {
+    return empty;
+  }
+
+  /** Returns a proof that holds for one role on one connection between two ranks of one job. */
+  String prove(boolean dialer, Hello hello, String challenge) {
+    // The job's name goes last, because it alone can contain the separator.
+    String statement =
+        String.join(
+            "\n",
+            dialer ? "dialer" : "acceptor",
+            Integer.toString(hello.version()),
+            Integer.toString(hello.size()),
+            Integer.toString(hello.fromRank()),
+            Integer.toString(hello.toRank()),
+            Boolean.toString(hello.joining()),
+            hello.nonce(),
+            challenge,
+            hello.job());
+    try {
+      Mac mac = Mac.getInstance(ALGORITHM);
+      mac.init(key);
+      return HexFormat.of().formatHex(mac.doFinal(statement.getBytes(UTF_8)));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("this JDK lacks " + ALGORITHM, e);
+    }
+  }
+
+  boolean accepts(String proof, boolean dialer, Hello hello, String challenge) {
+    return MessageDigest.isEqual(
+        proof.getBytes(UTF_8), prove(dialer, hello, challenge).getBytes(UTF_8));
+  }
+
+  @Override
+  public String toString() {
+    return empty ? "(none)" : "(hidden)";
+  }
+}

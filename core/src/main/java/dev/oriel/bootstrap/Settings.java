@@ -1,0 +1,140 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.Transport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's settings, checked. */
+public record Settings(
+    int rank,
+    int size,
+    Rendezvous rendezvous,
+    Secret secret,
+    String job,
+    Transport transport,
+    Duration joinTimeout) {
+
+  public static final int MAX_SIZE = 1 << 16;
+
+  private static final int MAX_JOB_CHARS = 256;
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)\\s*(ms|s|m|h|)");
+
+  /**
+   * Reads {@code ORIEL_*} variables.
+   *
+   * @param meetingPlace where ranks of one JVM meet, or null to read that from the variables too
+   */
+  public static Settings of(Map<String, String> variables, @Nullable Rendezvous meetingPlace) {
+    String rank = value(variables, "ORIEL_RANK");
+    String size = value(variables, "ORIEL_SIZE");
+    if ((rank == null) != (size == null) && !"1".equals(size)) {
+      throw invalid("set both ORIEL_RANK and ORIEL_SIZE, or neither for a job of one rank");
+    }
+    int ranks = size == null ? 1 : number("ORIEL_SIZE", size, 1, MAX_SIZE);
+    String job = variables.getOrDefault("ORIEL_JOB", "").strip();
+    if (job.length() > MAX_JOB_CHARS) {
+      throw invalid("ORIEL_JOB is longer than " + MAX_JOB_CHARS + " characters");
+    }
+    return new Settings(
+        rank == null ? 0 : number("ORIEL_RANK", rank, 0, ranks - 1),
+        ranks,
+        meetingPlace != null ? meetingPlace : rendezvous(variables, ranks),
+        secret(variables),
+        job,
+        transport(variables),
+        duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)));
+  }
+
+  private static Rendezvous rendezvous(Map<String, String> variables, int size) {
+    String text = value(variables, "ORIEL_RENDEZVOUS");
+    if (text == null && size > 1) {
+      throw invalid(
+          "a job of " + size + " ranks needs ORIEL_RENDEZVOUS: rank 0's HOST:PORT, or file:PATH");
+    }
+    return text == null ? Rendezvous.inMemory() : Rendezvous.parse(text);
+  }
+
+  private static Secret secret(Map<String, String> variables) {
+    String secret = value(variables, "ORIEL_SECRET");
+    String file = value(variables, "ORIEL_SECRET_FILE");
+    if (secret != null || file == null) {
+      return new Secret(secret == null ? "" : secret);
+    }
+    try {
+      // An editor may have added a byte-order mark and a line end.
+      secret = Files.readString(Path.of(file)).replace("\uFEFF", "").strip();
+    } catch (IOException | InvalidPathException e) {
+      throw invalid("ORIEL_SECRET_FILE cannot be read as UTF-8 text: " + e);
+    }
+    if (secret.isEmpty()) {
+      throw invalid("ORIEL_SECRET_FILE names an empty file: " + file);
+    }
+    return new Secret(secret);
+  }
+
+  private static Transport transport(Map<String, String> variables) {
+    String name = value(variables, "ORIEL_TRANSPORT");
+    try {
+      return name == null ? Transport.AUTO : Transport.valueOf(name.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException _) {
+      String known = Arrays.toString(Transport.values()).toLowerCase(Locale.ROOT);
+      throw invalid("ORIEL_TRANSPORT is '" + name + "', but must be one of " + known);
+    }
+  }
+
+  private static Duration duration(Map<String, String> variables, String name, Duration fallback) {
+    String text = value(variables, name);
+    if (text == null) {
+      return fallback;
+    }
+    var parts = DURATION.matcher(text.toLowerCase(Locale.ROOT));
+    double millis = 0;
+    if (parts.matches()) {
+      int unit =
+          switch (parts.group(2)) {
+            case "ms" -> 1;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            default -> 1000;
+          };
+      millis = Double.parseDouble(parts.group(1)) * unit;
+    }
+    if (millis < 1) {
+      throw invalid(
+          name + " is '" + text + "', but must be a positive time such as 500ms, 30s or 2m");
+    }
+    // Decades are as good as for ever, and keep sums of nanoseconds from overflowing.
+    return Duration.ofMillis((long) Math.min(millis, 1e12));
+  }
+
+  static int number(String name, String text, int min, int max) {
+    try {
+      int number = Integer.parseInt(text);
+      if (number >= min && number <= max) {
+        return number;
+      }
+    } catch (NumberFormatException _) {
+      // Reported below, like a number out of range.
+    }
+    throw invalid("%s is '%s', but must be a number from %d to %d".formatted(name, text, min, max));
+  }
+
+  private static @Nullable String value(Map<String, String> variables, String name) {
+    String value = variables.get(name);
+    return value == null || value.isBlank() ? null : value.strip();
+  }
+
+  static RmaException invalid(String message) {
+    return new RmaException(ErrorClass.ARG, message);
+  }
+}

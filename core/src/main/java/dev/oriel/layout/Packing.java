@@ -1,0 +1,123 @@
+package dev.oriel.layout;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Copies between the bytes that a layout lists and a run of consecutive bytes. */
+public final class Packing implements Layout.Runs {
+  private final MemorySegment scattered;
+  private final MemorySegment packed;
+  private final boolean packs;
+  private long packedOffset;
+
+  private Packing(MemorySegment scattered, MemorySegment packed, long packedOffset, boolean packs) {
+    this.scattered = scattered;
+    this.packed = packed;
+    this.packedOffset = packedOffset;
+    this.packs = packs;
+  }
+
+  /** Gathers {@code length} bytes, from {@code position} on, of a layout placed at {@code base}. */
+  public static void pack(
+      MemorySegment from,
+      long base,
+      Layout layout,
+      long position,
+      MemorySegment to,
+      long toOffset,
+      long length) {
+    if (length == 0) {
+      return;
+    }
+    if (layout.isContiguous()) {
+      MemorySegment.copy(from, base + layout.low() + position, to, toOffset, length);
+    } else {
+      layout.walk(base, position, position + length, new Packing(from, to, toOffset, true));
+    }
+  }
+
+  /**
+   * Scatters {@code length} bytes, from {@code position} on, to a layout placed at {@code base}.
+   */
+  public static void unpack(
+      MemorySegment from,
+      long fromOffset,
+      MemorySegment to,
+      long base,
+      Layout layout,
+      long position,
+      long length) {
+    if (length == 0) {
+      return;
+    }
+    if (layout.isContiguous()) {
+      MemorySegment.copy(from, fromOffset, to, base + layout.low() + position, length);
+    } else {
+      layout.walk(base, position, position + length, new Packing(to, from, fromOffset, false));
+    }
+  }
+
+  /** Returns why this thread cannot use a buffer for a layout, or null if it can. */
+  public static @Nullable String fault(
+      @Nullable MemorySegment buffer, Layout layout, boolean written) {
+    if (buffer != null && (layout.low() < 0 || layout.high() > buffer.byteSize())) {
+      return "has %d bytes, but the call needs bytes %d up to %d"
+          .formatted(buffer.byteSize(), layout.low(), layout.high());
+    }
+    return fault(buffer, written);
+  }
+
+  /** Returns why this thread cannot use a buffer at all, or null if it can. */
+  public static @Nullable String fault(@Nullable MemorySegment buffer, boolean written) {
+    if (buffer == null) {
+      return "is null";
+    } else if (written && buffer.isReadOnly()) {
+      return "is read-only";
+    } else if (!buffer.scope().isAlive()) {
+      return "belongs to an arena that is closed";
+    }
+    return buffer.isAccessibleBy(Thread.currentThread()) ? null : "is confined to another thread";
+  }
+
+  @Override
+  public void accept(long offset, long length, long stride, long count) {
+    if (packs) {
+      copy(scattered, offset, stride, packed, packedOffset, length, length, count);
+    } else {
+      copy(packed, packedOffset, length, scattered, offset, stride, length, count);
+    }
+    packedOffset += length * count;
+  }
+
+  private static void copy(
+      MemorySegment from,
+      long at,
+      long fromStride,
+      MemorySegment to,
+      long into,
+      long toStride,
+      long length,
+      long count) {
+    if (length == Long.BYTES && from.isNative() && to.isNative()) {
+      // A loop of its own, so that the JIT sees one kind of segment here whatever else runs.
+      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
+        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
+      }
+    } else if (length == Long.BYTES) {
+      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
+        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
+      }
+    } else if (length == Integer.BYTES) {
+      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
+        to.set(JAVA_INT_UNALIGNED, into, from.get(JAVA_INT_UNALIGNED, at));
+      }
+    } else {
+      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
+        MemorySegment.copy(from, at, to, into, length);
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.oriel.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The 64 bits through which every locker of a part must pass, by whatever transport.
+ *
+ * <p>A rank that maps the part takes the lock with one CAS, and is recorded by the bit of its slot.
+ * The owner's agent takes it for everybody else, and keeps the queue. While the agent has waiters
+ * the word says so, which sends newcomers to the queue too.
+ */
+public final class LockWord {
+  /** How many local ranks have a bit. The others lock by message. */
+  public static final int SLOTS = 56;
+
+  private static final long HOLDERS = (1L << SLOTS) - 1;
+  private static final long AGENT = 1L << 56;
+  private static final long EXCLUSIVE = 1L << 57;
+  private static final long WAITERS = 1L << 58;
+  private static final long POISONED = 1L << 59;
+  private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+
+  private final MemorySegment word;
+
+  public LockWord(MemorySegment word) {
+    this.word = word;
+  }
+
+  /** Takes the lock for a local rank. A {@code passing} one ignores the queue. */
+  public boolean tryLock(int slot, boolean exclusive, boolean passing) {
+    long bit = 1L << slot;
+    if (exclusive) {
+      return swap(0, bit | EXCLUSIVE);
+    }
+    return trySet(bit, EXCLUSIVE | POISONED | (passing ? 0 : WAITERS));
+  }
+
+  /** Releases a local rank's lock, and returns whether the agent must be told. */
+  public boolean unlock(int slot, boolean exclusive) {
+    long bits = (1L << slot) | (exclusive ? EXCLUSIVE : 0);
+    return ((long) WORD.getAndAdd(word, 0L, -bits) & WAITERS) != 0;
+  }
+
+  /** Takes the lock for the agent, which may take a shared one again and again. */
+  public boolean tryLockForAgent(boolean exclusive) {
+    return exclusive ? trySet(AGENT | EXCLUSIVE, HOLDERS | AGENT) : trySet(AGENT, EXCLUSIVE);
+  }
+
+  /** Releases the lock after the agent's last holder has. */
+  public void unlockForAgent() {
+    clear(AGENT | EXCLUSIVE);
+  }
+
+  /** The agent tries again after it sets this, or it could miss a release that came just before. */
+  public void setWaiters(boolean waiters) {
+    set(WAITERS, waiters);
+  }
+
+  public boolean hasWaiters() {
+    return (get() & WAITERS) != 0;
+  }
+
+  private void set(long flag, boolean on) {
+    if (on) {
+      trySet(flag, 0);
+    } else {
+      clear(flag);
+    }
+  }
+
+  private boolean trySet(long bits, long unless) {
+    while (true) {
+      long seen = get();
+      if ((seen & unless) != 0) {
+        return false;
+      } else if (swap(seen, seen | bits)) {
+        return true;
+      }
+    }
+  }
+
+  private void clear(long bits) {
+    long seen = get();
+    while ((seen & bits) != 0 && !swap(seen, seen & ~bits)) {
+      seen = get();
+    }
+  }
+
+  private long get() {
+    return (long) WORD.getVolatile(word, 0L);
+  }
+
+  private boolean swap(long expected, long value) {
+    return WORD.compareAndSet(word, 0L, expected, value);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.oriel.memory;
+
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** One rank's memory in a window, with the words that lock it, as this process maps them. */
+public record Part(MemorySegment data, LockWord lockWord, AccumulateLocks stripes) {
+  private static final int LINE = 64;
+
+  /** The bytes that the lock words take, which must start out as zeros. */
+  public static final int HEADER_BYTES = LINE + AccumulateLocks.BYTES;
+
+  /** Returns a part as the process with this world rank sees it. */
+  public static Part of(MemorySegment data, MemorySegment header, int worldRank) {
+    return new Part(
+        data,
+        new LockWord(header.asSlice(0, Long.BYTES)),
+        new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank));
+  }
+
+  /** Returns a part that no other process maps. */
+  public static Part unshared(MemorySegment data, int worldRank) {
+    return of(data, Arena.ofAuto().allocate(HEADER_BYTES, LINE), worldRank);
+  }
+
+  /** Applies an op to one scalar and releases its stripe, which the caller has taken. */
+  public long updateAndUnlock(long offset, Element element, Op op, long operand) {
+    try {
+      long old = Ops.load(data, offset, element.width());
+      if (op != Op.NO_OP) {
+        Ops.store(data, offset, element.width(), Ops.combine(element, op, old, operand));
+      }
+      return old;
+    } finally {
+      stripes.unlock(AccumulateLocks.stripeAt(offset));
+    }
+  }
+
+  /** Compares and swaps one scalar and releases its stripe, which the caller has taken. */
+  public long swapAndUnlock(long offset, int width, long expected, long value) {
+    try {
+      long old = Ops.load(data, offset, width);
+      if (old == expected) {
+        Ops.store(data, offset, width, value);
+      }
+      return old;
+    } finally {
+      stripes.unlock(AccumulateLocks.stripeAt(offset));
+    }
+  }
+}

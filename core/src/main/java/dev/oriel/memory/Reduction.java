@@ -1,0 +1,103 @@
+package dev.oriel.memory;
+
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Element.Family;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Applies an op to many elements, of any layout and alignment. The caller provides exclusion. */
+public final class Reduction {
+  private Reduction() {}
+
+  /**
+   * For the elements at {@code length} bytes from {@code position}: copies the target's to {@code
+   * result} if there is one, then combines those of {@code source} into them if there is one.
+   */
+  public static void apply(
+      Element element,
+      Op op,
+      Span target,
+      @Nullable Span source,
+      @Nullable Span result,
+      long position,
+      long length) {
+    Scratch scratch = Scratch.mine();
+    Scratch.Pair<?> pair = pairFor(element, scratch);
+    int step = Scratch.BYTES - Scratch.BYTES % element.size();
+    for (long end = position + length; position < end; position += step) {
+      int piece = (int) Math.min(step, end - position);
+      if (source != null) {
+        source.read(position, pair.right(), 0, piece);
+      }
+      if (result != null || op != Op.REPLACE) {
+        target.read(position, pair.left(), 0, piece);
+      }
+      if (result != null) {
+        result.write(position, pair.left(), 0, piece);
+      }
+      if (source != null && op == Op.REPLACE) {
+        target.write(position, pair.right(), 0, piece);
+      } else if (source != null) {
+        combine(element, op, pair, piece);
+        target.write(position, pair.left(), 0, piece);
+      }
+    }
+  }
+
+  private static Scratch.Pair<?> pairFor(Element element, Scratch scratch) {
+    if (element.family() == Family.REAL || element.family() == Family.COMPLEX) {
+      return element.width() == Float.BYTES ? scratch.floats() : scratch.doubles();
+    }
+    return switch (element.width()) {
+      case Byte.BYTES -> scratch.bytes();
+      case Short.BYTES -> scratch.shorts();
+      case Integer.BYTES -> scratch.ints();
+      default -> scratch.longs();
+    };
+  }
+
+  private static void combine(Element element, Op op, Scratch.Pair<?> pair, int bytes) {
+    if (element.family() == Family.PAIR) {
+      locate(element, op == Op.MAXLOC, pair.left(), pair.right(), bytes);
+      return;
+    }
+    int n = bytes / element.width();
+    long flip = element.family() == Family.UNSIGNED ? -1L << (8 * element.width() - 1) : 0;
+    boolean complexProduct = element.family() == Family.COMPLEX && op == Op.PROD;
+    Object b = pair.b();
+    switch (pair.a()) {
+      case double[] a when complexProduct -> Kernels.multiplyComplex(a, (double[]) b, n);
+      case float[] a when complexProduct -> Kernels.multiplyComplex(a, (float[]) b, n);
+      case double[] a -> Kernels.combine(op, a, (double[]) b, n);
+      case float[] a -> Kernels.combine(op, a, (float[]) b, n);
+      case long[] a -> Kernels.combine(op, a, (long[]) b, n, flip);
+      case int[] a -> Kernels.combine(op, a, (int[]) b, n, (int) flip);
+      case short[] a -> Kernels.combine(op, a, (short[]) b, n, (int) flip);
+      default -> Kernels.combine(op, (byte[]) pair.a(), (byte[]) b, n, (int) flip);
+    }
+  }
+
+  /** MAXLOC and MINLOC, on pairs without their padding. */
+  private static void locate(
+      Element pair, boolean max, MemorySegment a, MemorySegment b, int bytes) {
+    int width = pair.width();
+    boolean real = pair == Element.FLOAT_INT || pair == Element.DOUBLE_INT;
+    for (int at = 0; at < bytes; at += pair.size()) {
+      long mine = Ops.load(a, at, width);
+      long theirs = Ops.load(b, at, width);
+      int order =
+          real
+              // Adding zero makes -0.0 tie with 0.0.
+              ? Double.compare(Ops.real(theirs, width) + 0.0, Ops.real(mine, width) + 0.0)
+              : Long.compare(theirs, mine);
+      boolean wins =
+          order == 0
+              ? Ops.load(b, at + width, Integer.BYTES) < Ops.load(a, at + width, Integer.BYTES)
+              : (order > 0) == max;
+      if (wins) {
+        MemorySegment.copy(b, at, a, at, pair.size());
+      }
+    }
+  }
+}

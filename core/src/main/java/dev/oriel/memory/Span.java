@@ -1,0 +1,76 @@
+package dev.oriel.memory;
+
+import dev.oriel.layout.Layout;
+import dev.oriel.layout.Packing;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A layout placed in memory, whose bytes are addressed by their position in it. */
+public interface Span {
+  static Span of(MemorySegment memory, long base, Layout layout) {
+    return new InSegment(memory, base, layout);
+  }
+
+  /** Returns a span whose positions from {@code first} on are the bytes of {@code memory}. */
+  static Span from(long first, MemorySegment memory) {
+    return new InSegment(memory, -first, Layout.EMPTY);
+  }
+
+  void read(long position, MemorySegment to, long toOffset, long length);
+
+  void write(long position, MemorySegment from, long fromOffset, long length);
+
+  /** Returns the memory itself if these bytes are consecutive, and null otherwise. */
+  @Nullable MemorySegment slice(long position, long length);
+
+  /** As {@link #slice}, but only memory that a link can read or fill without a copy. */
+  default @Nullable MemorySegment nativeSlice(long position, long length) {
+    MemorySegment slice = slice(position, length);
+    return slice != null && slice.isNative() ? slice : null;
+  }
+
+  /** Returns a private copy of some bytes, at the same positions. */
+  default Span copy(long position, int length) {
+    MemorySegment copy = MemorySegment.ofArray(new byte[length]);
+    read(position, copy, 0, length);
+    return from(position, copy);
+  }
+
+  /** Copies the first {@code length} bytes to another span. */
+  default void copyTo(Span other, long length) {
+    MemorySegment mine = slice(0, length);
+    if (mine != null) {
+      other.write(0, mine, 0, length);
+      return;
+    }
+    MemorySegment theirs = other.slice(0, length);
+    if (theirs != null) {
+      read(0, theirs, 0, length);
+      return;
+    }
+    MemorySegment scratch = Scratch.mine().longs().left();
+    for (long position = 0; position < length; position += Scratch.BYTES) {
+      long piece = Math.min(Scratch.BYTES, length - position);
+      read(position, scratch, 0, piece);
+      other.write(position, scratch, 0, piece);
+    }
+  }
+
+  /** A span within one segment. */
+  record InSegment(MemorySegment memory, long base, Layout layout) implements Span {
+    @Override
+    public void read(long position, MemorySegment to, long toOffset, long length) {
+      Packing.pack(memory, base, layout, position, to, toOffset, length);
+    }
+
+    @Override
+    public void write(long position, MemorySegment from, long fromOffset, long length) {
+      Packing.unpack(from, fromOffset, memory, base, layout, position, length);
+    }
+
+    @Override
+    public @Nullable MemorySegment slice(long position, long length) {
+      return layout.isContiguous() ? memory.asSlice(base + layout.low() + position, length) : null;
+    }
+  }
+}

@@ -1,0 +1,248 @@
+package dev.oriel.origin;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.memory.LockWord;
+import dev.oriel.memory.Part;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** This rank's way to one target's part of one window, and the lock that it holds there. */
+public final class Access {
+  /**
+   * Where a target's part is.
+   *
+   * @param size its bytes, or {@link #DYNAMIC}
+   * @param part its memory, if this process maps it; operations then bypass the pipeline
+   * @param slot this rank's bit in the lock word, if it maps the part
+   */
+  public record Destination(
+      int worldRank, int context, long size, int unit, @Nullable Part part, int slot) {}
+
+  public static final long DYNAMIC = -1;
+
+  /** Outside any epoch. */
+  static final int CLOSED = 0;
+
+  /** In a call that waits for the lock or the post. */
+  static final int OPENING = 1;
+
+  /** In a fence or start epoch. */
+  static final int ACTIVE = 2;
+
+  static final int LOCKED = 3;
+
+  private static final int UNHELD = 0;
+  private static final int BY_SHARED_WORD = 1;
+  private static final int BY_EXCLUSIVE_WORD = 2;
+  private static final int BY_MESSAGE = 3;
+
+  private static final VarHandle GATE;
+
+  static {
+    try {
+      GATE = MethodHandles.lookup().findVarHandle(Access.class, "gate", int.class);
+    } catch (ReflectiveOperationException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  private final Origin origin;
+  private final int rank;
+  private final int worldRank;
+  private final long size;
+  private final int unit;
+  private final long maxDisplacement;
+  private final @Nullable Part part;
+  private final int slot;
+  private final Pipeline pipeline;
+  private final Completion completion;
+
+  int state;
+
+  /** The state for readers without the engine lock: closed also if the target has failed. */
+  private volatile int gate;
+
+  /** Its place in the list of its window's open accesses. */
+  int index;
+
+  /** The thread that asked for the outstanding lazy lock, or 0. */
+  long locker;
+
+  /** Posts that have arrived and that no start has matched yet (G2). */
+  int posts;
+
+  private int hold;
+  private long lockTicket;
+  private long locks;
+
+  Access(Origin origin, int rank, Destination destination) {
+    this.origin = origin;
+    this.rank = rank;
+    worldRank = destination.worldRank();
+    size = destination.size();
+    unit = destination.unit();
+    maxDisplacement = Long.MAX_VALUE / unit;
+    part = destination.part();
+    slot = destination.slot();
+    pipeline = new Pipeline(origin, worldRank, destination.context(), this::lockAnswered);
+    completion = pipeline.completion;
+  }
+
+  public int rank() {
+    return rank;
+  }
+
+  public int worldRank() {
+    return worldRank;
+  }
+
+  public @Nullable Part part() {
+    return part;
+  }
+
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  public Completion completion() {
+    return completion;
+  }
+
+  /** Returns whether operations may go ahead. Needs no lock. */
+  public boolean isOpen() {
+    return gate >= ACTIVE;
+  }
+
+  /** Returns whether operations may go ahead in a lock epoch. Needs no lock. */
+  public boolean isLocked() {
+    return gate == LOCKED;
+  }
+
+  /** Returns an operation's offset, once sure that its bytes are in range (C14). Needs no lock. */
+  public long offset(long displacement, long low, long high) {
+    long offset = displacement * unit;
+    if ((displacement > maxDisplacement || high > size - offset || offset + low < 0)
+        && size != DYNAMIC) {
+      throw outOfRange(displacement, low, high);
+    }
+    return offset;
+  }
+
+  private RmaException outOfRange(long displacement, long low, long high) {
+    String bytes = low == 0 ? high + " bytes at" : "bytes %d up to %d from".formatted(low, high);
+    return new RmaException(
+        ErrorClass.RMA_RANGE,
+        "%s displacement %d%s do not fit rank %d's part of %d bytes"
+            .formatted(bytes, displacement, unit == 1 ? "" : " (unit " + unit + ")", rank, size));
+  }
+
+  /** Returns whether this rank can take the lock without a message. */
+  public boolean hasSlot() {
+    return part != null && slot < LockWord.SLOTS;
+  }
+
+  /** Takes the lock with one CAS, if this rank maps the part and nobody is in the way. */
+  public boolean tryLockWord(Signal mode) {
+    boolean exclusive = mode == Signal.LOCK_EXCLUSIVE;
+    if (part == null
+        || !hasSlot()
+        || !part.lockWord().tryLock(slot, exclusive, mode == Signal.LOCK_PASSING)) {
+      return false;
+    }
+    hold = exclusive ? BY_EXCLUSIVE_WORD : BY_SHARED_WORD;
+    return true;
+  }
+
+  /** Joins the target's queue. The request leaves with the next batch. */
+  public void requestLock(Signal mode, long thread) {
+    hold = BY_MESSAGE;
+    lockTicket = pipeline.request(mode, null);
+    if (locker == 0) {
+      origin.lockRequested(this);
+    }
+    locker = thread;
+  }
+
+  /** Returns the ticket that passes when the latest lock request has been answered. */
+  public long lockTicket() {
+    return lockTicket;
+  }
+
+  /** Returns a number that differs for each lock epoch on this target. */
+  public long lockCount() {
+    return locks;
+  }
+
+  public boolean hasPosted() {
+    return posts > 0;
+  }
+
+  public void onPost() {
+    posts++;
+  }
+
+  /** Withdraws the current lock request if it is still queued. The answer tells which it was. */
+  public void cancelLock() {
+    if (hold == BY_MESSAGE) {
+      pipeline.cancelLocks(lockTicket);
+    }
+  }
+
+  /** Withdraws every lock request that is still queued, also those of ended epochs. */
+  public void cancelAllLocks() {
+    pipeline.cancelLocks(0);
+  }
+
+  /** Makes every wait end and every later call throw. */
+  public void fail(Fault fault) {
+    if (!completion.isDead()) {
+      pipeline.fail(fault);
+      setState(state);
+    }
+  }
+
+  void setState(int newState) {
+    if (state == CLOSED) {
+      locks++;
+    }
+    state = newState;
+    GATE.setRelease(this, completion.isDead() ? CLOSED : newState);
+  }
+
+  /** Releases the lock behind the epoch's operations (L3), and returns a ticket to wait for. */
+  long release() {
+    int held = hold;
+    hold = UNHELD;
+    if (held == BY_MESSAGE) {
+      return pipeline.request(Signal.UNLOCK, null);
+    }
+    if (held != UNHELD && part != null && part.lockWord().unlock(slot, held == BY_EXCLUSIVE_WORD)) {
+      pipeline.outbox().send(pipeline.context, Signal.NUDGE);
+    }
+    return 0;
+  }
+
+  /** Gives up a lock that was never used, without a wait and without a trace. */
+  void abandon() {
+    cancelLock();
+    completion.forgive(release());
+    forgetLocker();
+  }
+
+  private void lockAnswered() {
+    if (completion.test(lockTicket)) {
+      forgetLocker();
+    }
+  }
+
+  void forgetLocker() {
+    if (locker != 0) {
+      locker = 0;
+      origin.lockSettled(this);
+    }
+  }
+}

@@ -1,0 +1,339 @@
+package dev.oriel.origin;
+
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.memory.Ops;
+import dev.oriel.memory.Span;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
+import dev.oriel.wire.Outbox;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that this rank sends to one target on one window, in program order (A3).
+ *
+ * <p>An operation is normally written straight into the link's batch. When flow control holds it
+ * back, it and all that follow wait in a backlog, which whoever makes progress sends on.
+ */
+public final class Pipeline {
+  /** A caller waits rather than add to a backlog of this many steps. */
+  private static final int MAX_BACKLOG = 1024;
+
+  final int context;
+  final Completion completion;
+  boolean listed;
+
+  private final Origin origin;
+  private final Route route;
+  private final int worldRank;
+  private final Runnable onLockAnswered;
+  private final ArrayDeque<Step> backlog = new ArrayDeque<>(0);
+  private final LayoutSlots layouts = new LayoutSlots(this);
+  private @Nullable Outbox outbox;
+
+  private long issued;
+
+  /** The last ticket that has an answer of its own. */
+  private long answerable;
+
+  /** The last ticket whose operation outlives its call with the caller's buffer. */
+  private long buffersInUse;
+
+  /** The ticket of the lock request that is out and unanswered, or 0. */
+  private long awaitedLock;
+
+  private int parkedBytes;
+
+  Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
+    this.origin = origin;
+    this.route = origin.route(worldRank);
+    this.worldRank = worldRank;
+    this.context = context;
+    this.onLockAnswered = onLockAnswered;
+    this.completion = new Completion(origin, route, this::lockAnswered);
+  }
+
+  public Outbox outbox() {
+    if (outbox == null) {
+      outbox = origin.peers.outbox(worldRank);
+    }
+    return outbox;
+  }
+
+  /** Returns whether everything issued has reached the outbox. */
+  public boolean isDrained() {
+    return backlog.isEmpty();
+  }
+
+  public boolean isCongested() {
+    return backlog.size() >= MAX_BACKLOG;
+  }
+
+  /** Puts or accumulates one number. */
+  public void store(int kind, Op op, Element element, long offset, long bits) {
+    long head = Frame.head(kind, op, element, element.size(), context);
+    issued++;
+    if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
+      enqueue(() -> emitStore(head, offset, bits));
+    }
+  }
+
+  private boolean emitStore(long head, long offset, long bits) {
+    int length = Frame.length(head);
+    if (!admit(length, 0)) {
+      return false;
+    }
+    Outbox out = outbox();
+    int at = out.reserve(length);
+    Ops.store(out.memory(), at, length, bits);
+    out.commit(head, offset, length);
+    return true;
+  }
+
+  /**
+   * Gets, fetches and combines, or compares and swaps one number. It arrives in {@code result}; or,
+   * if that is null, in the answer, for {@link Completion#take}.
+   */
+  public Answer fetch(
+      int kind,
+      Op op,
+      Element element,
+      long offset,
+      long operand,
+      long expected,
+      @Nullable MemorySegment result) {
+    long head = Frame.head(kind, op, element, element.size(), context);
+    answerable = ++issued;
+    Answer answer =
+        origin.answer(
+            result == null ? Answer.Kind.VALUE : Answer.Kind.DATA, issued, element.size());
+    if (result != null) {
+      answer.segment = result;
+      buffersInUse = issued;
+    }
+    if (!backlog.isEmpty() || !emitFetch(head, offset, operand, expected, answer)) {
+      enqueue(() -> emitFetch(head, offset, operand, expected, answer));
+    }
+    return answer;
+  }
+
+  private boolean emitFetch(long head, long offset, long operand, long expected, Answer answer) {
+    int bodyBytes = Frame.bodyBytes(head);
+    if (!admit(bodyBytes, answer.cost)) {
+      return false;
+    }
+    Outbox out = outbox();
+    int width = Frame.length(head);
+    int at = out.reserve(2 * width);
+    Ops.store(out.memory(), at, width, operand);
+    Ops.store(out.memory(), at + width, width, expected);
+    out.commit(head, offset, bodyBytes);
+    completion.expect(answer);
+    return true;
+  }
+
+  /** Puts a whole small segment, unless that has to wait. */
+  public boolean tryPut(long offset, MemorySegment source) {
+    long length = source.byteSize();
+    if (!backlog.isEmpty() || !admit((int) length, 0)) {
+      return false;
+    }
+    outbox().add(Frame.head(Frame.PUT, (int) length, context), offset, source, 0, (int) length);
+    issued++;
+    return true;
+  }
+
+  /** Gets a whole small segment, unless that has to wait. */
+  public boolean tryGet(long offset, MemorySegment result) {
+    long length = result.byteSize();
+    if (!backlog.isEmpty() || !admit(0, Limits.ITEM_BYTES + (int) length)) {
+      return false;
+    }
+    buffersInUse = answerable = ++issued;
+    Answer answer = origin.answer(Answer.Kind.DATA, issued, (int) length);
+    answer.segment = result;
+    outbox().add(Frame.head(Frame.GET, (int) length, context), offset, MemorySegment.NULL, 0, 0);
+    completion.expect(answer);
+    return true;
+  }
+
+  /** Issues any operation, and returns whether it still needs the caller's buffers. */
+  public boolean submit(Transfer transfer) {
+    int slot = transfer.needsLayout() ? layouts.slotOf(transfer.target()) : 0;
+    transfer.begin(this, ++issued, slot);
+    if (transfer.fetches()) {
+      answerable = issued;
+    }
+    if (!backlog.isEmpty() || !transfer.emit()) {
+      enqueue(transfer);
+      transfer.delayed();
+    }
+    if (transfer.usesBuffers()) {
+      buffersInUse = issued;
+    }
+    return transfer.usesBuffers();
+  }
+
+  /** Returns a ticket that proves the transfer just submitted complete. */
+  public long ticketFor(Transfer transfer) {
+    return transfer.fetches() ? issued : request(Signal.FLUSH, transfer);
+  }
+
+  /** Returns a ticket that proves all earlier operations complete at the target. */
+  public long flush() {
+    return answerable == issued ? issued : request(Signal.FLUSH, null);
+  }
+
+  /** Returns a ticket that proves all earlier operations done with their buffers. */
+  public long flushLocal() {
+    return buffersInUse <= answerable ? buffersInUse : flush();
+  }
+
+  /** Sends, in its turn, a signal that has an answer, and returns its ticket. */
+  long request(Signal signal, @Nullable Transfer transfer) {
+    if (completion.isDead()) {
+      return issued;
+    }
+    answerable = ++issued;
+    if (!backlog.isEmpty() || !emitRequest(signal, issued, transfer)) {
+      enqueue(new QueuedRequest(signal, issued, transfer));
+    }
+    return issued;
+  }
+
+  /** Ends an access epoch that began with a start. */
+  void complete() {
+    enqueueUnlessSent(
+        () -> {
+          if (hasLargeFetches()) {
+            return false;
+          }
+          outbox().send(context, Signal.COMPLETE);
+          return true;
+        });
+  }
+
+  boolean emitRequest(Signal signal, long ticket, @Nullable Transfer transfer) {
+    // One request at a time, so that the target never has to park a lock behind a lock.
+    boolean allowed =
+        signal.isLock()
+            ? awaitedLock == 0
+            : signal.isUnlock() ? !hasLargeFetches() : admit(Long.BYTES, Limits.ITEM_BYTES);
+    if (!allowed) {
+      return false;
+    }
+    outbox().send(context, signal);
+    Answer answer = origin.answer(signal.isLock() ? Answer.Kind.GRANT : Answer.Kind.ACK, ticket, 0);
+    answer.transfer = transfer;
+    completion.expect(answer);
+    if (signal.isLock()) {
+      awaitedLock = ticket;
+    }
+    return true;
+  }
+
+  /** To end an epoch, the target must copy the replies that it has not sent. Keep them few. */
+  private boolean hasLargeFetches() {
+    return completion.owedBytes() > 2 * Frame.MAX_LENGTH;
+  }
+
+  /** Withdraws the lock requests from this ticket on, where they are still queued. */
+  void cancelLocks(long firstTicket) {
+    if (awaitedLock >= Math.max(firstTicket, 1)) {
+      outbox().send(context, Signal.CANCEL);
+    }
+    for (Step step : backlog) {
+      if (step instanceof QueuedRequest queued
+          && queued.signal.isLock()
+          && queued.ticket >= firstTicket) {
+        queued.cancelled = true;
+      }
+    }
+  }
+
+  /** Drops everything, for good. */
+  void fail(Fault fault) {
+    completion.fail(fault, issued);
+    backlog.clear();
+    lockAnswered();
+  }
+
+  boolean pump() {
+    long before = outbox().pending();
+    int steps = backlog.size();
+    for (Step step = backlog.peekFirst(); step != null && step.emit(); step = backlog.peekFirst()) {
+      backlog.removeFirst();
+    }
+    return backlog.size() != steps || outbox().pending() != before;
+  }
+
+  /** Decides whether a frame may leave now, and if so counts it against the parking allowance. */
+  boolean admit(int bodyBytes, int answerCost) {
+    if (!outbox().hasRoom()
+        || (answerCost != 0 && route.fetchBytes + answerCost > Limits.FETCH_BYTES)) {
+      return false;
+    }
+    if (awaitedLock != 0) {
+      // Counting the answer too keeps a queued lock from using up the link's room for fetches.
+      int cost = Frame.HEADER_BYTES + bodyBytes + answerCost;
+      if (route.parkedBytes + cost > origin.parkAllowance) {
+        return false;
+      }
+      route.parkedBytes += cost;
+      parkedBytes += cost;
+    }
+    return true;
+  }
+
+  void expectData(Transfer transfer, long ticket, Span into, long position, int length) {
+    Answer answer = origin.answer(Answer.Kind.DATA, ticket, length);
+    answer.transfer = transfer;
+    answer.span = into;
+    answer.position = position;
+    completion.expect(answer);
+  }
+
+  void enqueueUnlessSent(Step step) {
+    if (!backlog.isEmpty() || !step.emit()) {
+      enqueue(step);
+    }
+  }
+
+  private void enqueue(Step step) {
+    backlog.addLast(step);
+    origin.backlogged(this);
+  }
+
+  private void lockAnswered() {
+    awaitedLock = 0;
+    route.parkedBytes -= parkedBytes;
+    parkedBytes = 0;
+    onLockAnswered.run();
+  }
+
+  private final class QueuedRequest implements Step {
+    final Signal signal;
+    final long ticket;
+    final @Nullable Transfer transfer;
+    boolean cancelled;
+
+    QueuedRequest(Signal signal, long ticket, @Nullable Transfer transfer) {
+      this.signal = signal;
+      this.ticket = ticket;
+      this.transfer = transfer;
+    }
+
+    @Override
+    public boolean emit() {
+      boolean sent = emitRequest(signal, ticket, transfer);
+      if (sent && cancelled) {
+        outbox().send(context, Signal.CANCEL);
+      }
+      return sent;
+    }
+  }
+}

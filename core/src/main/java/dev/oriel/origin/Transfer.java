@@ -1,0 +1,179 @@
+package dev.oriel.origin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.Op;
+import dev.oriel.layout.Layout;
+import dev.oriel.memory.Span;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
+import dev.oriel.wire.Outbox;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts an operation, or a stretch of one, into frames as flow control lets them go. */
+public final class Transfer implements Step {
+  /** A delayed source up to this size is copied, which spares its flush a round trip. */
+  private static final int MAX_KEPT_BYTES = 1024;
+
+  private static final int PRECHECK_BYTES = 40;
+
+  @Nullable Fault fault;
+
+  private final long offset;
+  private final long end;
+  private final boolean confinedSource;
+  private final boolean lendsSource;
+  private Operation operation;
+  private long position;
+  private boolean needsPrecheck;
+  private boolean usesBuffers;
+  private boolean broken;
+
+  private @Nullable Pipeline pipeline;
+  private long ticket;
+  private int slot;
+
+  /**
+   * Prepares the positions {@code from} up to {@code to} of an operation.
+   *
+   * @param dynamic whether only the target knows if the bytes are in range
+   * @param confinedSource whether the source, of at most one frame, is lost when the call returns
+   */
+  public Transfer(
+      Operation operation,
+      long offset,
+      long from,
+      long to,
+      boolean dynamic,
+      boolean confinedSource) {
+    this.operation = operation;
+    this.offset = offset;
+    this.position = from;
+    this.end = to;
+    this.confinedSource = confinedSource;
+    Span source = operation.sourceAt(from);
+    lendsSource =
+        !confinedSource
+            && to - from >= Frame.MIN_BORROWED
+            && source != null
+            && source.nativeSlice(from, 1) != null;
+    needsPrecheck = dynamic && operation.piece(0, Frame.MAX_COPIED) < operation.target().size();
+    usesBuffers = lendsSource || fetches();
+  }
+
+  Layout target() {
+    return operation.target();
+  }
+
+  boolean needsLayout() {
+    return needsPrecheck || !target().isContiguous();
+  }
+
+  boolean fetches() {
+    return operation.result() != null;
+  }
+
+  boolean usesBuffers() {
+    return usesBuffers;
+  }
+
+  void begin(Pipeline owner, long ownTicket, int layoutSlot) {
+    pipeline = owner;
+    ticket = ownTicket;
+    slot = layoutSlot;
+  }
+
+  /** Learns that its call returns before it is all sent. */
+  void delayed() {
+    Span source = operation.sourceAt(position);
+    long left = Math.min(end, operation.sourceBytes()) - position;
+    if (source == null || lendsSource || !(confinedSource || left <= MAX_KEPT_BYTES)) {
+      usesBuffers = true;
+      return;
+    }
+    try {
+      operation = operation.with(source.copy(position, (int) left), operation.result());
+    } catch (IllegalStateException _) {
+      sourceLost();
+    }
+  }
+
+  @Override
+  public boolean emit() {
+    Pipeline owner = requireNonNull(pipeline);
+    if (needsPrecheck) {
+      if (!owner.admit(PRECHECK_BYTES, 0)) {
+        return false;
+      }
+      owner.outbox().send(owner.context, new Control.Precheck(offset, slot, end - position));
+      needsPrecheck = false;
+    }
+    try {
+      while (!broken && position < end) {
+        if (!emitFrame(owner)) {
+          return false;
+        }
+      }
+    } catch (IllegalStateException _) {
+      sourceLost();
+    }
+    // The frame whose answer would have borne the ticket never left, so a flush stands in for it.
+    return !broken || !fetches() || owner.emitRequest(Signal.FLUSH, ticket, null);
+  }
+
+  private void sourceLost() {
+    broken = true;
+    requireNonNull(pipeline).completion.record(Completion.BUFFER_CLOSED, this);
+  }
+
+  private boolean emitFrame(Pipeline owner) {
+    int kind = operation.kind();
+    boolean uncopied = kind == Frame.GET || (kind == Frame.PUT && lendsSource);
+    int length =
+        (int)
+            Math.min(
+                end - position,
+                operation.piece(position, uncopied ? Frame.MAX_LENGTH : Frame.MAX_COPIED));
+    Span source = operation.sourceAt(position);
+    Span result = operation.result();
+    boolean shaped = !target().isContiguous();
+    int shapeBytes = shaped ? Frame.SHAPE_BYTES : 0;
+    int dataBytes = source == null ? 0 : length;
+    if (!owner.admit(shapeBytes + dataBytes, result == null ? 0 : Limits.ITEM_BYTES + length)) {
+      return false;
+    }
+
+    MemorySegment lent =
+        source != null && lendsSource && length >= Frame.MIN_BORROWED
+            ? source.slice(position, length)
+            : null;
+    int bodyBytes = shapeBytes + (lent == null ? dataBytes : 0);
+    Outbox out = owner.outbox();
+    int at = out.reserve(bodyBytes);
+    if (shaped) {
+      out.memory().set(Frame.WORD, at, slot);
+      out.memory().set(Frame.WORD, at + Long.BYTES, position);
+    }
+    if (source != null && lent == null) {
+      source.read(position, out.memory(), at + shapeBytes, length);
+    }
+    Op op = source == null ? Op.NO_OP : operation.op();
+    long head =
+        Frame.head(
+            kind + (shaped ? Frame.SHAPED : 0), op, operation.element(), length, owner.context);
+    out.commit(head, shaped ? offset : offset + target().low() + position, bodyBytes);
+    if (lent != null) {
+      out.borrow(lent, this::sourceLost);
+    }
+    if (result != null) {
+      owner.expectData(
+          this, position + length == end ? ticket : ticket - 1, result, position, length);
+    }
+    position += length;
+    return true;
+  }
+}

@@ -1,0 +1,223 @@
+package dev.oriel.runtime;
+
+import static dev.oriel.Assertion.NO_CHECK;
+import static dev.oriel.Assertion.NO_PRECEDE;
+import static dev.oriel.Assertion.NO_PUT;
+import static dev.oriel.Assertion.NO_STORE;
+import static dev.oriel.Assertion.NO_SUCCEED;
+
+import dev.oriel.Assertion;
+import dev.oriel.Epoch;
+import dev.oriel.ErrorClass;
+import dev.oriel.Group;
+import dev.oriel.RmaException;
+import dev.oriel.Synchronization;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Epochs;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.wire.Fault;
+import org.jspecify.annotations.Nullable;
+
+/** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
+final class ActiveCalls {
+  private static final int FENCE_ACCEPTS = Checks.bits(NO_STORE, NO_PUT, NO_PRECEDE, NO_SUCCEED);
+  private static final int POST_ACCEPTS = Checks.bits(NO_CHECK, NO_STORE, NO_PUT);
+  private static final int START_ACCEPTS = Checks.bits(NO_CHECK);
+  private static final int ENDS_FENCES = Checks.bits(NO_SUCCEED);
+
+  private final WindowState window;
+  private final Engine engine;
+  private final Epochs epochs;
+  private final Synchronization calls;
+
+  /** The origins of the open exposure epoch. */
+  private int[] origins = {};
+
+  /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
+  ActiveCalls(WindowState window, Synchronization calls) {
+    this.window = window;
+    this.engine = window.engine;
+    this.epochs = window.epochs;
+    this.calls = calls;
+  }
+
+  void fence(Assertion[] assertions) {
+    window.checkLive();
+    boolean opens = (Checks.assertions(assertions, FENCE_ACCEPTS) & ENDS_FENCES) == 0;
+    engine.lock();
+    try {
+      do {
+        window.checkLive();
+        epochs.checkFence();
+      } while (engine.awaitGrants(null));
+      epochs.beginFence();
+      // A rank that leaves the barrier first may operate here before this one has left it.
+      window.exposure.setFenced(true);
+      Completions completions = completeAndMeet();
+      epochs.endFence(opens);
+      window.exposure.setFenced(opens);
+      Fault.throwIfAny(completions.takeFault());
+    } finally {
+      engine.waits.changed();
+      engine.unlock();
+    }
+  }
+
+  private Completions completeAndMeet() {
+    try {
+      // Between two ranks the barrier's message follows the operations on their one link, so its
+      // arrival proves them applied (F1). With three, one could overtake them by way of another.
+      boolean barrierProves = window.size <= 2 && !window.isUserMemory();
+      var completions =
+          Completions.of(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
+      completions.awaitOperations(engine);
+      window.rounds.barrier();
+      return completions;
+    } catch (RmaException e) {
+      if (e.errorClass() == ErrorClass.INTERRUPTED) {
+        epochs.abandonFence();
+      } else {
+        // No fence can succeed again, but locks can.
+        epochs.endFence(false);
+      }
+      throw e;
+    }
+  }
+
+  Epoch post(Group group, Assertion[] assertions) {
+    window.checkLive();
+    int[] members = members(group);
+    Checks.assertions(assertions, POST_ACCEPTS);
+    engine.lock();
+    try {
+      do {
+        window.checkLive();
+        epochs.checkPost();
+      } while (engine.awaitGrants(null));
+      long epoch = epochs.post();
+      origins = members;
+      for (int origin : members) {
+        window.exposure.visit(origin).post();
+      }
+      engine.links.flush();
+      return () -> {
+        if (engine.check(() -> window.isLive() && epochs.isPosted(epoch))) {
+          calls.await();
+        }
+      };
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  Epoch start(Group group, Assertion[] assertions) {
+    window.checkLive();
+    int[] targets = members(group);
+    Checks.assertions(assertions, START_ACCEPTS);
+    engine.lock();
+    try {
+      do {
+        window.checkLive();
+        epochs.checkStart();
+      } while (engine.awaitGrants(null));
+      epochs.beginStart();
+      awaitPosts(targets);
+      long epoch = epochs.opened();
+      return () -> {
+        if (engine.check(() -> window.isLive() && epochs.isOpen(epoch))) {
+          calls.complete();
+        }
+      };
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void awaitPosts(int[] targets) {
+    try {
+      for (int target : targets) {
+        Access access = window.accessLocked(target);
+        epochs.addTarget(access);
+        engine.await(_ -> access.hasPosted() || obstacle(target) != null, 0, access.worldRank());
+        window.checkLive();
+        Fault.throwIfAny(access.hasPosted() ? null : obstacle(target));
+      }
+    } catch (RmaException e) {
+      epochs.abandon();
+      throw e;
+    }
+  }
+
+  void complete() {
+    engine.lock();
+    try {
+      do {
+        window.checkLive();
+        epochs.checkComplete();
+      } while (engine.awaitGrants(null));
+      // Only a target's own memory can refuse an operation, which this call must then report (H5).
+      var completions =
+          Completions.of(
+              epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
+      epochs.complete();
+      completions.await(engine);
+      Fault.throwIfAny(completions.takeFault());
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  /** Ends the exposure epoch if its origins are done, or once they are, and says whether it did. */
+  boolean endPost(boolean waits) {
+    engine.lock();
+    try {
+      window.checkLive();
+      long epoch = epochs.checkPosted();
+      if (!waits) {
+        engine.progress();
+      }
+      Fault fault = null;
+      for (int origin : origins) {
+        if (waits) {
+          engine.await(
+              _ -> isDone(origin) || !epochs.isPosted(epoch), 0, window.team.worldRank(origin));
+        } else if (!isDone(origin)) {
+          return false;
+        }
+        fault =
+            fault != null || window.exposure.visit(origin).hasCompleted()
+                ? fault
+                : obstacle(origin);
+      }
+      window.checkLive();
+      epochs.endPost(epoch);
+      Fault.throwIfAny(fault);
+      return true;
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private boolean isDone(int origin) {
+    return window.exposure.visit(origin).hasCompleted() || obstacle(origin) != null;
+  }
+
+  /** Returns why a rank's post or complete can no longer be expected. */
+  private @Nullable Fault obstacle(int member) {
+    return window.isLive()
+        ? engine.membership.absence(window.team.worldRank(member))
+        : WindowState.ENDED;
+  }
+
+  private int[] members(Group group) {
+    int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
+    for (int i = 0; i < members.length; i++) {
+      members[i] = window.team.group().rankOf(group.worldRank(i)).orElse(-1);
+      if (members[i] < 0) {
+        throw new RmaException(
+            ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");
+      }
+    }
+    return members;
+  }
+}

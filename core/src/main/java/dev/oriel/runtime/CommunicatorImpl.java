@@ -1,0 +1,342 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Communicator;
+import dev.oriel.Datatype;
+import dev.oriel.ErrorClass;
+import dev.oriel.ErrorHandler;
+import dev.oriel.Group;
+import dev.oriel.Info;
+import dev.oriel.Op;
+import dev.oriel.Request;
+import dev.oriel.RmaException;
+import dev.oriel.Status;
+import dev.oriel.Window;
+import dev.oriel.collective.Mailbox;
+import dev.oriel.runtime.Rounds.Kind;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The public calls of a communicator: each names itself in its errors and runs the handler. */
+final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
+  private static final long ABORT_NANOS = 2_000_000_000L;
+  private static final long NO_COLOR = -1;
+
+  private final Node node;
+  private final Engine engine;
+  private final Team team;
+  private final String name;
+  private final Rounds rounds;
+  private final CollectiveCalls collectives;
+  private final MessageCalls messages;
+  private final WindowFactory windows;
+  private final Communicator facade;
+  private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
+  private volatile boolean closed;
+
+  CommunicatorImpl(Node node, Team team, Mailbox mailbox, String name) {
+    this.node = node;
+    this.engine = node.engine;
+    this.team = team;
+    this.name = name;
+    rounds = new Rounds(engine, team, mailbox);
+    collectives = new CollectiveCalls(team, rounds);
+    messages = new MessageCalls(engine, team, mailbox);
+    windows = new WindowFactory(node, team, collectives);
+    facade = node.interception.wrap(Communicator.class, this);
+  }
+
+  /** Returns this communicator as the program sees it, behind any interceptors. */
+  Communicator facade() {
+    return facade;
+  }
+
+  @Override
+  public int rank() {
+    return team.rank();
+  }
+
+  @Override
+  public int size() {
+    return team.size();
+  }
+
+  @Override
+  public Group group() {
+    return team.group();
+  }
+
+  @Override
+  public Window allocateWindow(long byteSize, int displacementUnit, Info info) {
+    return call("allocateWindow", () -> windows.allocate(byteSize, displacementUnit, info));
+  }
+
+  @Override
+  public Window createWindow(MemorySegment memory, int displacementUnit, Info info) {
+    return call("createWindow", () -> windows.create(memory, displacementUnit, info));
+  }
+
+  @Override
+  public Window createDynamicWindow(Info info) {
+    return call("createDynamicWindow", () -> windows.createDynamic(info));
+  }
+
+  @Override
+  public Communicator dup() {
+    return call("dup", () -> derive(0, 0).orElseThrow());
+  }
+
+  @Override
+  public Communicator split(int color, int key) {
+    return call(
+        "split",
+        () -> {
+          if (color < 0) {
+            throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
+          }
+          return derive(color, key).orElseThrow();
+        });
+  }
+
+  @Override
+  public Communicator splitByHost() {
+    return call(
+        "splitByHost",
+        () -> derive(engine.roll.member(engine.settings.rank()).host() >>> 1, 0).orElseThrow());
+  }
+
+  @Override
+  public Optional<Communicator> create(Group members) {
+    return call(
+        "create",
+        () -> {
+          Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
+          if (outsiders.size() > 0) {
+            throw new RmaException(
+                ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
+          }
+          // Ranks may pass different groups, as long as those do not overlap.
+          int key = members.rankOf(engine.settings.rank()).orElse(-1);
+          return derive(key < 0 ? NO_COLOR : members.worldRank(0), key);
+        });
+  }
+
+  private Optional<Communicator> derive(long color, int key) {
+    int context;
+    Mailbox mailbox;
+    engine.lock();
+    try {
+      context = engine.roster.newContext();
+      // A faster rank may send here before this one's gather has returned.
+      mailbox = engine.mail.open(context);
+    } finally {
+      engine.unlock();
+    }
+    CommunicatorImpl derived = null;
+    try {
+      long[] all = collectives.allGather(Kind.CREATION, color, key, context);
+      if (color == NO_COLOR) {
+        return Optional.empty();
+      }
+      int[] ranks =
+          IntStream.range(0, size())
+              .filter(rank -> all[3 * rank] == color)
+              .boxed()
+              .sorted(Comparator.comparingLong(rank -> all[3 * rank + 1]))
+              .mapToInt(rank -> rank)
+              .toArray();
+      Group group = group().include(ranks);
+      int own = group.rankOf(engine.settings.rank()).orElseThrow();
+      derived =
+          new CommunicatorImpl(
+              node,
+              new Team(group, own, rank -> (int) all[3 * ranks[rank] + 2]),
+              mailbox,
+              "communicator " + context);
+      derived.handler = handler;
+      return Optional.of(derived.facade);
+    } finally {
+      if (derived == null) {
+        engine.locked(() -> engine.mail.close(context));
+      }
+    }
+  }
+
+  @Override
+  public void barrier() {
+    run("barrier", () -> engine.locked(rounds::barrier));
+  }
+
+  @Override
+  public void broadcast(int root, MemorySegment data) {
+    run("broadcast", () -> collectives.broadcast(root, data));
+  }
+
+  @Override
+  public long broadcast(int root, long value) {
+    long[] cell = {value};
+    broadcast(root, MemorySegment.ofArray(cell));
+    return cell[0];
+  }
+
+  @Override
+  public void gather(int root, MemorySegment source, @Nullable MemorySegment result) {
+    run("gather", () -> collectives.gather(root, source, result));
+  }
+
+  @Override
+  public void scatter(int root, @Nullable MemorySegment source, MemorySegment result) {
+    run("scatter", () -> collectives.scatter(root, source, result));
+  }
+
+  @Override
+  public void allGather(MemorySegment source, MemorySegment result) {
+    run("allGather", () -> collectives.allGather(Kind.ALL_GATHER, source, result));
+  }
+
+  @Override
+  public long[] allGather(long value) {
+    return call("allGather", () -> collectives.allGather(Kind.ALL_GATHER, value));
+  }
+
+  @Override
+  public void reduce(
+      int root, MemorySegment source, @Nullable MemorySegment result, Datatype type, Op op) {
+    run("reduce", () -> collectives.reduce(root, false, source, result, type, op));
+  }
+
+  @Override
+  public void allReduce(MemorySegment source, MemorySegment result, Datatype type, Op op) {
+    run("allReduce", () -> collectives.reduce(0, true, source, result, type, op));
+  }
+
+  @Override
+  public long allReduce(long value, Op op) {
+    long[] cell = {value};
+    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.LONG, op);
+    return cell[0];
+  }
+
+  @Override
+  public double allReduce(double value, Op op) {
+    double[] cell = {value};
+    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.DOUBLE, op);
+    return cell[0];
+  }
+
+  @Override
+  public void send(int destination, int tag, MemorySegment data) {
+    run("send", () -> messages.send(destination, tag, data));
+  }
+
+  @Override
+  public Status receive(int source, int tag, MemorySegment buffer) {
+    return call("receive", () -> messages.receive(source, tag, buffer));
+  }
+
+  @Override
+  public Request isend(int destination, int tag, MemorySegment data) {
+    return call(
+        "isend",
+        () -> new PendingRequest(engine, this, messages.startSend(destination, tag, data)));
+  }
+
+  @Override
+  public Request ireceive(int source, int tag, MemorySegment buffer) {
+    return call(
+        "ireceive",
+        () -> new PendingRequest(engine, this, messages.startReceive(source, tag, buffer)));
+  }
+
+  @Override
+  public Status probe(int source, int tag) {
+    return call("probe", () -> messages.probe(source, tag, true).orElseThrow());
+  }
+
+  @Override
+  public Optional<Status> iprobe(int source, int tag) {
+    return call("iprobe", () -> messages.probe(source, tag, false));
+  }
+
+  @Override
+  public ErrorHandler<Communicator> errorHandler() {
+    return handler;
+  }
+
+  @Override
+  public void setErrorHandler(ErrorHandler<Communicator> newHandler) {
+    run(
+        "setErrorHandler",
+        () -> handler = Checks.given(newHandler, ErrorClass.ERRHANDLER, "error handler"));
+  }
+
+  @Override
+  public void abort(int status) {
+    engine.locked(
+        () -> {
+          try {
+            for (int rank = 0; rank < size(); rank++) {
+              if (rank != rank()) {
+                team.send(engine.links, rank, new Control.Abort(status));
+              }
+            }
+            engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, ABORT_NANOS);
+          } finally {
+            engine.roster.onAbort(engine.settings.rank(), status);
+          }
+        });
+    engine.checkRunning();
+  }
+
+  @Override
+  public void close() {
+    int context = team.context(team.rank());
+    // The world and self belong to the cluster, and end with it.
+    if (!closed && context > Roster.SELF) {
+      closed = true;
+      engine.locked(() -> engine.mail.close(context));
+    }
+  }
+
+  @Override
+  public RuntimeException failure(String call, RuntimeException e) {
+    return handle(Checks.inCall(call, this, e));
+  }
+
+  RmaException handle(RmaException error) {
+    handler.onError(facade, error);
+    return error;
+  }
+
+  private void run(String call, Runnable body) {
+    call(
+        call,
+        () -> {
+          body.run();
+          return this;
+        });
+  }
+
+  private <T> T call(String call, Supplier<T> body) {
+    if (closed) {
+      throw node.world.handle(
+          Checks.inCall(call, this, new RmaException(ErrorClass.COMM, "it is closed")));
+    }
+    try {
+      node.checkOpen();
+      return body.get();
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name + " at rank " + team.rank();
+  }
+}

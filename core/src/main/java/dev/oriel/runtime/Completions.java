@@ -1,0 +1,71 @@
+package dev.oriel.runtime;
+
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.wire.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A wait for several targets at once. All requests go out before the first wait, and the targets
+ * are fixed then, so that it never waits for other threads' later operations (N3). The caller holds
+ * the engine lock.
+ */
+final class Completions {
+  private record Awaited(Access access, long ticket) {}
+
+  private static final Completions NONE = new Completions(List.of());
+
+  private final List<Awaited> awaited;
+
+  private Completions(List<Awaited> awaited) {
+    this.awaited = awaited;
+  }
+
+  /** Asks each access's pipeline for a ticket. */
+  static Completions of(List<Access> accesses, ToLongFunction<Pipeline> ticket) {
+    List<Awaited> awaited = null;
+    for (int i = 0; i < accesses.size(); i++) {
+      Access access = accesses.get(i);
+      long next = ticket.applyAsLong(access.pipeline());
+      if (access.part() == null || !access.completion().test(next)) {
+        awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
+        awaited.add(new Awaited(access, next));
+      }
+    }
+    return awaited == null ? NONE : new Completions(awaited);
+  }
+
+  void await(Engine engine) {
+    engine.links.flush();
+    for (int i = 0; i < awaited.size(); i++) {
+      engine.await(awaited.get(i).access, awaited.get(i).ticket);
+    }
+  }
+
+  /**
+   * Waits for the tickets, and until nothing is in a backlog, where a later message would overtake
+   * it. If there is nothing to wait for, the batches stay to leave with that message.
+   */
+  void awaitOperations(Engine engine) {
+    for (int i = 0; i < awaited.size(); i++) {
+      Access access = awaited.get(i).access;
+      engine.await(access, awaited.get(i).ticket);
+      if (!access.pipeline().isDrained()) {
+        engine.await(_ -> access.pipeline().isDrained(), 0, access.worldRank());
+      }
+    }
+  }
+
+  /** Returns the first failure of an operation, and clears them all. */
+  @Nullable Fault takeFault() {
+    Fault first = null;
+    for (int i = 0; i < awaited.size(); i++) {
+      Fault fault = awaited.get(i).access.completion().takeFault();
+      first = first != null ? first : fault;
+    }
+    return first;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.wire.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The two ways to end a window: free, which waits for the other ranks, and close (W8). */
+final class Ending {
+  private final WindowState window;
+  private final Engine engine;
+  private final Attributes attributes;
+  private final Handles handles;
+  private final AtomicBoolean closing = new AtomicBoolean();
+
+  Ending(WindowState window, Attributes attributes, Handles handles) {
+    this.window = window;
+    this.engine = window.engine;
+    this.attributes = attributes;
+    this.handles = handles;
+  }
+
+  void free() {
+    engine.locked(this::checkFree);
+    attributes.deleteAll();
+    engine.locked(
+        () -> {
+          // A callback may have opened an epoch, or ended the window.
+          checkFree();
+          end();
+          try {
+            engine.await(_ -> window.isReleased(), 0, Engine.ANYBODY);
+          } finally {
+            withdrawUserMemory();
+          }
+        });
+  }
+
+  void close() {
+    if (window.hasEnded() || closing.getAndSet(true)) {
+      return;
+    }
+    var failures = new Failures();
+    engine.locked(this::endEpochs);
+    attributes.discardAll(failures);
+    engine.locked(
+        () -> {
+          endEpochs();
+          if (!window.hasEnded()) {
+            withdrawUserMemory();
+            end();
+          }
+        });
+    failures.throwFirst();
+  }
+
+  private void checkFree() {
+    do {
+      window.checkLive();
+      window.epochs.checkFree();
+    } while (engine.awaitGrants(null));
+  }
+
+  private void end() {
+    handles.remove(window.context);
+    window.end();
+  }
+
+  private void withdrawUserMemory() {
+    if (window.isUserMemory()) {
+      window.exposure.withdraw();
+    }
+  }
+
+  /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
+  private void endEpochs() {
+    boolean interrupted = Thread.interrupted();
+    List<Access> all = new ArrayList<>();
+    boolean settled = false;
+    while (!settled && window.isLive()) {
+      window.epochs.endAll();
+      engine.waits.changed();
+      all.clear();
+      window.epochs.forEach(all::add);
+      try {
+        var completions = Completions.of(all, Pipeline::flush);
+        completions.await(engine);
+        completions.awaitOperations(engine);
+        report(completions.takeFault());
+        settled = window.epochs.isQuiet();
+      } catch (RmaException _) {
+        interrupted |= Thread.interrupted();
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void report(@Nullable Fault fault) {
+    if (fault != null && fault.errorClass() != ErrorClass.PROC_FAILED) {
+      Log.warn(
+          "a window was closed in mid-epoch, and not all operations were applied: "
+              + fault.reason());
+    }
+  }
+}

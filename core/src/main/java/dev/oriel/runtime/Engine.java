@@ -1,0 +1,176 @@
+package dev.oriel.runtime;
+
+import dev.oriel.bootstrap.Connector;
+import dev.oriel.bootstrap.Conversations;
+import dev.oriel.bootstrap.Roll;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.collective.Mail;
+import dev.oriel.membership.Membership;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Origin;
+import dev.oriel.spi.Network;
+import dev.oriel.target.Target;
+import dev.oriel.wire.Chunks;
+import dev.oriel.wire.Fault;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's protocol state, and the lock that guards all of it. Unless a method says otherwise,
+ * its caller holds that lock.
+ */
+final class Engine {
+  /** As the rank that a wait is for: none in particular. */
+  static final int ANYBODY = -1;
+
+  final Settings settings;
+  final Platform platform;
+  final Chunks chunks = new Chunks();
+  final Links links;
+  final Waits waits;
+  final Agent agent;
+  final Origin origin;
+  final Target target;
+  final Mail mail;
+  final Membership membership;
+  final Roster roster;
+  final Conversations conversations;
+  final Roll roll;
+  final Connector connector;
+  final Staging staging = new Staging();
+
+  private final EngineLock lock = new EngineLock();
+  private volatile @Nullable Fault stopped;
+
+  @SuppressWarnings("NullAway") // The parts only keep this reference while it is constructed.
+  Engine(Settings settings, Platform platform) {
+    this.settings = settings;
+    this.platform = platform;
+    int size = settings.size();
+    links = new Links(this, settings.rank(), size);
+    waits = new Waits(this, lock, platform);
+    agent = new Agent(this, lock, platform);
+    origin = new Origin(links, size);
+    target = new Target(links, size);
+    mail = new Mail(links, size);
+    membership = new Membership(size);
+    roster = new Roster(this);
+    conversations = new Conversations(settings, chunks, platform::nanoTime);
+    roll = new Roll(settings, conversations);
+    connector =
+        new Connector(settings, conversations, roll, agent.networks, links, platform::nanoTime);
+  }
+
+  void lock() {
+    lock.lock();
+  }
+
+  void unlock() {
+    if (links.hasWork()) {
+      agent.workLeftBehind();
+    }
+    waits.wakeReady();
+    lock.unlock();
+  }
+
+  /** Takes the lock for one action. */
+  void locked(Runnable action) {
+    lock();
+    try {
+      action.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Takes the lock to test a condition. */
+  boolean check(BooleanSupplier condition) {
+    lock();
+    try {
+      return condition.getAsBoolean();
+    } finally {
+      unlock();
+    }
+  }
+
+  void wakeAgent() {
+    agent.wake();
+  }
+
+  /** Waits for a condition that a world rank, or {@link #ANYBODY}, brings about. */
+  void await(LongPredicate ready, long ticket, int worldRank) {
+    await(ready, ticket, worldRank, Waits.FOREVER);
+  }
+
+  boolean await(LongPredicate ready, long ticket, int worldRank, long nanos) {
+    return waits.await(ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos);
+  }
+
+  /** Waits until an access's operations up to a ticket are complete, or its target has failed. */
+  void await(Access access, long ticket) {
+    if (!access.completion().test(ticket)) {
+      await(access.completion(), ticket, access.worldRank());
+    }
+  }
+
+  /**
+   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2).
+   *
+   * @param except one that the caller's own request will follow on the same stream anyway
+   * @return whether it waited, in which case the caller's checks are stale
+   */
+  boolean awaitGrants(@Nullable Access except) {
+    return origin.hasUngrantedBeside(except) && awaitGrantsUnless(access -> access == except);
+  }
+
+  boolean awaitGrantsUnless(Predicate<Access> except) {
+    long thread = Thread.currentThread().threadId();
+    boolean waited = false;
+    for (Access access = origin.ungranted(thread, except);
+        access != null;
+        access = origin.ungranted(thread, except)) {
+      await(access, access.lockTicket());
+      waited = true;
+    }
+    return waited;
+  }
+
+  /** Makes what progress it can without a wait, for a call that tests. */
+  void progress() {
+    checkRunning();
+    links.flush();
+    if (!links.pollAll() && waits.isCrowded()) {
+      // The caller is probably in a loop, on a core that the rank it waits for needs.
+      unlock();
+      platform.giveWay();
+      lock();
+    }
+  }
+
+  /** Needs no lock. */
+  boolean isStopped() {
+    return stopped != null;
+  }
+
+  /** Needs no lock. */
+  void checkRunning() {
+    Fault fault = stopped;
+    if (fault != null) {
+      throw fault.exception();
+    }
+  }
+
+  /** Ends this rank's part in the job: closes its links, and makes all its calls throw. */
+  void stop(Fault fault) {
+    if (stopped == null) {
+      stopped = fault;
+      conversations.closeAll();
+      links.closeAll();
+      roster.onStopped(fault);
+      agent.networks.values().forEach(Network::close);
+      waits.changed();
+    }
+  }
+}

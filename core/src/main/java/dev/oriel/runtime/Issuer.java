@@ -1,0 +1,319 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Op;
+import dev.oriel.Status;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Layout;
+import dev.oriel.memory.Ops;
+import dev.oriel.memory.Part;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Answer;
+import dev.oriel.origin.Operation;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.origin.Transfer;
+import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.wire.Frame;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits an operation to its epoch and carries it out: in place and without the engine lock if this
+ * process maps the part, and otherwise through the target's pipeline.
+ */
+final class Issuer {
+  /** A batch leaves at this size, so that the target works on it while the next is written. */
+  private static final int BATCH_BYTES = 12 << 10;
+
+  private final WindowState window;
+  private final Engine engine;
+  private final InPlace inPlace;
+
+  Issuer(WindowState window) {
+    this.window = window;
+    this.engine = window.engine;
+    this.inPlace = new InPlace(engine);
+  }
+
+  void put(Access access, long displacement, Element element, long bits) {
+    Part part = access.part();
+    if (part == null) {
+      store(access, displacement, Frame.PUT, Op.REPLACE, element, bits);
+    } else {
+      Ops.store(
+          part.data(), admitInPlace(access, displacement, element.width()), element.width(), bits);
+    }
+  }
+
+  long get(Access access, long displacement, Element element) {
+    Part part = access.part();
+    return part == null
+        ? fetch(access, displacement, Frame.GET, Op.NO_OP, element, 0, 0, null)
+        : Ops.load(
+            part.data(), admitInPlace(access, displacement, element.width()), element.width());
+  }
+
+  long update(
+      Access access, long displacement, Element element, Op op, long bits, boolean fetches) {
+    Part part = access.part();
+    if (part != null) {
+      long offset = admitInPlace(access, displacement, element.width());
+      inPlace.lockStripe(part, offset);
+      return part.updateAndUnlock(offset, element, op, bits);
+    } else if (fetches) {
+      return fetch(access, displacement, Frame.FETCH, op, element, bits, 0, null);
+    }
+    store(access, displacement, Frame.ACCUMULATE, op, element, bits);
+    return 0;
+  }
+
+  /** Compares and swaps. The old value goes to {@code result} if there is one. */
+  long swap(
+      Access access,
+      long displacement,
+      Element element,
+      long expected,
+      long value,
+      @Nullable MemorySegment result) {
+    Part part = access.part();
+    long old;
+    if (part != null) {
+      long offset = admitInPlace(access, displacement, element.width());
+      inPlace.lockStripe(part, offset);
+      old = part.swapAndUnlock(offset, element.width(), expected, value);
+    } else if (result != null && !Checks.isConfined(result)) {
+      return fetch(
+          access,
+          displacement,
+          Frame.COMPARE_AND_SWAP,
+          Op.REPLACE,
+          element,
+          value,
+          expected,
+          result);
+    } else {
+      old =
+          fetch(
+              access,
+              displacement,
+              Frame.COMPARE_AND_SWAP,
+              Op.REPLACE,
+              element,
+              value,
+              expected,
+              null);
+    }
+    if (result != null) {
+      Ops.store(result, 0, element.width(), old);
+    }
+    return old;
+  }
+
+  /** Puts a whole segment if that needs no {@link Transfer}. */
+  boolean tryPut(Access access, long displacement, MemorySegment source) {
+    long length = source.byteSize();
+    Part part = access.part();
+    if (length > 0 && part != null) {
+      MemorySegment.copy(
+          source, 0, part.data(), admitInPlace(access, displacement, length), length);
+      return true;
+    }
+    return length > 0
+        && length < Frame.MIN_BORROWED
+        && trySmall(access, displacement, source, true);
+  }
+
+  /** Gets a whole segment if that needs no {@link Transfer}. */
+  boolean tryGet(Access access, long displacement, MemorySegment destination) {
+    long length = destination.byteSize();
+    Part part = access.part();
+    if (length > 0 && part != null) {
+      MemorySegment.copy(
+          part.data(), admitInPlace(access, displacement, length), destination, 0, length);
+      return true;
+    }
+    return length > 0
+        && length < Frame.MIN_BORROWED
+        && !Checks.isConfined(destination)
+        && trySmall(access, displacement, destination, false);
+  }
+
+  Work issue(
+      Access access,
+      long displacement,
+      Operation operation,
+      boolean confinedSource,
+      boolean confinedResult,
+      boolean request) {
+    Part part = access.part();
+    if (operation.length() == 0) {
+      engine.locked(() -> checkEpoch(access, request));
+    } else if (part != null) {
+      Layout target = operation.target();
+      long offset =
+          (request ? access.isLocked() : access.isOpen())
+              ? access.offset(displacement, target.low(), target.high())
+              : admitSlowlyLocking(access, displacement, target.low(), target.high(), request);
+      inPlace.apply(part, offset, operation);
+    } else if (confinedResult || (confinedSource && operation.sourceBytes() > Frame.MAX_COPIED)) {
+      engine.staging.run(
+          engine,
+          operation,
+          (piece, from, to) -> submit(access, displacement, piece, from, to, false, request, true));
+    } else {
+      return submit(
+          access, displacement, operation, 0, operation.length(), confinedSource, request, request);
+    }
+    return PendingRequest.DONE;
+  }
+
+  private Work submit(
+      Access access,
+      long displacement,
+      Operation operation,
+      long from,
+      long to,
+      boolean confinedSource,
+      boolean request,
+      boolean tracked) {
+    Layout target = operation.target();
+    Pipeline pipeline = access.pipeline();
+    engine.lock();
+    try {
+      long offset = admit(access, displacement, target.low(), target.high(), request);
+      var transfer = new Transfer(operation, offset, from, to, window.isDynamic(), confinedSource);
+      boolean inFlight = pipeline.submit(transfer);
+      Work work =
+          inFlight && tracked
+              ? new Tracked(access, transfer, pipeline.ticketFor(transfer))
+              : PendingRequest.DONE;
+      sendIfFull(pipeline);
+      return work;
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void store(
+      Access access, long displacement, int kind, Op op, Element element, long bits) {
+    Pipeline pipeline = access.pipeline();
+    engine.lock();
+    try {
+      pipeline.store(
+          kind, op, element, admit(access, displacement, 0, element.width(), false), bits);
+      sendIfFull(pipeline);
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private long fetch(
+      Access access,
+      long displacement,
+      int kind,
+      Op op,
+      Element element,
+      long operand,
+      long expected,
+      @Nullable MemorySegment result) {
+    Pipeline pipeline = access.pipeline();
+    engine.lock();
+    try {
+      long offset;
+      do {
+        offset = admit(access, displacement, 0, element.width(), false);
+      } while (result == null && engine.awaitGrants(access));
+      Answer answer = pipeline.fetch(kind, op, element, offset, operand, expected, result);
+      if (result != null) {
+        sendIfFull(pipeline);
+        return 0;
+      }
+      engine.await(access, answer.ticket());
+      return access.completion().take(answer);
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private boolean trySmall(Access access, long displacement, MemorySegment buffer, boolean puts) {
+    Pipeline pipeline = access.pipeline();
+    engine.lock();
+    try {
+      long offset = admit(access, displacement, 0, buffer.byteSize(), false);
+      boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
+      sendIfFull(pipeline);
+      return done;
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void sendIfFull(Pipeline pipeline) {
+    if (pipeline.outbox().batched() >= BATCH_BYTES) {
+      engine.links.flush();
+    }
+  }
+
+  private long admitInPlace(Access access, long displacement, long length) {
+    return access.isOpen()
+        ? access.offset(displacement, 0, length)
+        : admitSlowlyLocking(access, displacement, 0, length, false);
+  }
+
+  /** Returns the operation's offset, once it is in an epoch and in range, and has room to queue. */
+  private long admit(Access access, long displacement, long low, long high, boolean request) {
+    boolean ready =
+        (request ? access.isLocked() : access.isOpen()) && !access.pipeline().isCongested();
+    return ready
+        ? access.offset(displacement, low, high)
+        : admitSlowly(access, displacement, low, high, request);
+  }
+
+  private long admitSlowlyLocking(
+      Access access, long displacement, long low, long high, boolean request) {
+    engine.lock();
+    try {
+      return admitSlowly(access, displacement, low, high, request);
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private long admitSlowly(Access access, long displacement, long low, long high, boolean request) {
+    while (true) {
+      checkEpoch(access, request);
+      long offset = access.offset(displacement, low, high);
+      access.completion().checkAlive();
+      if (!access.pipeline().isCongested()) {
+        window.epochs.touch(access, Thread.currentThread().threadId());
+        return offset;
+      }
+      engine.await(_ -> !access.pipeline().isCongested(), 0, access.worldRank());
+    }
+  }
+
+  private void checkEpoch(Access access, boolean request) {
+    if (window.epochs.isFencing()) {
+      engine.await(_ -> !window.epochs.isFencing(), 0, Engine.ANYBODY);
+    }
+    window.checkLive();
+    window.epochs.checkOperation(access, request);
+  }
+
+  private record Tracked(Access access, Transfer transfer, long ticket) implements Work {
+    @Override
+    public boolean isOver() {
+      return access.completion().test(ticket);
+    }
+
+    @Override
+    public @Nullable Status finish() {
+      access.completion().check(transfer, ticket);
+      return null;
+    }
+
+    @Override
+    public int awaited() {
+      return access.worldRank();
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Cluster;
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.bootstrap.Rendezvous;
+import dev.oriel.bootstrap.Secret;
+import dev.oriel.bootstrap.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** A job whose ranks are threads of this JVM. */
+public final class LocalJob {
+  /** How long the others get to end after one rank has thrown. Their threads are daemons. */
+  private static final long GRACE_SECONDS = 5;
+
+  private final Options options;
+  private final Cluster.Program program;
+  private final List<Thread> threads = new ArrayList<>();
+  private final List<Throwable> failures = new ArrayList<>();
+  private final CountDownLatch ended;
+  private final CountDownLatch endedOrFailed = new CountDownLatch(1);
+
+  private final Platform platform =
+      new Platform() {
+        @Override
+        public void halt(int status) {}
+
+        @Override
+        public void start(String name, Runnable task) {
+          Thread.ofPlatform().name(name).daemon().start(task);
+        }
+      };
+
+  private LocalJob(Options options, int size, Cluster.Program program) {
+    this.options = options;
+    this.program = program;
+    this.ended = new CountDownLatch(size);
+  }
+
+  public static void run(Options options, int size, Cluster.Program program) {
+    if (size < 1 || program == null) {
+      throw new RmaException(
+          ErrorClass.ARG, "runLocal needs a program and at least 1 rank, not " + size);
+    }
+    var job = new LocalJob(options, size, program);
+    var variables = options.variables();
+    var rendezvous = Rendezvous.inMemory();
+    variables.put("ORIEL_SIZE", Integer.toString(size));
+    variables.put("ORIEL_SECRET", Secret.nonce());
+    for (int rank = 0; rank < size; rank++) {
+      variables.put("ORIEL_RANK", Integer.toString(rank));
+      Settings settings = Settings.of(variables, rendezvous);
+      job.threads.add(
+          Thread.ofPlatform()
+              .name("oriel-rank-" + rank)
+              .daemon()
+              .unstarted(() -> job.runRank(settings)));
+    }
+    job.threads.forEach(Thread::start);
+    job.await();
+  }
+
+  private void runRank(Settings settings) {
+    Node node = null;
+    try {
+      node = Node.join(settings, platform, options.interceptors());
+      program.run(node.world());
+    } catch (Throwable e) {
+      fail(e);
+    }
+    try {
+      if (node == null) {
+        rankEnded();
+      } else {
+        node.close(this::rankEnded);
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private void rankEnded() {
+    ended.countDown();
+    if (ended.getCount() == 0) {
+      endedOrFailed.countDown();
+    }
+  }
+
+  private synchronized void fail(Throwable failure) {
+    failures.add(failure);
+    endedOrFailed.countDown();
+  }
+
+  private void await() {
+    try {
+      endedOrFailed.await();
+      if (ended.getCount() > 0) {
+        threads.forEach(Thread::interrupt);
+        var _ = ended.await(GRACE_SECONDS, TimeUnit.SECONDS);
+      }
+      for (Thread thread : threads) {
+        thread.join(ended.getCount() == 0 ? 0 : 1);
+      }
+    } catch (InterruptedException e) {
+      threads.forEach(Thread::interrupt);
+      Thread.currentThread().interrupt();
+      fail(new RmaException(ErrorClass.INTERRUPTED, "runLocal was interrupted", e));
+    }
+    throwFirstFailure();
+  }
+
+  private synchronized void throwFirstFailure() {
+    if (failures.isEmpty()) {
+      return;
+    }
+    Throwable first = failures.getFirst();
+    failures.stream().filter(later -> !first.equals(later)).forEach(first::addSuppressed);
+    switch (first) {
+      case RuntimeException unchecked -> throw unchecked;
+      case Error error -> throw error;
+      default -> throw new RmaException(ErrorClass.OTHER, "a rank threw " + first, first);
+    }
+  }
+}

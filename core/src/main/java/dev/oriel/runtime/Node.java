@@ -1,0 +1,153 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Communicator;
+import dev.oriel.ErrorClass;
+import dev.oriel.Interceptor;
+import dev.oriel.RmaException;
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Team;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One rank, from joining its job to leaving it. */
+public final class Node {
+  private static final Fault CLOSED = new Fault(ErrorClass.COMM, "the cluster is closed");
+
+  /** How long the last words of a finished job may take to get out. */
+  private static final long FAREWELL_NANOS = 5_000_000_000L;
+
+  final Engine engine;
+  final Interception interception;
+  final CommunicatorImpl world;
+
+  private final CommunicatorImpl self;
+  private final Handles handles = new Handles();
+  private final AtomicBoolean closing = new AtomicBoolean();
+  private volatile boolean closed;
+
+  @SuppressWarnings("NullAway") // The communicators only keep this reference for later.
+  private Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
+    engine = new Engine(settings, platform);
+    interception = new Interception(interceptors);
+    var everybody = engine.roster.everybody;
+    world =
+        new CommunicatorImpl(
+            this,
+            new Team(everybody, settings.rank(), _ -> Roster.WORLD),
+            engine.mail.open(Roster.WORLD),
+            "the world");
+    self =
+        new CommunicatorImpl(
+            this,
+            new Team(everybody.include(settings.rank()), 0, _ -> Roster.SELF),
+            engine.mail.open(Roster.SELF),
+            "self");
+  }
+
+  public static Node join(Options options) {
+    return join(Settings.of(options.variables(), null), new Platform() {}, options.interceptors());
+  }
+
+  static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {
+    var node = new Node(settings, platform, interceptors);
+    try {
+      Joining.join(node.engine);
+      return node;
+    } catch (RuntimeException e) {
+      node.engine.locked(() -> node.engine.stop(CLOSED));
+      throw e;
+    }
+  }
+
+  public Communicator world() {
+    return world.facade();
+  }
+
+  public Communicator self() {
+    return self.facade();
+  }
+
+  public Handles handles() {
+    return handles;
+  }
+
+  public void profilingControl(int level) {
+    interception.control(level);
+  }
+
+  public Transport transportTo(int rank) {
+    checkOpen();
+    int worldRank = engine.roster.everybody.worldRank(rank);
+    if (worldRank == engine.settings.rank()) {
+      return Transport.TCP;
+    }
+    engine.lock();
+    try {
+      engine.await(
+          _ -> engine.links.isLinked(worldRank) || engine.membership.failure(worldRank) != null,
+          0,
+          worldRank);
+      Fault failure = engine.membership.failure(worldRank);
+      if (failure != null) {
+        throw failure.exception();
+      }
+      return engine.links.peer(worldRank).transport();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw CLOSED.exception();
+    }
+    engine.checkRunning();
+  }
+
+  public void close() {
+    close(() -> {});
+  }
+
+  /** Leaves the job, and runs {@code onEnd} on another thread once the others have left too. */
+  void close(Runnable onEnd) {
+    if (closing.getAndSet(true)) {
+      return;
+    }
+    var failures = new Failures();
+    for (WindowImpl window : handles.windows().reversed()) {
+      failures.collect(window::close);
+    }
+    closed = true;
+    engine.locked(
+        () -> {
+          engine.roster.leave();
+          engine.waits.changed();
+          engine.links.flush();
+        });
+    engine.platform.start(
+        "oriel-linger-" + engine.settings.rank(),
+        () -> {
+          engine.locked(this::linger);
+          onEnd.run();
+        });
+    failures.throwFirst();
+  }
+
+  private void linger() {
+    try {
+      engine.await(_ -> engine.roster.isOver(), 0, Engine.ANYBODY);
+      engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, FAREWELL_NANOS);
+    } catch (RmaException _) {
+      // Stopped or interrupted: either way there is nothing more to serve.
+    } finally {
+      engine.stop(CLOSED);
+      engine.roster.windows().forEach(WindowState::release);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Transport;
+import dev.oriel.spi.Link;
+import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Outbox;
+import dev.oriel.wire.ProtocolViolation;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** This rank's end of the link to one other, from before it opens until after it closes. */
+final class Peer {
+  final int rank;
+  final Outbox outbox;
+
+  /** Whether the links list it as having something to write, or a frame to offer again. */
+  boolean busy;
+
+  private final Links links;
+  private final Dispatcher dispatcher;
+  private @Nullable Link link;
+  private @Nullable Inbox inbox;
+  private Transport transport = Transport.AUTO;
+
+  Peer(Engine engine, Links links, int rank) {
+    this.links = links;
+    this.rank = rank;
+    this.dispatcher = new Dispatcher(engine, rank);
+    this.outbox = new Outbox(engine.chunks, () -> links.markBusy(this));
+  }
+
+  void connect(Transport newTransport, Link newLink, Inbox newInbox) {
+    transport = newTransport;
+    link = newLink;
+    inbox = newInbox;
+    outbox.connect(newLink);
+  }
+
+  @Nullable Link link() {
+    return link;
+  }
+
+  Transport transport() {
+    return transport;
+  }
+
+  boolean isStalled() {
+    return inbox != null && inbox.isStalled();
+  }
+
+  /** Reads once and handles what came, and returns whether anything did. */
+  boolean read() {
+    if (link == null || inbox == null) {
+      return false;
+    }
+    try {
+      boolean moved = inbox.poll(link, dispatcher);
+      if (isStalled()) {
+        links.markBusy(this);
+      }
+      return moved;
+    } catch (IOException e) {
+      links.cutOff(rank, e.getMessage() != null ? e.getMessage() : e.toString());
+    } catch (ProtocolViolation e) {
+      links.cutOff(rank, "it broke the protocol: " + e.getMessage());
+    } catch (RuntimeException | OutOfMemoryError | InternalError e) {
+      // The stream is out of step. Losing this peer is better than losing the agent.
+      Log.warn("could not handle a frame from rank " + rank, e);
+      links.cutOff(rank, "one of its frames could not be handled: " + e);
+    }
+    return true;
+  }
+
+  /** Tells the link which events the agent should wake for. */
+  void watch() {
+    if (link != null) {
+      link.watch(!isStalled(), outbox.pending() > 0);
+    }
+  }
+
+  /** Stops reading and writing, which is safe even in the middle of either. */
+  void silence() {
+    inbox = null;
+    dispatcher.stop();
+    outbox.connect(null);
+  }
+
+  void close() {
+    silence();
+    outbox.close();
+    if (link != null) {
+      link.close();
+      link = null;
+    }
+  }
+}

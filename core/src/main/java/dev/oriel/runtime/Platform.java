@@ -1,0 +1,69 @@
+package dev.oriel.runtime;
+
+import dev.oriel.spi.NetworkProvider;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.concurrent.locks.LockSupport;
+
+/** All that a rank takes from its machine. The defaults are real; the simulator replaces them. */
+interface Platform {
+  default long nanoTime() {
+    return System.nanoTime();
+  }
+
+  /** Sleeps until {@link #unpark}, an interrupt or the time limit, or for no reason. */
+  default void park(long nanos) {
+    LockSupport.parkNanos(this, nanos);
+  }
+
+  default void unpark(Thread thread) {
+    LockSupport.unpark(thread);
+  }
+
+  /** Lets another thread have the core. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  default void giveWay() {
+    Thread.yield();
+  }
+
+  /** Returns the cores that waiting threads may poll on, or 0 if they never should. */
+  default int cores() {
+    return Runtime.getRuntime().availableProcessors();
+  }
+
+  /** Starts a thread that keeps the JVM alive. */
+  default void start(String name, Runnable task) {
+    Thread.ofPlatform().name(name).daemon(false).start(task);
+  }
+
+  default List<NetworkProvider> providers() {
+    return ServiceLoader.load(NetworkProvider.class, Platform.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .toList();
+  }
+
+  /** Returns a number that is equal for processes that share cores, containers included. */
+  default long host() {
+    try {
+      Path bootId = Path.of("/proc/sys/kernel/random/boot_id");
+      String name =
+          Files.exists(bootId)
+              ? Files.readString(bootId)
+              : InetAddress.getLocalHost().getHostName();
+      return name.chars().asLongStream().reduce(0, (hash, c) -> (hash ^ c) * 0x100000001B3L);
+    } catch (IOException _) {
+      return 0;
+    }
+  }
+
+  /** Ends the process. If this returns, the rank's calls throw instead. */
+  default void halt(int status) {
+    System.out.flush();
+    System.err.flush();
+    Runtime.getRuntime().halt(status);
+  }
+}

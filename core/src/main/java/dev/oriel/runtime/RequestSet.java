@@ -1,0 +1,108 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Request;
+import dev.oriel.RmaException;
+import java.util.Arrays;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Waits for, or tests, several requests of one rank at once. */
+public final class RequestSet {
+  private final PendingRequest[] requests;
+
+  private RequestSet(PendingRequest[] requests) {
+    this.requests = requests;
+  }
+
+  public static RequestSet of(Request[] given) {
+    var requests =
+        new PendingRequest[Checks.given(given, ErrorClass.REQUEST, "array of requests").length];
+    for (int i = 0; i < requests.length; i++) {
+      if (!(Interception.unwrap(given[i]) instanceof PendingRequest request)
+          || (i > 0 && request.engine != requests[0].engine)) {
+        throw new RmaException(
+            ErrorClass.REQUEST, "request " + i + " is null, or not of this cluster");
+      }
+      requests[i] = request;
+    }
+    return new RequestSet(requests);
+  }
+
+  public void awaitAll() {
+    for (PendingRequest request : requests) {
+      if (request.isActive()) {
+        progress(request, _ -> request.work.isOver(), request.work.awaited(), true);
+      }
+    }
+    report(IntStream.range(0, requests.length));
+  }
+
+  public boolean testAll() {
+    PendingRequest first = firstActive();
+    LongPredicate allOver =
+        _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.work.isOver());
+    if (first != null && !progress(first, allOver, Engine.ANYBODY, false)) {
+      return false;
+    }
+    report(IntStream.range(0, requests.length));
+    return true;
+  }
+
+  /** Reports up to {@code max} active requests that are over, and returns their indexes. */
+  public IntStream collect(int max, boolean waits) {
+    PendingRequest first = firstActive();
+    if (first == null
+        || !progress(first, _ -> over().findAny().isPresent(), Engine.ANYBODY, waits)) {
+      return IntStream.empty();
+    }
+    int[] found;
+    first.engine.lock();
+    try {
+      found = over().limit(max).toArray();
+    } finally {
+      first.engine.unlock();
+    }
+    report(Arrays.stream(found));
+    return Arrays.stream(found);
+  }
+
+  private IntStream over() {
+    return IntStream.range(0, requests.length)
+        .filter(i -> requests[i].isActive() && requests[i].work.isOver());
+  }
+
+  private @Nullable PendingRequest firstActive() {
+    return Arrays.stream(requests).filter(PendingRequest::isActive).findFirst().orElse(null);
+  }
+
+  private void report(IntStream indexes) {
+    var failures = new Failures();
+    indexes.forEach(i -> failures.collect(requests[i]::report));
+    failures.throwFirst();
+  }
+
+  private static boolean progress(
+      PendingRequest request, LongPredicate ready, int awaited, boolean waits) {
+    Engine engine = request.engine;
+    try {
+      engine.lock();
+      try {
+        if (waits) {
+          engine.await(ready, 0, awaited);
+        } else if (ready.test(0)) {
+          engine.links.flush();
+          return true;
+        } else {
+          engine.progress();
+        }
+        return waits || ready.test(0);
+      } finally {
+        engine.unlock();
+      }
+    } catch (RuntimeException e) {
+      throw request.failure(e);
+    }
+  }
+}

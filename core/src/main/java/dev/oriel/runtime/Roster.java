@@ -1,0 +1,180 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Group;
+import dev.oriel.collective.Departure;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.ProtocolViolation;
+import dev.oriel.wire.Team;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rank's windows, and what the coming and going of other ranks means for them. The caller holds
+ * the engine lock.
+ */
+final class Roster {
+  /** The context of messages about the job as a whole. */
+  static final int JOB = 0;
+
+  static final int WORLD = 1;
+  static final int SELF = 2;
+
+  final Group everybody;
+
+  private final Engine engine;
+  private final int self;
+  private final Departure departure;
+  private final Map<Integer, WindowState> windows = new LinkedHashMap<>();
+  private int lastContext = SELF;
+  private boolean leaving;
+
+  Roster(Engine engine) {
+    this.engine = engine;
+    this.self = engine.settings.rank();
+    this.everybody = Group.of(IntStream.range(0, engine.settings.size()).toArray());
+    this.departure =
+        new Departure(engine.links, new Team(everybody, self, _ -> JOB), this::sayGoodbye);
+  }
+
+  int newContext() {
+    if (lastContext == Integer.MAX_VALUE) {
+      throw new Fault(
+              ErrorClass.OTHER, "this rank has used up its ids for windows and communicators")
+          .exception();
+    }
+    return ++lastContext;
+  }
+
+  @Nullable WindowState window(int context) {
+    return windows.get(context);
+  }
+
+  List<WindowState> windows() {
+    return List.copyOf(windows.values());
+  }
+
+  void add(WindowState window) {
+    windows.put(window.context, window);
+    for (int member = 0; member < window.team.size(); member++) {
+      Fault failure = engine.membership.failure(window.team.worldRank(member));
+      if (failure != null) {
+        window.onFailed(member, failure);
+      }
+    }
+  }
+
+  void remove(WindowState window) {
+    windows.remove(window.context);
+  }
+
+  /** Announces that this rank makes no more calls. */
+  void leave() {
+    leaving = true;
+    engine.links.linked().forEach(peer -> peer.outbox.send(JOB, Signal.LEAVING));
+    departure.enter();
+  }
+
+  /** Returns whether every rank has left or failed. */
+  boolean isOver() {
+    return departure.isDone();
+  }
+
+  /** Spares the others from taking this rank's closing links for a failure. */
+  private void sayGoodbye() {
+    var goodbye = new Control.Departed(Control.Scope.EVERYBODY, 0, JOB);
+    engine.links.linked().forEach(peer -> peer.outbox.send(JOB, goodbye));
+  }
+
+  void onLinked(Peer peer) {
+    if (leaving) {
+      peer.outbox.send(JOB, Signal.LEAVING);
+    }
+    engine.membership.crashed().forEach(rank -> tellFailure(peer, rank));
+    if (isOver()) {
+      sayGoodbye();
+    }
+  }
+
+  void onDeparted(int fromRank, int context, Control.Departed notice) {
+    WindowState window = windows.get(context);
+    if (context == JOB) {
+      departure.onNotice(fromRank, notice);
+    } else if (window != null) {
+      window.departure.onNotice(window.team.memberOf(fromRank), notice);
+    } else {
+      Departure.answerLate(engine.links, fromRank, notice);
+    }
+  }
+
+  /** Takes another rank's word that some rank has failed. */
+  void onRumour(int fromRank, Control.Failed failed) {
+    int rank = failed.rank();
+    if (rank < 0 || rank >= everybody.size()) {
+      throw new ProtocolViolation(
+          "it reported the failure of rank " + rank + ", which does not exist");
+    } else if (rank == self) {
+      onExpelled(fromRank, failed.reason());
+    } else if (engine.membership.failure(rank) == null
+        && !(failed.hadLeft() && engine.links.isLinked(rank))) {
+      // A rank that left in good order may have last words on its own link, which will end too.
+      if (failed.hadLeft()) {
+        engine.membership.onLeft(rank);
+      }
+      engine.links.suspect(rank, failed.reason());
+    }
+  }
+
+  /** Cuts a rank off, and only then frees its locks and fails the calls that need it. */
+  void onFailed(int rank, String reason) {
+    if (rank == self) {
+      engine.stop(new Fault(ErrorClass.OTHER, "this rank cannot go on: " + reason));
+      return;
+    }
+    Fault fault = engine.membership.onFailed(rank, reason);
+    if (fault == null) {
+      return;
+    }
+    engine.links.close(rank);
+    engine.mail.onFailed(rank);
+    if (isOver()) {
+      return;
+    }
+    engine.links.linked().forEach(peer -> tellFailure(peer, rank));
+    for (WindowState window : windows()) {
+      window.team.group().rankOf(rank).ifPresent(member -> window.onFailed(member, fault));
+    }
+    departure.account(rank);
+  }
+
+  private void tellFailure(Peer peer, int rank) {
+    peer.outbox.send(
+        JOB,
+        new Control.Failed(rank, engine.membership.reason(rank), engine.membership.hasLeft(rank)));
+  }
+
+  void onExpelled(int byRank, String reason) {
+    engine.stop(
+        new Fault(
+            ErrorClass.PROC_FAILED,
+            "this rank has been declared failed, as rank %d reports: %s"
+                .formatted(byRank, reason)));
+  }
+
+  void onAbort(int byRank, int status) {
+    engine.platform.halt(status);
+    engine.stop(
+        new Fault(
+            ErrorClass.PROC_FAILED,
+            "rank %d aborted the job with status %d".formatted(byRank, status)));
+  }
+
+  void onStopped(Fault fault) {
+    windows.values().forEach(window -> window.stop(fault));
+  }
+}

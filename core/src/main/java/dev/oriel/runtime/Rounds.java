@@ -1,0 +1,253 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.collective.Envelope;
+import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.Receive;
+import dev.oriel.collective.Send;
+import dev.oriel.collective.Trees;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One team's sequence of collective calls. It keeps their messages apart, and makes sure that a
+ * call which fails on one rank leaves no other waiting.
+ */
+final class Rounds implements Trees.Exchange {
+  /** Part of each message's tag, so that ranks in different calls notice. */
+  enum Kind {
+    BARRIER,
+    BROADCAST,
+    GATHER,
+    SCATTER,
+    ALL_GATHER,
+    REDUCE,
+    ALL_REDUCE,
+    CREATION
+  }
+
+  /** A rank may crash just after it has done its share. The others get this long to finish. */
+  private static final long CRASH_GRACE_NANOS = 200_000_000;
+
+  private final Engine engine;
+  private final Team team;
+  private final Mailbox mailbox;
+
+  private long sequence;
+  private Kind kind = Kind.BARRIER;
+  private boolean inCall;
+  private boolean toldOthers;
+
+  /** Where an interrupted barrier goes on. */
+  private @Nullable Receive barrierReceive;
+
+  private int barrierDistance;
+
+  Rounds(Engine engine, Team team, Mailbox mailbox) {
+    this.engine = engine;
+    this.team = team;
+    this.mailbox = mailbox;
+  }
+
+  /** Runs a call that moves data. The caller does not hold the lock. */
+  void run(Kind newKind, int root, Consumer<Trees> call) {
+    engine.locked(() -> begin(newKind));
+    try {
+      call.accept(new Trees(this, team.rank(), team.size(), root));
+    } catch (RuntimeException e) {
+      engine.locked(() -> abandon(e));
+      throw e;
+    } finally {
+      engine.locked(() -> inCall = false);
+    }
+  }
+
+  /** Runs or resumes a dissemination barrier. The caller holds the lock. */
+  void barrier() {
+    begin(Kind.BARRIER);
+    try {
+      while (barrierDistance < team.size()) {
+        int from = Math.floorMod(team.rank() - barrierDistance, team.size());
+        if (barrierReceive == null) {
+          startSend((team.rank() + barrierDistance) % team.size(), MemorySegment.NULL);
+          barrierReceive = startReceive(from, MemorySegment.NULL);
+        }
+        finishReceive(from, barrierReceive, 0);
+        barrierReceive = null;
+        barrierDistance *= 2;
+      }
+    } catch (RmaException e) {
+      if (e.errorClass() != ErrorClass.INTERRUPTED) {
+        abandon(e);
+      }
+      throw e;
+    } finally {
+      inCall = false;
+    }
+  }
+
+  /** Fails any barrier that this rank will now never enter. The caller holds the lock. */
+  void retire(String reason) {
+    if (team.size() > 1) {
+      // The next rank is the one that waits for this one first, and it tells the rest.
+      long next = barrierReceive == null && !inCall ? sequence + 1 : sequence;
+      team.send(
+          engine.links,
+          (team.rank() + 1) % team.size(),
+          new Control.Abandon(next, new Fault(ErrorClass.WIN, reason)));
+    }
+  }
+
+  private void begin(Kind newKind) {
+    engine.checkRunning();
+    engine.awaitGrants(null);
+    if (inCall) {
+      throw new RmaException(ErrorClass.OTHER, "another thread is in a collective call here");
+    }
+    if (barrierReceive == null) {
+      sequence++;
+      barrierDistance = 1;
+    } else if (newKind != Kind.BARRIER && !toldOthers) {
+      throw new RmaException(ErrorClass.OTHER, "an unfinished barrier must be called again first");
+    }
+    kind = newKind;
+    Fault fault = abandonment() != null ? abandonment() : engine.membership.crashIn(team, 0);
+    if (fault != null) {
+      RmaException e = fault.exception();
+      abandon(e);
+      throw e;
+    }
+    inCall = true;
+  }
+
+  @Override
+  public void send(int rank, MemorySegment data) {
+    int worldRank = team.worldRank(rank);
+    engine.lock();
+    try {
+      Send send = startSend(rank, data);
+      if (send == null) {
+        engine.links.flush();
+      } else {
+        await(worldRank, send::isDone, send::isAccepted);
+      }
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  @Override
+  public void receive(int rank, MemorySegment buffer) {
+    engine.lock();
+    Receive receive = startReceive(rank, buffer);
+    try {
+      finishReceive(rank, receive, buffer.byteSize());
+    } finally {
+      engine.mail.cancel(mailbox, receive);
+      engine.unlock();
+    }
+  }
+
+  private @Nullable Send startSend(int rank, MemorySegment data) {
+    return engine.mail.send(team.worldRank(rank), team.context(rank), tag(), data);
+  }
+
+  private Receive startReceive(int rank, MemorySegment buffer) {
+    var receive = new Receive(team.worldRank(rank), Receive.COLLECTIVE, buffer);
+    engine.mail.post(mailbox, receive);
+    return receive;
+  }
+
+  private void finishReceive(int rank, Receive receive, long bytes) {
+    await(team.worldRank(rank), receive::isDone, () -> receive.envelope() != null);
+    Envelope envelope = receive.envelope();
+    if (envelope == null || envelope.tag() != tag()) {
+      throw new RmaException(
+          ErrorClass.OTHER, "rank " + rank + " is in a different collective call");
+    } else if (envelope.length() != bytes) {
+      throw new RmaException(
+          ErrorClass.TRUNCATE,
+          "the ranks' buffers differ: rank %d sent %d bytes where %d were expected"
+              .formatted(rank, envelope.length(), bytes));
+    } else if (receive.lostBuffer()) {
+      throw new RmaException(ErrorClass.BUFFER, "a buffer's arena was closed during the call");
+    }
+  }
+
+  /** Waits for a message to or from a rank, whose agent can finish it alone once it has matched. */
+  private void await(int worldRank, BooleanSupplier done, BooleanSupplier matched) {
+    engine.await(
+        _ ->
+            done.getAsBoolean()
+                || obstacle(worldRank, matched) != null
+                || engine.membership.crashIn(team, 0) != null,
+        0,
+        worldRank);
+    if (done.getAsBoolean()) {
+      return;
+    }
+    engine.await(
+        _ -> done.getAsBoolean() || obstacle(worldRank, matched) != null,
+        0,
+        worldRank,
+        CRASH_GRACE_NANOS);
+    if (!done.getAsBoolean()) {
+      Fault crash = engine.membership.crashIn(team, 0);
+      throw Checks.given(
+              crash != null ? crash : obstacle(worldRank, matched), ErrorClass.OTHER, "cause")
+          .exception();
+    }
+  }
+
+  private @Nullable Fault obstacle(int worldRank, BooleanSupplier matched) {
+    Fault fault = abandonment();
+    if (fault != null) {
+      return fault;
+    }
+    return matched.getAsBoolean()
+        ? engine.membership.failure(worldRank)
+        : engine.membership.absence(worldRank);
+  }
+
+  private @Nullable Fault abandonment() {
+    Control.Abandon abandoned = mailbox.abandoned();
+    return abandoned != null && abandoned.sequence() <= sequence ? abandoned.fault() : null;
+  }
+
+  /** Tells every rank that could be waiting for this one: those a power of two away. */
+  private void abandon(RuntimeException cause) {
+    if (toldOthers) {
+      return;
+    }
+    toldOthers = true;
+    Fault fault = abandonment();
+    if (fault == null) {
+      ErrorClass errorClass =
+          cause instanceof RmaException e && e.errorClass() != ErrorClass.INTERRUPTED
+              ? e.errorClass()
+              : ErrorClass.OTHER;
+      fault =
+          new Fault(
+              errorClass,
+              "rank %d gave up a collective call: %s".formatted(team.rank(), cause.getMessage()));
+    }
+    var notice = new Control.Abandon(sequence, fault);
+    mailbox.onAbandon(notice);
+    for (int distance = 1; distance < team.size(); distance *= 2) {
+      team.send(engine.links, (team.rank() + distance) % team.size(), notice);
+      team.send(engine.links, Math.floorMod(team.rank() - distance, team.size()), notice);
+    }
+    engine.links.flush();
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private int tag() {
+    return -2 - (((int) sequence & 0xFFFFFF) << 3 | kind.ordinal());
+  }
+}

@@ -1,0 +1,93 @@
+package dev.oriel.runtime;
+
+import dev.oriel.memory.Span;
+import dev.oriel.origin.Operation;
+import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.wire.Frame;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves an operation's data through buffers of Oriel's own, a few pieces at a time. A segment that
+ * is confined to the caller's thread needs that, because any thread may be the one to do the I/O.
+ */
+final class Staging {
+  private static final int PIECE_BYTES = Frame.MAX_LENGTH;
+  private static final int PIECES_IN_FLIGHT = 8;
+
+  /** Issues the positions {@code from} up to {@code to} of an operation. */
+  interface Submitter {
+    Work submit(Operation operation, long from, long to);
+  }
+
+  private record Piece(
+      Work work,
+      long position,
+      int length,
+      @Nullable MemorySegment out,
+      @Nullable MemorySegment in) {}
+
+  private final Queue<MemorySegment> spare = new ArrayBlockingQueue<>(2 * PIECES_IN_FLIGHT);
+
+  /** Returns once it is done with the caller's buffers. The caller does not hold the lock. */
+  void run(Engine engine, Operation operation, Submitter submitter) {
+    var inFlight = new ArrayDeque<Piece>(PIECES_IN_FLIGHT);
+    for (long position = 0; position < operation.length(); ) {
+      if (inFlight.size() == PIECES_IN_FLIGHT) {
+        finish(engine, inFlight.removeFirst(), operation.result());
+      }
+      int length = operation.piece(position, PIECE_BYTES);
+      Span source = operation.sourceAt(position);
+      MemorySegment out = null;
+      if (source != null) {
+        out = take(length);
+        source.read(position, out, 0, length);
+      }
+      MemorySegment in = operation.result() == null ? null : take(length);
+      Work work =
+          submitter.submit(
+              operation.with(span(position, out), span(position, in)), position, position + length);
+      inFlight.addLast(new Piece(work, position, length, out, in));
+      position += length;
+    }
+    inFlight.forEach(piece -> finish(engine, piece, operation.result()));
+  }
+
+  /**
+   * After a failure the buffers are left to the collector, since frames may still refer to them.
+   */
+  private void finish(Engine engine, Piece piece, @Nullable Span result) {
+    engine.locked(
+        () -> {
+          engine.await(_ -> piece.work.isOver(), 0, piece.work.awaited());
+          piece.work.finish();
+        });
+    if (result != null && piece.in != null) {
+      result.write(piece.position, piece.in, 0, piece.length);
+    }
+    give(piece.out);
+    give(piece.in);
+  }
+
+  private static @Nullable Span span(long position, @Nullable MemorySegment buffer) {
+    return buffer == null ? null : Span.from(position, buffer);
+  }
+
+  private MemorySegment take(int length) {
+    if (length < Frame.MIN_BORROWED) {
+      return MemorySegment.ofArray(new byte[length]);
+    }
+    MemorySegment buffer = spare.poll();
+    return buffer != null ? buffer : MemorySegment.ofBuffer(ByteBuffer.allocateDirect(PIECE_BYTES));
+  }
+
+  private void give(@Nullable MemorySegment buffer) {
+    if (buffer != null && buffer.isNative()) {
+      var _ = spare.offer(buffer);
+    }
+  }
+}

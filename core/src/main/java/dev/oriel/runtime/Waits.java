@@ -1,0 +1,218 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import java.util.ArrayList;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a thread waits inside Oriel.
+ *
+ * <p>Handing a reply from the agent to a parked caller costs several round trips' worth of time. So
+ * a waiting thread does the I/O itself for as long as things keep happening, and the agent stands
+ * aside meanwhile. When nothing has happened for a while, the thread parks and the agent takes
+ * over. Whoever then changes something tests the parked threads' conditions.
+ */
+final class Waits {
+  static final long FOREVER = Long.MAX_VALUE;
+
+  private static final int POLLS_PER_CHECK = 16;
+
+  /** After this long without news, a poller lets others onto its core: perhaps the peer's agent. */
+  private static final long SPIN_NANOS = 10_000;
+
+  private static final long POLL_NANOS = 2_000_000;
+  private static final long CROWDED_POLL_NANOS = 200_000;
+
+  /** Two events this close together are traffic, and worth a parked thread's polling again. */
+  private static final long TRAFFIC_GAP_NANOS = 200_000;
+
+  private static final class Parked {
+    final Thread thread = Thread.currentThread();
+    final LongPredicate ready;
+    final long ticket;
+
+    /** Whether it parked only because enough others were polling. */
+    final boolean standby;
+
+    boolean woken;
+
+    Parked(LongPredicate ready, long ticket, boolean standby) {
+      this.ready = ready;
+      this.ticket = ticket;
+      this.standby = standby;
+    }
+  }
+
+  private final Engine engine;
+  private final EngineLock lock;
+  private final Platform platform;
+  private final ArrayList<Parked> parked = new ArrayList<>();
+
+  private int maxPollers;
+  private boolean crowded = true;
+  private boolean changed;
+  private int standbys;
+  private long lastServed;
+
+  /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
+  private int pollers;
+
+  Waits(Engine engine, EngineLock lock, Platform platform) {
+    this.engine = engine;
+    this.lock = lock;
+    this.platform = platform;
+  }
+
+  /** Learns how many ranks share this host's cores, and only from then on lets threads poll. */
+  void share(int ranksOnHost) {
+    int cores = platform.cores();
+    crowded = ranksOnHost > cores;
+    maxPollers = cores == 0 ? 0 : Math.max(1, cores / ranksOnHost);
+  }
+
+  boolean isCrowded() {
+    return crowded;
+  }
+
+  boolean hasPollers() {
+    return pollers > 0;
+  }
+
+  /** Notes that a parked thread's condition may have come true. */
+  void changed() {
+    changed = true;
+  }
+
+  /** Runs before each release of the lock. */
+  void wakeReady() {
+    if (changed) {
+      changed = false;
+      for (int i = 0; i < parked.size(); i++) {
+        Parked waiter = parked.get(i);
+        if (!waiter.woken && (engine.isStopped() || waiter.ready.test(waiter.ticket))) {
+          wake(waiter);
+        }
+      }
+    }
+  }
+
+  /** Lets an idle thread of the application take steady traffic off the agent's hands. */
+  void agentServed() {
+    if (!parked.isEmpty() && !crowded && pollers == 0) {
+      long now = platform.nanoTime();
+      if (now - lastServed < TRAFFIC_GAP_NANOS) {
+        wake(parked.getFirst());
+      }
+      lastServed = now;
+    }
+  }
+
+  /**
+   * Sends all batches and waits until {@code ready} accepts the ticket, or the time is up. The lock
+   * is held on entry and on any exit, and released in between.
+   *
+   * @param awaited the peer whose link to poll most, if there is one
+   * @return whether the condition holds
+   */
+  boolean await(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+    engine.links.flush();
+    long start = nanos == FOREVER ? 0 : platform.nanoTime();
+    while (!ready.test(ticket)) {
+      boolean mayPoll = pollers < maxPollers;
+      if (mayPoll && poll(ready, ticket, awaited, start, nanos)) {
+        return true;
+      }
+      engine.checkRunning();
+      checkInterrupt();
+      long left = nanos == FOREVER ? FOREVER : nanos - (platform.nanoTime() - start);
+      if (left <= 0) {
+        return false;
+      }
+      park(new Parked(ready, ticket, !mayPoll && maxPollers > 0), left);
+    }
+    if (standbys > 0) {
+      handOver();
+    }
+    return true;
+  }
+
+  static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new RmaException(ErrorClass.INTERRUPTED, "the thread was interrupted while it waited");
+    }
+  }
+
+  private boolean poll(
+      LongPredicate ready, long ticket, @Nullable Peer awaited, long start, long nanos) {
+    pollers++;
+    try {
+      long quietSince = 0;
+      boolean givesWay = crowded;
+      for (int polls = 1; ; polls++) {
+        if (engine.links.poll(awaited)) {
+          engine.agent.callerMadeProgress();
+          quietSince = 0;
+          givesWay = crowded;
+        }
+        if (ready.test(ticket)) {
+          return true;
+        }
+        if (polls % POLLS_PER_CHECK == 0 || givesWay) {
+          long now = platform.nanoTime();
+          quietSince = quietSince == 0 ? now : quietSince;
+          givesWay = crowded || now - quietSince > SPIN_NANOS;
+          if (now - quietSince > (crowded ? CROWDED_POLL_NANOS : POLL_NANOS)
+              || (nanos != FOREVER && now - start > nanos)
+              || Thread.currentThread().isInterrupted()
+              || engine.isStopped()) {
+            engine.agent.takeOver();
+            return false;
+          }
+        }
+        wakeReady();
+        lock.unlock();
+        if (givesWay) {
+          platform.giveWay();
+        }
+        lock.relock();
+      }
+    } finally {
+      pollers--;
+      if (standbys > 0) {
+        handOver();
+      }
+    }
+  }
+
+  /** The agent may be standing aside, so somebody must go on polling for those on standby. */
+  private void handOver() {
+    for (int i = 0; pollers == 0 && i < parked.size(); i++) {
+      if (parked.get(i).standby) {
+        wake(parked.get(i));
+        return;
+      }
+    }
+  }
+
+  private void park(Parked waiter, long nanos) {
+    parked.add(waiter);
+    standbys += waiter.standby ? 1 : 0;
+    engine.unlock();
+    try {
+      platform.park(nanos);
+    } finally {
+      lock.lock();
+      parked.remove(waiter);
+      standbys -= waiter.standby ? 1 : 0;
+    }
+  }
+
+  private void wake(Parked waiter) {
+    if (!waiter.woken) {
+      waiter.woken = true;
+      platform.unpark(waiter.thread);
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package dev.oriel.runtime;
+
+import dev.oriel.AttributeKey;
+import dev.oriel.ErrorClass;
+import dev.oriel.ErrorHandler;
+import dev.oriel.Group;
+import dev.oriel.Info;
+import dev.oriel.RmaException;
+import dev.oriel.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A window as the program sees it: its name, attributes, hints and error handler. */
+final class WindowImpl extends WindowCalls implements Window {
+  private static final int MAX_NAME_CHARS = 127;
+
+  private final Node node;
+  private final Engine engine;
+  private final Window facade;
+  private final Attributes attributes;
+  private final Ending ending;
+  private volatile String name = "";
+  private volatile ErrorHandler<Window> handler = (_, _) -> {};
+
+  WindowImpl(Node node, WindowState state) {
+    super(state);
+    this.node = node;
+    this.engine = node.engine;
+    facade = node.interception.wrap(Window.class, this);
+    attributes = new Attributes(facade, state);
+    ending = new Ending(state, attributes, node.handles());
+  }
+
+  /** Returns this window behind any interceptors. */
+  Window facade() {
+    return facade;
+  }
+
+  @Override
+  public MemorySegment memory() {
+    return call("memory", state::memory);
+  }
+
+  @Override
+  public long byteSize(int rank) {
+    return call("byteSize", () -> Checks.target(rank, state.size) ? state.byteSize(rank) : 0);
+  }
+
+  @Override
+  public Group group() {
+    return call("group", state.team::group);
+  }
+
+  @Override
+  public long attach(MemorySegment region) {
+    return call(
+        "attach",
+        () -> {
+          if (Checks.given(region, ErrorClass.ARG, "memory").byteSize() == 0
+              && !state.isDynamic()) {
+            return region.address();
+          } else if (region.isNative() && region.address() == 0 && region.byteSize() > 0) {
+            throw new RmaException(ErrorClass.ARG, "the memory's address is null");
+          }
+          Checks.exposable(region);
+          engine.lock();
+          try {
+            return state.exposure.attach(region);
+          } finally {
+            engine.unlock();
+          }
+        });
+  }
+
+  @Override
+  public void detach(MemorySegment region) {
+    run(
+        "detach",
+        () ->
+            engine.locked(
+                () -> state.exposure.detach(Checks.given(region, ErrorClass.ARG, "memory"))));
+  }
+
+  @Override
+  public String name() {
+    return call("name", () -> name);
+  }
+
+  @Override
+  public void setName(String newName) {
+    run(
+        "setName",
+        () -> {
+          var kept = new StringBuilder();
+          Checks.given(newName, ErrorClass.ARG, "name")
+              .codePoints()
+              .limit(MAX_NAME_CHARS)
+              .forEach(kept::appendCodePoint);
+          name = kept.toString().stripTrailing();
+        });
+  }
+
+  @Override
+  public Info info() {
+    return call("info", state::hints);
+  }
+
+  @Override
+  public void setInfo(Info info) {
+    run(
+        "setInfo",
+        () -> {
+          Checks.given(info, ErrorClass.INFO, "info object");
+          engine.locked(
+              () -> {
+                state.rounds.barrier();
+                state.setHints(Hints.updated(state.hints(), info));
+              });
+        });
+  }
+
+  @Override
+  public <T> Optional<T> attribute(AttributeKey<T> key) {
+    return call("attribute", () -> attributes.get(key));
+  }
+
+  @Override
+  public boolean hasAttribute(AttributeKey<?> key) {
+    return call("hasAttribute", () -> attributes.has(key));
+  }
+
+  @Override
+  public <T> void setAttribute(AttributeKey<T> key, @Nullable T value) {
+    run("setAttribute", () -> attributes.set(key, value));
+  }
+
+  @Override
+  public void deleteAttribute(AttributeKey<?> key) {
+    run("deleteAttribute", () -> attributes.delete(key));
+  }
+
+  @Override
+  public ErrorHandler<Window> errorHandler() {
+    return call("errorHandler", () -> handler);
+  }
+
+  @Override
+  public void setErrorHandler(ErrorHandler<Window> newHandler) {
+    run(
+        "setErrorHandler",
+        () -> handler = Checks.given(newHandler, ErrorClass.ERRHANDLER, "error handler"));
+  }
+
+  @Override
+  public void callErrorHandler(ErrorClass errorClass) {
+    ErrorClass raised =
+        call("callErrorHandler", () -> Checks.given(errorClass, ErrorClass.ARG, "error class"));
+    handler.onError(
+        facade, new RmaException(raised, "the program raised " + raised + " on " + this));
+  }
+
+  @Override
+  public int handle() {
+    return call("handle", () -> state.context);
+  }
+
+  @Override
+  public void free() {
+    run("free", ending::free);
+  }
+
+  @Override
+  public void close() {
+    try {
+      ending.close();
+    } catch (RuntimeException e) {
+      throw failure("close", e);
+    }
+  }
+
+  @Override
+  public RuntimeException failure(String call, RuntimeException e) {
+    boolean ended = state.hasEnded();
+    // Memory that another thread freed in mid-operation shows as a closed arena.
+    RmaException error =
+        Checks.inCall(
+            call,
+            this,
+            ended && e instanceof IllegalStateException ? WindowState.ENDED.exception() : e);
+    if (ended && error.errorClass() == ErrorClass.WIN) {
+      return node.world.handle(error);
+    }
+    handler.onError(facade, error);
+    return error;
+  }
+
+  private void run(String call, Runnable body) {
+    call(
+        call,
+        () -> {
+          body.run();
+          return this;
+        });
+  }
+
+  private <T> T call(String call, Supplier<T> body) {
+    try {
+      state.checkLive();
+      return body.get();
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "window "
+        + (name.isEmpty() ? state.context : "\"" + name + "\"")
+        + " at rank "
+        + state.team.rank();
+  }
+}

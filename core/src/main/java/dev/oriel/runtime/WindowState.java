@@ -1,0 +1,199 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Info;
+import dev.oriel.WindowFlavor;
+import dev.oriel.collective.Departure;
+import dev.oriel.memory.Part;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Epochs;
+import dev.oriel.target.Exposure;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One window at one rank: its origin side, its target side, and its life. It <em>ends</em> when the
+ * program frees or closes it, and is <em>released</em> when every rank has.
+ */
+final class WindowState {
+  /** What all ranks know about each other's parts. */
+  record Shape(WindowFlavor flavor, IntToLongFunction sizes, IntUnaryOperator units) {}
+
+  static final Fault ENDED = new Fault(ErrorClass.WIN, "the window has been freed or closed");
+
+  final Engine engine;
+  final Team team;
+  final int size;
+  final int context;
+  final WindowFlavor flavor;
+  final Epochs epochs;
+  final Exposure exposure;
+  final Departure departure;
+  final Rounds rounds;
+
+  /** The ranks whose parts this one can load and store, ascending. Their locks are never lazy. */
+  final int[] localRanks;
+
+  private final Shape shape;
+  private final Part own;
+  private final Runnable releaseMemory;
+
+  private volatile Info hints;
+  private volatile boolean noLocks;
+
+  /** Why calls are refused: the window has ended, or the rank has stopped. */
+  private volatile @Nullable Fault refusal;
+
+  private boolean released;
+
+  /** The caller holds the engine lock. */
+  WindowState(Engine engine, Team team, Shape shape, Part own, Runnable releaseMemory, Info hints) {
+    this.engine = engine;
+    this.team = team;
+    this.shape = shape;
+    this.own = own;
+    this.releaseMemory = releaseMemory;
+    this.hints = hints;
+    noLocks = Hints.noLocks(hints);
+    size = team.size();
+    context = team.context(team.rank());
+    flavor = shape.flavor();
+    localRanks = new int[] {team.rank()};
+    epochs = new Epochs(engine.origin, team.rank(), size, this::destination);
+    exposure = new Exposure(engine.target, team, own, isDynamic());
+    departure = new Departure(engine.links, team, this::release);
+    rounds = new Rounds(engine, team, engine.mail.open(context));
+  }
+
+  private Access.Destination destination(int rank) {
+    // Attached memory is reached by message even from its owner, so that one table guards it.
+    Part part = rank == team.rank() && !isDynamic() ? own : null;
+    long bytes = isDynamic() ? Access.DYNAMIC : byteSize(rank);
+    return new Access.Destination(
+        team.worldRank(rank), team.context(rank), bytes, shape.units().applyAsInt(rank), part, 0);
+  }
+
+  boolean isDynamic() {
+    return flavor == WindowFlavor.DYNAMIC;
+  }
+
+  /** Returns whether the memory is the program's, so that only its owner knows if it is there. */
+  boolean isUserMemory() {
+    return flavor == WindowFlavor.CREATE || flavor == WindowFlavor.DYNAMIC;
+  }
+
+  MemorySegment memory() {
+    return own.data();
+  }
+
+  int unit() {
+    return shape.units().applyAsInt(team.rank());
+  }
+
+  long byteSize(int rank) {
+    return shape.sizes().applyAsLong(rank);
+  }
+
+  Info hints() {
+    return hints;
+  }
+
+  boolean noLocks() {
+    return noLocks;
+  }
+
+  void setHints(Info newHints) {
+    hints = newHints;
+    noLocks = Hints.noLocks(newHints);
+  }
+
+  void checkLive() {
+    Fault fault = refusal;
+    if (fault != null) {
+      throw fault.exception();
+    }
+  }
+
+  boolean isLive() {
+    return refusal == null;
+  }
+
+  boolean hasEnded() {
+    return ENDED.equals(refusal);
+  }
+
+  boolean isReleased() {
+    return released;
+  }
+
+  /** Returns the access to a rank. The caller does not hold the engine lock. */
+  Access access(int rank) {
+    Access access = epochs.existing(rank);
+    return access != null ? access : createAccess(rank);
+  }
+
+  private Access createAccess(int rank) {
+    engine.lock();
+    try {
+      return accessLocked(rank);
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  Access accessLocked(int rank) {
+    Access access = epochs.existing(rank);
+    if (access == null) {
+      access = epochs.create(rank);
+      Fault failure = engine.membership.failure(team.worldRank(rank));
+      if (failure != null) {
+        access.fail(failure);
+      }
+    }
+    return access;
+  }
+
+  /** Refuses all further calls, and enters the barrier after which the memory is released. */
+  void end() {
+    refusal = ENDED;
+    if (!engine.isStopped()) {
+      rounds.retire("rank " + team.rank() + " has freed or closed the window");
+      departure.enter();
+    }
+    engine.waits.changed();
+    engine.links.flush();
+  }
+
+  void onFailed(int member, Fault fault) {
+    Access access = epochs.existing(member);
+    if (access != null) {
+      access.fail(fault);
+    }
+    exposure.onFailed(member);
+    departure.account(member);
+  }
+
+  /** Fails every call, because the rank is out of the job. The memory stays until it closes. */
+  void stop(Fault fault) {
+    if (refusal == null) {
+      refusal = fault;
+    }
+    epochs.forEach(access -> access.fail(fault));
+  }
+
+  void release() {
+    if (!released) {
+      released = true;
+      stop(ENDED);
+      exposure.end();
+      engine.mail.close(context);
+      engine.roster.remove(this);
+      releaseMemory.run();
+      engine.waits.changed();
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.oriel.spi;
+
+/** The rank that a {@link Network} works for. Call it without holding any lock of a link. */
+public interface Host {
+  /** Takes over a link that somebody has dialled. The host authenticates it. */
+  void accepted(Network network, Link link);
+
+  /** Serves a link for which the condition of {@link Link#watch} holds. */
+  void ready(Link link);
+
+  /**
+   * Sends waiting batches and runs timers. The agent calls this each time before it sleeps.
+   *
+   * @return the nanoseconds for which the agent may sleep, unless it is woken or a link is ready
+   */
+  long tick();
+
+  /**
+   * Returns whether the application's threads are polling the links themselves. The network should
+   * then not sleep on its links, where every reply would wake it, but look once a millisecond.
+   */
+  boolean callersPoll();
+}

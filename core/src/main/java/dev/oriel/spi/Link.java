@@ -1,0 +1,38 @@
+package dev.oriel.spi;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+
+/**
+ * A reliable, ordered stream of bytes in each direction.
+ *
+ * <p>No method blocks. Calls come from any thread, but one at a time. A link that is still
+ * connecting moves no bytes, and one that could not connect throws.
+ */
+public interface Link {
+  /** Reads what has arrived and returns its length, which may be 0, or -1 at the stream's end. */
+  int read(ByteBuffer destination) throws IOException;
+
+  /** Writes as much as fits and returns its length, which may be 0. */
+  int write(ByteBuffer source) throws IOException;
+
+  /** Writes as much as fits of the first {@code count} buffers, in order. */
+  default void write(ByteBuffer[] sources, int count) throws IOException {
+    for (int i = 0; i < count && (i == 0 || !sources[i - 1].hasRemaining()); i++) {
+      write(sources[i]);
+    }
+  }
+
+  /**
+   * Says when to call {@link Host#ready}: for as long as a read, or a write, would make progress or
+   * fail. A new link is watched for neither.
+   */
+  void watch(boolean reads, boolean writes);
+
+  /** Returns the address of this end, once the link is connected. */
+  InetAddress localAddress() throws IOException;
+
+  /** Closes the link. What was written is still delivered if possible. */
+  void close();
+}

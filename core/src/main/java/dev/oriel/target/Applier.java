@@ -1,0 +1,192 @@
+package dev.oriel.target;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Layout;
+import dev.oriel.memory.AccumulateLocks;
+import dev.oriel.memory.Ops;
+import dev.oriel.memory.Part;
+import dev.oriel.memory.Reduction;
+import dev.oriel.memory.Regions;
+import dev.oriel.memory.Span;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Applies one origin's data frames to a part, after checking each against its bounds (C14). */
+final class Applier {
+  final Layouts layouts = new Layouts();
+
+  private final Part part;
+  private final MemorySegment data;
+  private final long size;
+  private final @Nullable Regions regions;
+  private final Replies replies;
+  private final int rank;
+
+  Applier(Exposure exposure, Replies replies) {
+    this.part = exposure.part;
+    this.data = part.data();
+    this.size = data.byteSize();
+    this.regions = exposure.regions;
+    this.replies = replies;
+    this.rank = exposure.team.rank();
+  }
+
+  /** Applies or refuses a frame, or returns false if an accumulate lock is taken. */
+  boolean apply(long head, long offset, MemorySegment body, long at) {
+    try {
+      int kind = Frame.kind(head);
+      int length = Frame.length(head);
+      if (offset < 0 || length > size - offset || length == 0 || Frame.isShaped(head)) {
+        return applyToSpan(head, offset, body, at);
+      } else if (kind == Frame.PUT) {
+        if (length == Long.BYTES) {
+          Ops.store(data, offset, Long.BYTES, Ops.load(body, at, Long.BYTES));
+        } else {
+          MemorySegment.copy(body, at, data, offset, length);
+        }
+        return true;
+      } else if (kind == Frame.GET && length < Frame.MIN_BORROWED) {
+        replies.copy(data, offset, length);
+        return true;
+      } else if (kind != Frame.GET && length == Frame.element(head).width()) {
+        return applyToScalar(head, offset, body, at);
+      }
+      return applyToSpan(head, offset, body, at);
+    } catch (IllegalStateException _) {
+      String reason = "rank " + rank + " has closed the arena of its window memory";
+      replies.refuse(new Fault(ErrorClass.RMA_RANGE, reason), Frame.fetches(head));
+      return true;
+    }
+  }
+
+  /** Returns where a put's payload can be read to directly. */
+  @Nullable MemorySegment landing(long offset, int length) {
+    Span span = span(offset, Layout.block(length), 0, length);
+    return span == null ? null : span.nativeSlice(0, length);
+  }
+
+  /** Returns why a whole layout cannot be reached, or null if it can. */
+  @Nullable Fault check(long offset, Layout layout) {
+    return layout.size() == 0 || span(offset, layout, 0, layout.size()) != null
+        ? null
+        : outOfRange(offset, layout);
+  }
+
+  private boolean applyToScalar(long head, long offset, MemorySegment body, long at) {
+    Element element = checkedElement(head);
+    int width = element.width();
+    Op op = Frame.op(head);
+    long operand = Frame.bodyBytes(head) == 0 ? 0 : Ops.load(body, at, width);
+    if (!part.stripes().tryLock(AccumulateLocks.stripeAt(offset))) {
+      return false;
+    }
+    long old =
+        Frame.kind(head) == Frame.COMPARE_AND_SWAP
+            ? part.swapAndUnlock(offset, width, Ops.load(body, at + width, width), operand)
+            : part.updateAndUnlock(offset, element, op, operand);
+    if (Frame.fetches(head)) {
+      replies.value(old, width);
+    }
+    return true;
+  }
+
+  private boolean applyToSpan(long head, long offset, MemorySegment body, long at) {
+    int length = Frame.length(head);
+    boolean shaped = Frame.isShaped(head);
+    Layout layout = shaped ? layouts.get(body.get(Frame.WORD, at)) : Layout.block(length);
+    long position = shaped ? body.get(Frame.WORD, at + Long.BYTES) : 0;
+    if (length == 0 || position < 0 || length > layout.size() - position) {
+      throw new ProtocolViolation("it sent a frame that is empty, or outside its layout");
+    }
+    Span span = span(offset, layout, position, length);
+    if (span == null) {
+      replies.refuse(outOfRange(offset, layout), Frame.fetches(head));
+      return true;
+    }
+    long dataAt = at + (shaped ? Frame.SHAPE_BYTES : 0);
+    switch (Frame.action(head)) {
+      case Frame.PUT -> span.write(position, body, dataAt, length);
+      case Frame.GET -> replies.data(span, position, length);
+      case Frame.COMPARE_AND_SWAP -> swapAttached(span, checkedElement(head).width(), body, dataAt);
+      default -> {
+        // Nobody but the holder of the engine lock touches attached memory, so it has no stripes.
+        int stripes =
+            regions != null
+                ? 0
+                : AccumulateLocks.stripesOf(offset + layout.low(), offset + layout.high());
+        return combine(head, span, position, stripes, body.asSlice(dataAt));
+      }
+    }
+    return true;
+  }
+
+  private boolean combine(
+      long head, Span span, long position, int stripes, MemorySegment operands) {
+    Element element = checkedElement(head);
+    Op op = Frame.op(head);
+    int length = Frame.length(head);
+    Span result = Frame.fetches(head) ? replies.reserve(position, length) : null;
+    if (!part.stripes().tryLockAll(stripes)) {
+      return false;
+    }
+    try {
+      Span source = op == Op.NO_OP ? null : Span.from(position, operands);
+      Reduction.apply(element, op, span, source, result, position, length);
+    } finally {
+      part.stripes().unlockAll(stripes);
+    }
+    if (result != null) {
+      replies.commit(length);
+    }
+    return true;
+  }
+
+  private void swapAttached(Span span, int width, MemorySegment body, long at) {
+    MemorySegment old = MemorySegment.ofArray(new long[1]);
+    span.read(0, old, 0, width);
+    if (Ops.load(old, 0, width) == Ops.load(body, at + width, width)) {
+      span.write(0, body, at, width);
+    }
+    replies.value(Ops.load(old, 0, width), width);
+  }
+
+  private static Element checkedElement(long head) {
+    Element element = Frame.element(head);
+    int length = Frame.length(head);
+    boolean valid =
+        Frame.kind(head) == Frame.COMPARE_AND_SWAP
+            ? Ops.allowsCompareAndSwap(element) && length == element.size()
+            : Ops.allows(Frame.op(head), element)
+                && (length == element.size()
+                    || (length <= Frame.MAX_COPIED && length % element.size() == 0));
+    if (!valid) {
+      throw new ProtocolViolation("it sent an accumulate whose op, type and length disagree");
+    }
+    return element;
+  }
+
+  private @Nullable Span span(long offset, Layout layout, long position, long length) {
+    if (regions != null) {
+      return regions.span(offset, layout, position, length);
+    }
+    boolean fits = offset >= 0 && layout.high() <= size - offset && offset + layout.low() >= 0;
+    return fits ? Span.of(data, offset, layout) : null;
+  }
+
+  private Fault outOfRange(long offset, Layout layout) {
+    long start = offset + layout.low();
+    long extent = layout.high() - layout.low();
+    return new Fault(
+        ErrorClass.RMA_RANGE,
+        regions != null
+            ? "%d bytes at address %#x are not all attached at rank %d"
+                .formatted(extent, start, rank)
+            : "%d bytes at offset %d do not fit rank %d's part of %d bytes"
+                .formatted(extent, start, rank, size));
+  }
+}

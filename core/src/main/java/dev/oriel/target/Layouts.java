@@ -1,0 +1,62 @@
+package dev.oriel.target;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.oriel.layout.Layout;
+import dev.oriel.layout.LayoutCodec;
+import dev.oriel.wire.Limits;
+import dev.oriel.wire.ProtocolViolation;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** The layouts that one origin has defined on one window. */
+final class Layouts {
+  private final ArrayList<Layout> slots = new ArrayList<>();
+  private long nodes;
+
+  /** Grows as the frames come, so that an announced length alone allocates nothing. */
+  private @Nullable ByteArrayOutputStream partial;
+
+  Layout get(long slot) {
+    if (slot < 0 || slot >= slots.size()) {
+      throw new ProtocolViolation("it used layout " + slot + " without defining it");
+    }
+    return slots.get((int) slot);
+  }
+
+  /** Takes one LAYOUT frame, whose offset holds the slot and the description's whole length. */
+  void define(long offset, MemorySegment piece) {
+    int slot = (int) offset;
+    long total = offset >>> 32;
+    var bytes = partial != null ? partial : new ByteArrayOutputStream();
+    partial = bytes;
+    if (total > LayoutCodec.MAX_BYTES || bytes.size() + piece.byteSize() > total) {
+      throw new ProtocolViolation("it sent a layout that is too long");
+    }
+    bytes.writeBytes(piece.toArray(JAVA_BYTE));
+    if (bytes.size() == total) {
+      partial = null;
+      add(slot, bytes.toByteArray());
+    }
+  }
+
+  private void add(int slot, byte[] description) {
+    if (slot == 0) {
+      slots.clear();
+      nodes = 0;
+    }
+    Layout layout;
+    try {
+      layout = LayoutCodec.decode(description);
+    } catch (IllegalArgumentException e) {
+      throw new ProtocolViolation("it sent a layout that " + e.getMessage(), e);
+    }
+    nodes += layout.nodes();
+    if (slot != slots.size() || slot == Limits.LAYOUT_SLOTS || nodes > Layout.MAX_NODES) {
+      throw new ProtocolViolation("it defined too many layouts, or one out of turn");
+    }
+    slots.add(layout);
+  }
+}

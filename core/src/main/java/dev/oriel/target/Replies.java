@@ -1,0 +1,119 @@
+package dev.oriel.target;
+
+import dev.oriel.memory.Ops;
+import dev.oriel.memory.Span;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
+import dev.oriel.wire.Outbox;
+import dev.oriel.wire.Peers;
+import dev.oriel.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** What a target sends back to one origin on one window. */
+final class Replies {
+  /** Far more than can wait for an origin that keeps to its limits. */
+  private static final int MAX_PENDING = 4 * Limits.FETCH_BYTES;
+
+  private final Peers peers;
+  private final int worldRank;
+  private final int context;
+  private @Nullable Outbox outbox;
+
+  /** Whether a reply in the outbox may still be reading window memory. */
+  private boolean lent;
+
+  private boolean refusedSinceAnswer;
+
+  Replies(Peers peers, int worldRank, int context) {
+    this.peers = peers;
+    this.worldRank = worldRank;
+    this.context = context;
+  }
+
+  void signal(Signal signal) {
+    answering().send(context, signal);
+  }
+
+  void value(long bits, int width) {
+    Outbox out = answering();
+    int at = out.reserve(width);
+    Ops.store(out.memory(), at, width, bits);
+    out.commit(Frame.head(Frame.REPLY, width, context), 0, width);
+  }
+
+  void copy(MemorySegment memory, long offset, int length) {
+    answering().add(Frame.head(Frame.REPLY, length, context), 0, memory, offset, length);
+  }
+
+  /** Answers a get: from window memory itself if that pays, and otherwise by copies. */
+  void data(Span span, long position, int length) {
+    Outbox out = answering();
+    MemorySegment direct = length >= Frame.MIN_BORROWED ? span.nativeSlice(position, length) : null;
+    if (direct != null && direct.scope().isAlive()) {
+      out.reserve(0);
+      out.commit(Frame.head(Frame.REPLY, length, context), 0, 0);
+      // Too late to refuse: only cutting the stream keeps the origin from taking zeros for data.
+      out.borrow(direct, () -> peers.cutOff(worldRank, "window memory was closed during its get"));
+      lent = true;
+      return;
+    }
+    for (int done = 0; done < length; done += Frame.MAX_COPIED) {
+      int piece = Math.min(length - done, Frame.MAX_COPIED);
+      int at = out.reserve(piece);
+      span.read(position + done, out.memory(), at, piece);
+      out.commit(Frame.head(Frame.REPLY, piece, context), 0, piece);
+    }
+  }
+
+  /** Returns room for a fetch's result, at its positions. {@link #commit} sends it. */
+  Span reserve(long position, int length) {
+    Outbox out = answering();
+    int at = out.reserve(length);
+    return Span.from(position, out.memory().asSlice(at, length));
+  }
+
+  void commit(int length) {
+    outbox().commit(Frame.head(Frame.REPLY, length, context), 0, length);
+  }
+
+  void refuse(Fault fault, boolean answers) {
+    if (answers) {
+      answering().send(context, new Control.Refused(fault, true));
+    } else if (!refusedSinceAnswer) {
+      refusedSinceAnswer = true;
+      outbox().send(context, new Control.Refused(fault, false));
+    }
+  }
+
+  /** Makes sure that no reply reads window memory from now on. */
+  void returnBorrowed() {
+    if (lent) {
+      lent = false;
+      outbox().returnBorrowed();
+    }
+  }
+
+  void post() {
+    outbox().send(context, Signal.POST);
+  }
+
+  private Outbox answering() {
+    Outbox out = outbox();
+    if (out.pending() > MAX_PENDING) {
+      throw new ProtocolViolation("it keeps asking for data that it does not read");
+    }
+    refusedSinceAnswer = false;
+    return out;
+  }
+
+  private Outbox outbox() {
+    if (outbox == null) {
+      outbox = peers.outbox(worldRank);
+    }
+    return outbox;
+  }
+}

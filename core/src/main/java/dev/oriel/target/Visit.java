@@ -1,0 +1,249 @@
+package dev.oriel.target;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.ControlCodec;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Inbox;
+import dev.oriel.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** One origin at this rank's part of one window: its epoch, and its frames in order. */
+public final class Visit {
+  private enum Lock {
+    NONE,
+    QUEUED,
+    HELD,
+    /** Cancelled or refused. Its operations fail until its unlock. */
+    REFUSED
+  }
+
+  private static final Fault CANCELLED =
+      new Fault(ErrorClass.RMA_SYNC, "the lock was given up before it was granted");
+
+  private final Exposure exposure;
+  private final int worldRank;
+  private final Replies replies;
+  private final Applier applier;
+  private final Parked parked = new Parked();
+  private final Inbox.Handler inTurn = this::handle;
+
+  private Lock lock = Lock.NONE;
+  private Signal mode = Signal.LOCK_SHARED;
+  private Fault lockRefusal = CANCELLED;
+  private int parkedBytes;
+
+  /** Posts to this origin that it has not yet completed. */
+  private int openPosts;
+
+  /** The rest of an operation that failed its precheck. */
+  private long refusedBytes;
+
+  private Fault precheckRefusal = CANCELLED;
+
+  Visit(Exposure exposure, int origin) {
+    this.exposure = exposure;
+    this.worldRank = exposure.team.worldRank(origin);
+    this.replies = new Replies(exposure.target.peers, worldRank, exposure.team.context(origin));
+    this.applier = new Applier(exposure, replies);
+  }
+
+  /** Takes a data or layout frame, or returns false if it must be offered again. */
+  public boolean onData(long head, long offset, MemorySegment body, long at) {
+    if (lock == Lock.QUEUED) {
+      park(head, offset, body, at, Frame.HEADER_BYTES + Frame.bodyBytes(head));
+      return true;
+    }
+    return (parked.isEmpty() || replay()) && handleData(head, offset, body, at);
+  }
+
+  /** Takes a control frame and its message, or returns false if they must be offered again. */
+  public boolean onControl(Control control, long head, MemorySegment body, long at) {
+    if (control == Signal.CANCEL) {
+      if (lock == Lock.QUEUED) {
+        exposure.locks.withdraw(this);
+        refuseLock(CANCELLED);
+      }
+    } else if (control == Signal.NUDGE) {
+      exposure.locks.advance();
+    } else if (lock == Lock.QUEUED) {
+      park(control, head, body, at);
+    } else if (parked.isEmpty() || replay()) {
+      handleControl(control);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** Returns where a put's payload can be read to directly. */
+  public @Nullable MemorySegment landing(long offset, int length) {
+    boolean inTurnAndAllowed = lock != Lock.QUEUED && parked.isEmpty() && refusal() == null;
+    return inTurnAndAllowed ? applier.landing(offset, length) : null;
+  }
+
+  /** Opens an exposure epoch to this origin. */
+  public void post() {
+    openPosts++;
+    replies.post();
+  }
+
+  /** Returns whether the origin has completed every post, its operations all applied (G4). */
+  public boolean hasCompleted() {
+    return openPosts == 0;
+  }
+
+  boolean isExclusive() {
+    return mode == Signal.LOCK_EXCLUSIVE || mode == Signal.LOCK_RECOVERY;
+  }
+
+  boolean passes() {
+    return mode == Signal.LOCK_PASSING;
+  }
+
+  void granted() {
+    replies.signal(Signal.GRANT);
+    answered(Lock.HELD);
+  }
+
+  void refuseLock(Fault fault) {
+    lockRefusal = fault;
+    replies.refuse(fault, true);
+    answered(Lock.REFUSED);
+  }
+
+  /** Applies the parked frames, and returns whether no accumulate lock stopped them. */
+  boolean replay() {
+    try {
+      return lock == Lock.QUEUED || parked.replay(inTurn);
+    } catch (ProtocolViolation e) {
+      // This may run during another origin's frame, which must not take the blame.
+      parked.clear();
+      exposure.target.peers.cutOff(worldRank, "it broke the protocol: " + e.getMessage());
+      return true;
+    }
+  }
+
+  void returnBorrowed() {
+    replies.returnBorrowed();
+  }
+
+  void discard() {
+    parked.clear();
+    unpark();
+  }
+
+  void expel() {
+    discard();
+    Lock was = lock;
+    lock = Lock.NONE;
+    if (was == Lock.QUEUED) {
+      exposure.locks.withdraw(this);
+    } else if (was == Lock.HELD) {
+      exposure.locks.release();
+    }
+  }
+
+  private void answered(Lock outcome) {
+    lock = outcome;
+    if (!parked.isEmpty()) {
+      unpark();
+      exposure.target.scheduleReplay(this);
+    }
+  }
+
+  private void park(Control control, long head, MemorySegment body, long at) {
+    boolean unlock = control instanceof Signal signal && signal.isUnlock();
+    if (control instanceof Signal signal && (signal.isLock() || (unlock && parked.endsEpoch))) {
+      throw new ProtocolViolation("it sent " + signal + " while its lock was still queued");
+    }
+    // An epoch can always be ended, however much other windows have parked.
+    park(head, 0, body, at, unlock ? 0 : Frame.HEADER_BYTES + Frame.bodyBytes(head));
+    parked.endsEpoch |= unlock;
+  }
+
+  private void park(long head, long offset, MemorySegment body, long at, int cost) {
+    exposure.target.park(worldRank, cost);
+    parkedBytes += cost;
+    parked.add(head, offset, body, at);
+  }
+
+  private void unpark() {
+    exposure.target.unpark(worldRank, parkedBytes);
+    parkedBytes = 0;
+  }
+
+  private boolean handle(long head, long offset, MemorySegment body, long at) {
+    if (Frame.kind(head) != Frame.CONTROL) {
+      return handleData(head, offset, body, at);
+    }
+    handleControl(ControlCodec.decode(body, at, Frame.length(head)));
+    return true;
+  }
+
+  private boolean handleData(long head, long offset, MemorySegment body, long at) {
+    if (Frame.kind(head) == Frame.LAYOUT) {
+      applier.layouts.define(offset, body.asSlice(at, Frame.length(head)));
+      return true;
+    }
+    Fault refusal = refusal();
+    if (refusal == null) {
+      return applier.apply(head, offset, body, at);
+    }
+    refusedBytes = Math.max(0, refusedBytes - Frame.length(head));
+    replies.refuse(refusal, Frame.fetches(head));
+    return true;
+  }
+
+  private @Nullable Fault refusal() {
+    if (lock == Lock.REFUSED) {
+      return lockRefusal;
+    } else if (exposure.withdrawn != null) {
+      return exposure.withdrawn;
+    } else if (lock != Lock.HELD && !exposure.fenced && openPosts == 0) {
+      return new Fault(
+          ErrorClass.RMA_SYNC,
+          "rank " + exposure.team.rank() + " has no epoch open to this origin");
+    }
+    return refusedBytes > 0 ? precheckRefusal : null;
+  }
+
+  private void handleControl(Control control) {
+    refusedBytes = 0;
+    if (control == Signal.FLUSH) {
+      replies.signal(Signal.ACK);
+    } else if (control instanceof Signal signal && signal.isLock() && lock == Lock.NONE) {
+      mode = signal;
+      lock = Lock.QUEUED;
+      exposure.locks.request(this);
+    } else if (control instanceof Signal signal && signal.isUnlock() && lock != Lock.NONE) {
+      unlock();
+    } else if (control == Signal.COMPLETE && openPosts > 0) {
+      // The owner may overwrite its memory as soon as its wait returns.
+      replies.returnBorrowed();
+      openPosts--;
+    } else if (control instanceof Control.Precheck(long offset, int slot, long length)) {
+      Fault fault = applier.check(offset, applier.layouts.get(slot));
+      if (fault != null) {
+        precheckRefusal = fault;
+        refusedBytes = length;
+      }
+    } else {
+      throw new ProtocolViolation("it sent " + control + " out of turn");
+    }
+  }
+
+  private void unlock() {
+    // A queued reply to a get still reads window memory, which the next holder may overwrite.
+    replies.returnBorrowed();
+    replies.signal(Signal.ACK);
+    boolean held = lock == Lock.HELD;
+    lock = Lock.NONE;
+    if (held) {
+      exposure.locks.release();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.oriel.wire;
+
+/** A message of control.proto, which documents each. */
+public sealed interface Control {
+  /** The messages with nothing variable in them. All that a lock epoch needs are among them. */
+  enum Signal implements Control {
+    LOCK_SHARED,
+    LOCK_EXCLUSIVE,
+    LOCK_PASSING,
+    LOCK_RECOVERY,
+    GRANT,
+    UNLOCK,
+    UNLOCK_REPAIRED,
+    FLUSH,
+    ACK,
+    POST,
+    COMPLETE,
+    CANCEL,
+    NUDGE,
+    HEARTBEAT,
+    LEAVING;
+
+    public boolean isLock() {
+      return compareTo(LOCK_RECOVERY) <= 0;
+    }
+
+    public boolean isUnlock() {
+      return this == UNLOCK || this == UNLOCK_REPAIRED;
+    }
+  }
+
+  /** The message {@code Error}. */
+  record Refused(Fault fault, boolean answers) implements Control {}
+
+  record Precheck(long offset, int layoutSlot, long length) implements Control {}
+
+  record Offer(int id, int tag, long length) implements Control {}
+
+  record Accept(int id, long length) implements Control {}
+
+  record Credit(int bytes) implements Control {}
+
+  record Abandon(long sequence, Fault fault) implements Control {}
+
+  record Departed(Scope scope, int round, int replyTo) implements Control {}
+
+  enum Scope {
+    ROUND,
+    SENDER,
+    EVERYBODY
+  }
+
+  record Failed(int rank, String reason, boolean hadLeft) implements Control {}
+
+  record Abort(int status) implements Control {}
+}

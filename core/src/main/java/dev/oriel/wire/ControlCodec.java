@@ -1,0 +1,192 @@
+package dev.oriel.wire;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.oriel.ErrorClass;
+import dev.oriel.proto.Abandon;
+import dev.oriel.proto.Abort;
+import dev.oriel.proto.Accept;
+import dev.oriel.proto.Ack;
+import dev.oriel.proto.Cancel;
+import dev.oriel.proto.Complete;
+import dev.oriel.proto.Credit;
+import dev.oriel.proto.Departed;
+import dev.oriel.proto.Failed;
+import dev.oriel.proto.Flush;
+import dev.oriel.proto.Grant;
+import dev.oriel.proto.Heartbeat;
+import dev.oriel.proto.Leaving;
+import dev.oriel.proto.Lock;
+import dev.oriel.proto.Nudge;
+import dev.oriel.proto.Offer;
+import dev.oriel.proto.Post;
+import dev.oriel.proto.Precheck;
+import dev.oriel.proto.Unlock;
+import dev.oriel.wire.Control.Signal;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * Control messages to and from protobuf.
+ *
+ * <p>A signal's encoding is constant and fits a {@code long}. So the generated classes encode each
+ * signal once, and after that one is sent by a store and recognised by a comparison.
+ */
+@SuppressWarnings("EnumOrdinal")
+public final class ControlCodec {
+  private static final int MAX_REASON_CHARS = 2000;
+  private static final Signal[] SIGNALS = Signal.values();
+  private static final long[] BITS = new long[SIGNALS.length];
+  private static final int[] LENGTHS = new int[SIGNALS.length];
+
+  static {
+    for (Signal signal : SIGNALS) {
+      byte[] bytes = encode(signal);
+      LENGTHS[signal.ordinal()] = bytes.length;
+      BITS[signal.ordinal()] =
+          MemorySegment.ofArray(Arrays.copyOf(bytes, Long.BYTES)).get(Frame.WORD, 0);
+    }
+  }
+
+  private ControlCodec() {}
+
+  static long bits(Signal signal) {
+    return BITS[signal.ordinal()];
+  }
+
+  static int length(Signal signal) {
+    return LENGTHS[signal.ordinal()];
+  }
+
+  public static byte[] encode(Control control) {
+    var out = dev.oriel.proto.Control.newBuilder();
+    switch (control) {
+      case Signal signal -> encode(signal, out);
+      case Control.Refused(Fault fault, boolean answers) ->
+          out.setError(
+              dev.oriel.proto.Error.newBuilder()
+                  .setErrorClass(fault.errorClass().name())
+                  .setReason(clipped(fault.reason()))
+                  .setAnswers(answers));
+      case Control.Precheck(long offset, int slot, long length) ->
+          out.setPrecheck(
+              Precheck.newBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length));
+      case Control.Offer(int id, int tag, long length) ->
+          out.setOffer(Offer.newBuilder().setId(id).setTag(tag).setLength(length));
+      case Control.Accept(int id, long length) ->
+          out.setAccept(Accept.newBuilder().setId(id).setLength(length));
+      case Control.Credit(int bytes) -> out.setCredit(Credit.newBuilder().setBytes(bytes));
+      case Control.Abandon(long sequence, Fault fault) ->
+          out.setAbandon(
+              Abandon.newBuilder()
+                  .setSequence(sequence)
+                  .setErrorClass(fault.errorClass().name())
+                  .setReason(clipped(fault.reason())));
+      case Control.Departed(Control.Scope scope, int round, int replyTo) ->
+          out.setDeparted(
+              Departed.newBuilder()
+                  .setScopeValue(scope.ordinal())
+                  .setRound(round)
+                  .setReplyTo(replyTo));
+      case Control.Failed(int rank, String reason, boolean hadLeft) ->
+          out.setFailed(
+              Failed.newBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft));
+      case Control.Abort(int status) -> out.setAbort(Abort.newBuilder().setStatus(status));
+    }
+    return out.build().toByteArray();
+  }
+
+  private static void encode(Signal signal, dev.oriel.proto.Control.Builder out) {
+    switch (signal) {
+      case LOCK_SHARED -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.SHARED));
+      case LOCK_EXCLUSIVE -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
+      case LOCK_PASSING -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.PASSING));
+      case LOCK_RECOVERY -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.RECOVERY));
+      case GRANT -> out.setGrant(Grant.getDefaultInstance());
+      case UNLOCK -> out.setUnlock(Unlock.getDefaultInstance());
+      case UNLOCK_REPAIRED -> out.setUnlock(Unlock.newBuilder().setRepaired(true));
+      case FLUSH -> out.setFlush(Flush.getDefaultInstance());
+      case ACK -> out.setAck(Ack.getDefaultInstance());
+      case POST -> out.setPost(Post.getDefaultInstance());
+      case COMPLETE -> out.setComplete(Complete.getDefaultInstance());
+      case CANCEL -> out.setCancel(Cancel.getDefaultInstance());
+      case NUDGE -> out.setNudge(Nudge.getDefaultInstance());
+      case HEARTBEAT -> out.setHeartbeat(Heartbeat.getDefaultInstance());
+      case LEAVING -> out.setLeaving(Leaving.getDefaultInstance());
+    }
+  }
+
+  private static String clipped(String reason) {
+    return reason.length() <= MAX_REASON_CHARS ? reason : reason.substring(0, MAX_REASON_CHARS);
+  }
+
+  public static Control decode(MemorySegment body, long at, int length) {
+    if (length < Long.BYTES && at + Long.BYTES <= body.byteSize()) {
+      long bits = body.get(Frame.WORD, at) & ((1L << (8 * length)) - 1);
+      for (int i = 0; i < BITS.length; i++) {
+        if (BITS[i] == bits && LENGTHS[i] == length) {
+          return SIGNALS[i];
+        }
+      }
+    }
+    return decode(body.asSlice(at, length).toArray(JAVA_BYTE));
+  }
+
+  public static Control decode(byte[] bytes) {
+    try {
+      return decode(dev.oriel.proto.Control.parseFrom(bytes));
+    } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+      throw new ProtocolViolation("a control message is malformed: " + e.getMessage(), e);
+    }
+  }
+
+  private static Control decode(dev.oriel.proto.Control in) {
+    return switch (in.getBodyCase()) {
+      case LOCK -> Signal.valueOf("LOCK_" + in.getLock().getMode());
+      case UNLOCK -> in.getUnlock().getRepaired() ? Signal.UNLOCK_REPAIRED : Signal.UNLOCK;
+      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING ->
+          Signal.valueOf(in.getBodyCase().name());
+      case ERROR -> {
+        var m = in.getError();
+        yield new Control.Refused(fault(m.getErrorClass(), m.getReason()), m.getAnswers());
+      }
+      case PRECHECK -> {
+        var m = in.getPrecheck();
+        yield new Control.Precheck(m.getOffset(), m.getLayoutSlot(), size(m.getLength()));
+      }
+      case OFFER -> {
+        var m = in.getOffer();
+        yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()));
+      }
+      case ACCEPT -> new Control.Accept(in.getAccept().getId(), size(in.getAccept().getLength()));
+      case CREDIT -> new Control.Credit((int) size(in.getCredit().getBytes()));
+      case ABANDON -> {
+        var m = in.getAbandon();
+        yield new Control.Abandon(m.getSequence(), fault(m.getErrorClass(), m.getReason()));
+      }
+      case DEPARTED -> {
+        var m = in.getDeparted();
+        yield new Control.Departed(
+            Control.Scope.valueOf(m.getScope().name()), m.getRound(), m.getReplyTo());
+      }
+      case FAILED -> {
+        var m = in.getFailed();
+        yield new Control.Failed(m.getRank(), m.getReason(), m.getHadLeft());
+      }
+      case ABORT -> new Control.Abort(in.getAbort().getStatus());
+      case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
+    };
+  }
+
+  private static Fault fault(String errorClass, String reason) {
+    return new Fault(ErrorClass.valueOf(errorClass), reason);
+  }
+
+  private static long size(long size) {
+    if (size < 0) {
+      throw new IllegalArgumentException("a size is out of range");
+    }
+    return size;
+  }
+}

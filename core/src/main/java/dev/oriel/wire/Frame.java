@@ -1,0 +1,135 @@
+package dev.oriel.wire;
+
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+
+/**
+ * The 16 bytes that start every frame: a <em>head</em> and an <em>offset</em>, both little-endian.
+ * From its lowest bit, the head holds the kind (4 bits), op (4), element (5), length (19) and
+ * context (32). docs/protocol.md gives their meaning for each kind.
+ */
+@SuppressWarnings("EnumOrdinal") // FrameTest pins the codes.
+public final class Frame {
+  public static final int PROTOCOL_VERSION = 1;
+
+  public static final ValueLayout.OfLong WORD =
+      ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+  public static final int HEADER_BYTES = 16;
+
+  /** A shaped frame's header goes on with a layout's slot and a position in it. */
+  public static final int SHAPE_BYTES = 16;
+
+  /** The most data in a frame: small enough that a heartbeat behind it is not held up. */
+  public static final int MAX_LENGTH = 256 << 10;
+
+  /** The most data in a frame that is copied into a batch, or applied under accumulate locks. */
+  public static final int MAX_COPIED = 64 << 10;
+
+  /** Less data than this is cheaper to copy than to hand to the link where it lies. */
+  public static final int MIN_BORROWED = 16 << 10;
+
+  public static final int CONTROL = 0;
+  public static final int REPLY = 1;
+  public static final int LAYOUT = 2;
+  public static final int MESSAGE = 3;
+  public static final int BODY = 4;
+  public static final int COMPARE_AND_SWAP = 7;
+  public static final int PUT = 8;
+  public static final int GET = 9;
+  public static final int ACCUMULATE = 10;
+  public static final int FETCH = 11;
+
+  /** Added to the last four kinds when the target's bytes follow a layout. */
+  public static final int SHAPED = 4;
+
+  private static final Op[] OPS = Op.values();
+  private static final Element[] ELEMENTS = Element.values();
+  private static final int LENGTH_SHIFT = 13;
+  private static final long LENGTH_MASK = 0x7FFFFL << LENGTH_SHIFT;
+
+  private Frame() {}
+
+  public static long head(int kind, int length, int context) {
+    return kind | (long) length << LENGTH_SHIFT | (long) context << 32;
+  }
+
+  public static long head(int kind, Op op, Element element, int length, int context) {
+    return head(kind | op.ordinal() << 4 | element.ordinal() << 8, length, context);
+  }
+
+  public static long withLength(long head, int length) {
+    return (head & ~LENGTH_MASK) | (long) length << LENGTH_SHIFT;
+  }
+
+  /** Returns the kind as it is on the wire, {@link #SHAPED} included. */
+  public static int kind(long head) {
+    return (int) head & 0xF;
+  }
+
+  public static boolean isShaped(long head) {
+    return kind(head) >= PUT + SHAPED;
+  }
+
+  /** Returns the kind without {@link #SHAPED}. */
+  public static int action(long head) {
+    return kind(head) - (isShaped(head) ? SHAPED : 0);
+  }
+
+  public static Op op(long head) {
+    int code = (int) head >> 4 & 0xF;
+    if (code >= OPS.length) {
+      throw new ProtocolViolation("op " + code + " is unknown");
+    }
+    return OPS[code];
+  }
+
+  public static Element element(long head) {
+    int code = (int) head >> 8 & 0x1F;
+    if (code >= ELEMENTS.length) {
+      throw new ProtocolViolation("element type " + code + " is unknown");
+    }
+    return ELEMENTS[code];
+  }
+
+  /** Returns the bytes of data that the frame carries or asks for. */
+  public static int length(long head) {
+    return (int) head >>> LENGTH_SHIFT;
+  }
+
+  /** Returns the receiver's id for the window or communicator. */
+  public static int context(long head) {
+    return (int) (head >>> 32);
+  }
+
+  /** Returns whether an operation's frame is answered with the target's data. */
+  public static boolean fetches(long head) {
+    return (head & 1) != 0;
+  }
+
+  /** Returns the bytes that follow the header. */
+  public static int bodyBytes(long head) {
+    int length = length(head);
+    if (length > MAX_LENGTH) {
+      throw new ProtocolViolation("a frame of " + length + " bytes exceeds " + MAX_LENGTH);
+    }
+    int kind = kind(head);
+    return kind == PUT || kind == ACCUMULATE || kind <= BODY
+        ? length
+        : rarerBodyBytes(head, length);
+  }
+
+  private static int rarerBodyBytes(long head, int length) {
+    int data =
+        switch (action(head)) {
+          case PUT, ACCUMULATE -> length;
+          case GET -> 0;
+          case FETCH -> op(head) == Op.NO_OP ? 0 : length;
+          case COMPARE_AND_SWAP -> 2 * Math.min(length, Long.BYTES);
+          default -> throw new ProtocolViolation("frame kind " + kind(head) + " is unknown");
+        };
+    return data + (isShaped(head) ? SHAPE_BYTES : 0);
+  }
+}

@@ -1,0 +1,29 @@
+package dev.oriel.wire;
+
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+
+/** A message of handshake.proto, which documents each. Nonces and proofs are in hexadecimal. */
+public sealed interface Handshake {
+  record Hello(
+      int version, String job, int size, int fromRank, int toRank, boolean joining, String nonce)
+      implements Handshake {}
+
+  record Challenge(String nonce) implements Handshake {}
+
+  record Proof(String mac) implements Handshake {}
+
+  record Refusal(Kind kind, String reason) implements Handshake {}
+
+  enum Kind {
+    FINAL,
+    SUPERSEDED,
+    EXPELLED
+  }
+
+  /** One rank, with its address for each transport by name. */
+  record Member(long host, Map<String, InetSocketAddress> endpoints) implements Handshake {}
+
+  record Directory(List<Member> members) implements Handshake {}
+}

@@ -1,0 +1,120 @@
+package dev.oriel.wire;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.oriel.proto.Challenge;
+import dev.oriel.proto.Directory;
+import dev.oriel.proto.Endpoint;
+import dev.oriel.proto.Hello;
+import dev.oriel.proto.Member;
+import dev.oriel.proto.Proof;
+import dev.oriel.proto.Refusal;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** Handshake messages to and from protobuf. */
+public final class HandshakeCodec {
+  private HandshakeCodec() {}
+
+  public static byte[] encode(Handshake message) {
+    var out = dev.oriel.proto.Handshake.newBuilder();
+    switch (message) {
+      case Handshake.Hello m ->
+          out.setHello(
+              Hello.newBuilder()
+                  .setVersion(m.version())
+                  .setJob(m.job())
+                  .setSize(m.size())
+                  .setFromRank(m.fromRank())
+                  .setToRank(m.toRank())
+                  .setJoining(m.joining())
+                  .setNonce(ByteString.fromHex(m.nonce())));
+      case Handshake.Challenge m ->
+          out.setChallenge(Challenge.newBuilder().setNonce(ByteString.fromHex(m.nonce())));
+      case Handshake.Proof m ->
+          out.setProof(Proof.newBuilder().setMac(ByteString.fromHex(m.mac())));
+      case Handshake.Refusal m ->
+          out.setRefusal(
+              Refusal.newBuilder()
+                  .setKind(Refusal.Kind.valueOf(m.kind().name()))
+                  .setReason(m.reason()));
+      case Handshake.Member m -> out.setMember(encode(m));
+      case Handshake.Directory m ->
+          out.setDirectory(
+              Directory.newBuilder()
+                  .addAllMembers(m.members().stream().map(HandshakeCodec::encode).toList()));
+    }
+    return out.build().toByteArray();
+  }
+
+  private static Member encode(Handshake.Member member) {
+    var out = Member.newBuilder().setHost(member.host());
+    for (var endpoint : member.endpoints().entrySet()) {
+      out.addEndpoints(
+          Endpoint.newBuilder()
+              .setTransport(endpoint.getKey())
+              .setAddress(ByteString.copyFrom(endpoint.getValue().getAddress().getAddress()))
+              .setPort(endpoint.getValue().getPort()));
+    }
+    return out.build();
+  }
+
+  public static Handshake decode(byte[] bytes) {
+    try {
+      return decode(dev.oriel.proto.Handshake.parseFrom(bytes));
+    } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+      throw new ProtocolViolation("it does not speak Oriel's protocol", e);
+    }
+  }
+
+  private static Handshake decode(dev.oriel.proto.Handshake in) {
+    return switch (in.getBodyCase()) {
+      case HELLO -> {
+        Hello m = in.getHello();
+        yield new Handshake.Hello(
+            m.getVersion(),
+            m.getJob(),
+            m.getSize(),
+            m.getFromRank(),
+            m.getToRank(),
+            m.getJoining(),
+            hex(m.getNonce()));
+      }
+      case CHALLENGE -> new Handshake.Challenge(hex(in.getChallenge().getNonce()));
+      case PROOF -> new Handshake.Proof(hex(in.getProof().getMac()));
+      case REFUSAL -> {
+        Refusal m = in.getRefusal();
+        boolean known = m.getKind() != Refusal.Kind.UNRECOGNIZED;
+        yield new Handshake.Refusal(
+            known ? Handshake.Kind.valueOf(m.getKind().name()) : Handshake.Kind.FINAL,
+            m.getReason());
+      }
+      case MEMBER -> decode(in.getMember());
+      case DIRECTORY ->
+          new Handshake.Directory(
+              in.getDirectory().getMembersList().stream().map(HandshakeCodec::decode).toList());
+      case BODY_NOT_SET -> throw new IllegalArgumentException("the kind of message is unknown");
+    };
+  }
+
+  private static Handshake.Member decode(Member member) {
+    var endpoints = new HashMap<String, InetSocketAddress>();
+    for (Endpoint endpoint : member.getEndpointsList()) {
+      try {
+        InetAddress address = InetAddress.getByAddress(endpoint.getAddress().toByteArray());
+        endpoints.put(endpoint.getTransport(), new InetSocketAddress(address, endpoint.getPort()));
+      } catch (UnknownHostException e) {
+        throw new IllegalArgumentException("an address has the wrong length", e);
+      }
+    }
+    return new Handshake.Member(member.getHost(), Map.copyOf(endpoints));
+  }
+
+  private static String hex(ByteString bytes) {
+    return HexFormat.of().formatHex(bytes.toByteArray());
+  }
+}

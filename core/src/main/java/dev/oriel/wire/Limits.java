@@ -1,0 +1,29 @@
+package dev.oriel.wire;
+
+/** How much a sender may make the other end of a link hold. The receiver enforces each. */
+public final class Limits {
+  /** Data that was asked for and has not arrived, with {@link #ITEM_BYTES} for each request. */
+  public static final int FETCH_BYTES = 4 << 20;
+
+  /** Tagged messages that were sent unasked and not yet received, likewise. */
+  public static final int MESSAGE_CREDIT_BYTES = 1 << 20;
+
+  /** What each request or message counts for beside its data. */
+  public static final int ITEM_BYTES = 64;
+
+  /** Tagged messages that were offered and not yet accepted. */
+  public static final int OFFERS = 1 << 16;
+
+  /** Layouts that a target keeps for one origin on one window. */
+  public static final int LAYOUT_SLOTS = 256;
+
+  /** A sender adds to an outbox only while less than this waits in it. */
+  public static final int OUTBOX_BYTES = 1 << 20;
+
+  private Limits() {}
+
+  /** Frames sent ahead of a grant. All origins together can park at most 16 MiB at a target. */
+  public static int parkedBytes(int jobSize) {
+    return Math.min(64 << 10, (16 << 20) / jobSize);
+  }
+}

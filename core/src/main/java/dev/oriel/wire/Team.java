@@ -1,0 +1,37 @@
+package dev.oriel.wire;
+
+import dev.oriel.Group;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * The ranks of one communicator or window.
+ *
+ * @param rank this process's rank among them
+ * @param contexts for each rank, the id by which it knows the team; ids are never reused
+ */
+public record Team(Group group, int rank, IntUnaryOperator contexts) {
+  public int size() {
+    return group.size();
+  }
+
+  public int worldRank(int member) {
+    return group.worldRank(member);
+  }
+
+  public int context(int member) {
+    return contexts.applyAsInt(member);
+  }
+
+  /** Returns the rank of a process that sent something to the team. */
+  public int memberOf(int worldRank) {
+    int member = group.rankOf(worldRank).orElse(-1);
+    if (member < 0) {
+      throw new ProtocolViolation("it addressed a window or communicator that it is no part of");
+    }
+    return member;
+  }
+
+  public void send(Peers peers, int member, Control control) {
+    peers.outbox(worldRank(member)).send(context(member), control);
+  }
+}

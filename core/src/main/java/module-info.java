@@ -1,0 +1,12 @@
+/** MPI's one-sided communication for Java. Transports are found on the class or module path. */
+@SuppressWarnings("requires-automatic")
+module dev.oriel {
+  requires com.google.protobuf;
+  requires dev.oriel.proto;
+  requires static transitive org.jspecify;
+
+  exports dev.oriel;
+  exports dev.oriel.spi;
+
+  uses dev.oriel.spi.NetworkProvider;
+}

@@ -1,0 +1,78 @@
+package dev.oriel.transport.tcp;
+
+import dev.oriel.spi.Host;
+import dev.oriel.spi.Link;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
+final class TcpLink implements Link {
+  private final SocketChannel socket;
+  private final Watch watch;
+  private boolean connected;
+
+  private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
+    this.socket = socket;
+    this.watch = new Watch(network, socket, () -> host.ready(this));
+  }
+
+  /** Wraps an accepted socket, or connects a new one to {@code remote}. */
+  static TcpLink open(
+      TcpNetwork network, Host host, SocketChannel socket, @Nullable InetSocketAddress remote)
+      throws IOException {
+    try {
+      socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+      var link = new TcpLink(network, host, socket);
+      link.connected = remote == null || socket.connect(remote);
+      return link;
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public int read(ByteBuffer destination) throws IOException {
+    return connected ? socket.read(destination) : finishConnect();
+  }
+
+  @Override
+  public int write(ByteBuffer source) throws IOException {
+    return connected ? socket.write(source) : 0;
+  }
+
+  @Override
+  public void write(ByteBuffer[] sources, int count) throws IOException {
+    if (connected) {
+      socket.write(sources, 0, count);
+    }
+  }
+
+  /** Only a read does this, because the reader is the one that reports why a link failed. */
+  private int finishConnect() throws IOException {
+    connected = socket.finishConnect();
+    return 0;
+  }
+
+  @Override
+  public void watch(boolean reads, boolean writes) {
+    int wanted = (reads ? SelectionKey.OP_READ : 0) | (writes ? SelectionKey.OP_WRITE : 0);
+    watch.setInterest(connected ? wanted : SelectionKey.OP_CONNECT);
+  }
+
+  @Override
+  public InetAddress localAddress() throws IOException {
+    return ((InetSocketAddress) socket.getLocalAddress()).getAddress();
+  }
+
+  @Override
+  public void close() {
+    watch.close();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.oriel.transport.tcp;
+
+import dev.oriel.spi.Host;
+import dev.oriel.spi.Link;
+import dev.oriel.spi.Network;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's sockets and its agent. The event loop is driven by hand, because the agent must be
+ * able to stay out of the selector while the application's threads poll the same sockets.
+ */
+final class TcpNetwork implements Network {
+  /** All the ranks of a large job may dial rank 0 at once. The kernel caps this. */
+  private static final int BACKLOG = 4096;
+
+  private static final long PAUSE_NANOS = 1_000_000;
+
+  private final Host host;
+  private final Thread agent;
+  private final ManualIoEventLoop loop;
+  private volatile @Nullable Watch listener;
+  private volatile boolean closed;
+
+  private TcpNetwork(Host host, String name) {
+    this.host = host;
+    agent = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
+    loop = new ManualIoEventLoop(agent, NioIoHandler.newFactory());
+  }
+
+  static TcpNetwork start(Host host, String name) {
+    var network = new TcpNetwork(host, name);
+    network.agent.start();
+    return network;
+  }
+
+  @Override
+  public InetSocketAddress listen(InetSocketAddress address) throws IOException {
+    var channel = ServerSocketChannel.open();
+    try {
+      channel
+          .setOption(StandardSocketOptions.SO_REUSEADDR, true)
+          .bind(address, BACKLOG)
+          .configureBlocking(false);
+      var watch = new Watch(this, channel, () -> accept(channel));
+      watch.setInterest(SelectionKey.OP_ACCEPT);
+      listener = watch;
+      return (InetSocketAddress) channel.getLocalAddress();
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Link dial(InetSocketAddress address) throws IOException {
+    return TcpLink.open(this, host, SocketChannel.open(), address);
+  }
+
+  @Override
+  public void wake() {
+    if (!loop.inEventLoop()) {
+      // A task, unlike a bare wake-up, also keeps the loop from starting to sleep.
+      execute(() -> {});
+      LockSupport.unpark(agent);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Watch watch = listener;
+    if (watch != null) {
+      watch.close();
+    }
+    wake();
+  }
+
+  ManualIoEventLoop loop() {
+    return loop;
+  }
+
+  /** Runs a task on the agent's thread: at once, if that is the caller's. */
+  void execute(Runnable task) {
+    try {
+      if (loop.inEventLoop()) {
+        task.run();
+      } else {
+        loop.execute(task);
+      }
+    } catch (RejectedExecutionException _) {
+      // The loop has ended, and its selector has let go of every socket.
+    }
+  }
+
+  private void accept(ServerSocketChannel server) {
+    try {
+      for (SocketChannel socket = server.accept(); socket != null; socket = server.accept()) {
+        host.accepted(this, TcpLink.open(this, host, socket, null));
+      }
+    } catch (IOException _) {
+      // Most likely out of descriptors. The connection stays queued, so do not spin on it.
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+  }
+
+  private void run() {
+    while (!closed) {
+      try {
+        turn();
+      } catch (RuntimeException | OutOfMemoryError e) {
+        System.getLogger("dev.oriel").log(System.Logger.Level.ERROR, "the agent hit an error", e);
+        LockSupport.parkNanos(100 * PAUSE_NANOS);
+      }
+    }
+    var _ = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+    while (!loop.isTerminated()) {
+      loop.runNow();
+    }
+  }
+
+  private void turn() {
+    long sleepNanos = host.tick();
+    if (sleepNanos < PAUSE_NANOS || host.callersPoll()) {
+      // The selector cannot sleep for less than a millisecond.
+      if (loop.runNow() == 0 || host.callersPoll()) {
+        LockSupport.parkNanos(Math.min(sleepNanos, PAUSE_NANOS));
+      }
+    } else {
+      loop.run(sleepNanos);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** TCP links, and the Netty event loop that is each rank's agent. */
+@NullMarked
+package dev.oriel.transport.tcp;
+
+import org.jspecify.annotations.NullMarked;

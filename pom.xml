@@ -22,6 +22,8 @@
     <module>proto</module>
     <module>core</module>
     <module>transport-tcp</module>
+    <module>cli</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -127,6 +129,34 @@
       </activation>
       <build>
         <plugins>
+          <!-- The toolchains plugin fails too when there is none, but does not say what to do. -->
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <id>explain-missing-jdk</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <exec executable="bash" osfamily="unix" failifexecutionfails="false"
+                          resultproperty="jdk.status" outputproperty="jdk.answer">
+                      <arg file="${project.basedir}/scripts/find-jdk"/>
+                    </exec>
+                    <fail message="${line.separator}${jdk.answer}">
+                      <condition>
+                        <equals arg1="${jdk.status}" arg2="1"/>
+                      </condition>
+                    </fail>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
             <version>3.3.0</version>

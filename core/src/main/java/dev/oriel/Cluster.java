@@ -3,7 +3,6 @@ package dev.oriel;
 import dev.oriel.runtime.LocalJob;
 import dev.oriel.runtime.Node;
 import dev.oriel.runtime.Options;
-import dev.oriel.runtime.RequestSet;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -87,10 +86,6 @@ public final class Cluster implements AutoCloseable {
   @Override
   public void close() {
     node.close();
-  }
-
-  static RequestSet requests(Request[] requests) {
-    return RequestSet.of(requests);
   }
 
   /** What each rank of a {@link #runLocal} job does. */

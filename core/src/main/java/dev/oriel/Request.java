@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import dev.oriel.runtime.RequestSet;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -22,31 +23,31 @@ public interface Request {
 
   /** Waits for all the requests, and then throws the first failure among them. */
   static void awaitAll(Request... requests) {
-    Cluster.requests(requests).awaitAll();
+    RequestSet.of(requests).awaitAll();
   }
 
   /** Returns whether all the requests are complete, without waiting. If not, all stay active. */
   static boolean testAll(Request... requests) {
-    return Cluster.requests(requests).testAll();
+    return RequestSet.of(requests).testAll();
   }
 
   /** Waits for one active request and returns its index, or nothing if none is active. */
   static OptionalInt awaitAny(Request... requests) {
-    return Cluster.requests(requests).collect(1, true).findFirst();
+    return RequestSet.of(requests).collect(1, true).findFirst();
   }
 
   /** Returns the index of one active request that is complete, without waiting. */
   static OptionalInt testAny(Request... requests) {
-    return Cluster.requests(requests).collect(1, false).findFirst();
+    return RequestSet.of(requests).collect(1, false).findFirst();
   }
 
   /** Waits for an active request, if there is one, and returns the indexes of all such complete. */
   static int[] awaitSome(Request... requests) {
-    return Cluster.requests(requests).collect(Integer.MAX_VALUE, true).toArray();
+    return RequestSet.of(requests).collect(Integer.MAX_VALUE, true).toArray();
   }
 
   /** Returns the indexes of the active requests that are complete, without waiting. */
   static int[] testSome(Request... requests) {
-    return Cluster.requests(requests).collect(Integer.MAX_VALUE, false).toArray();
+    return RequestSet.of(requests).collect(Integer.MAX_VALUE, false).toArray();
   }
 }

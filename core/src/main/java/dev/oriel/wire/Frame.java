@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * From its lowest bit, the head holds the kind (4 bits), op (4), element (5), length (19) and
  * context (32). docs/protocol.md gives their meaning for each kind.
  */
-@SuppressWarnings("EnumOrdinal") // FrameTest pins the codes.
+@SuppressWarnings("EnumOrdinal") // WireFormatTest pins the codes.
 public final class Frame {
   public static final int PROTOCOL_VERSION = 1;
 

@@ -1,0 +1,131 @@
+package dev.oriel.runtime;
+
+import dev.oriel.spi.Host;
+import dev.oriel.spi.Link;
+import dev.oriel.spi.Network;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One rank's links and agent. The agent sleeps exactly as long as it is told it may. */
+final class SimulatedNetwork implements Network {
+  private static final long PAUSE_NANOS = 1_000_000;
+
+  final int rank;
+
+  private final Simulation simulation;
+  private final Scheduler scheduler;
+  private final Host host;
+  private final List<SimulatedLink> links = new ArrayList<>();
+  private final List<SimulatedLink> unaccepted = new ArrayList<>();
+  private long turns;
+  private boolean onLinks;
+  private boolean due;
+  private boolean closed;
+
+  SimulatedNetwork(Simulation simulation, Scheduler scheduler, Host host, int rank) {
+    this.simulation = simulation;
+    this.scheduler = scheduler;
+    this.host = host;
+    this.rank = rank;
+    wake();
+  }
+
+  List<SimulatedLink> links() {
+    return List.copyOf(links);
+  }
+
+  @Override
+  public InetSocketAddress listen(InetSocketAddress address) {
+    return new InetSocketAddress(address.getAddress(), 1 + rank);
+  }
+
+  @Override
+  public Link dial(InetSocketAddress address) {
+    var link = add();
+    SimulatedNetwork remote = simulation.network(address.getPort() - 1);
+    if (simulation.isCut(rank, remote.rank)) {
+      link.cut();
+    } else if (remote.closed) {
+      link.deliver(null);
+    } else {
+      link.other = remote.add();
+      link.other.other = link;
+      remote.unaccepted.add(link.other);
+      remote.notice(scheduler.jitter());
+    }
+    return link;
+  }
+
+  @Override
+  public void wake() {
+    if (!due) {
+      due = true;
+      turnAfter(scheduler.jitter());
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    links().forEach(SimulatedLink::close);
+  }
+
+  /** Wakes the agent after a delay, if it is then asleep on its links and one is ready. */
+  void notice(long delay) {
+    scheduler.after(
+        delay,
+        rank,
+        () -> {
+          if (onLinks && !due && hasEvents()) {
+            wake();
+          }
+        });
+  }
+
+  void forget(SimulatedLink link) {
+    links.remove(link);
+  }
+
+  private SimulatedLink add() {
+    var link = new SimulatedLink(this, scheduler);
+    links.add(link);
+    return link;
+  }
+
+  private boolean hasEvents() {
+    return !unaccepted.isEmpty() || links.stream().anyMatch(SimulatedLink::isReady);
+  }
+
+  private void turnAfter(long nanos) {
+    long turn = ++turns;
+    scheduler.after(
+        nanos,
+        rank,
+        () -> {
+          if (turn == turns && !closed) {
+            turn();
+          }
+        });
+  }
+
+  private void turn() {
+    due = true;
+    while (!unaccepted.isEmpty()) {
+      host.accepted(this, unaccepted.removeFirst());
+    }
+    for (SimulatedLink link : links()) {
+      if (link.isReady()) {
+        host.ready(link);
+      }
+    }
+    long sleep = host.tick();
+    onLinks = !host.callersPoll();
+    due = false;
+    if (onLinks && hasEvents()) {
+      wake();
+    } else {
+      turnAfter(onLinks ? sleep : Math.min(sleep, PAUSE_NANOS));
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Cluster;
+import dev.oriel.Interceptor;
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Rendezvous;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.spi.Host;
+import dev.oriel.spi.Network;
+import dev.oriel.spi.NetworkProvider;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/**
+ * Runs a job through the real runtime on simulated links, threads and time. The seed decides every
+ * delay and interleaving, so a failure replays exactly.
+ *
+ * <p>Only one rank runs at a time, so ranks may share plain Java objects. They must not block on
+ * anything but Oriel and {@link #sleep}.
+ */
+public final class Simulation {
+  private static final Duration HANG = Duration.ofMinutes(5);
+  private static final long MAX_STEPS = 50_000_000;
+
+  private record Fault(long step, Runnable action) {}
+
+  private final long seed;
+  private final int size;
+  private final Scheduler scheduler;
+  private final SimulatedNetwork[] networks;
+  private final boolean[] crashed;
+  private final Set<List<Integer>> cuts = new HashSet<>();
+  private final Map<String, String> variables = new HashMap<>();
+  private final List<Fault> faults = new ArrayList<>();
+  private int joined;
+  private Throwable failure;
+
+  public Simulation(long seed, int size) {
+    this.seed = seed;
+    this.size = size;
+    scheduler = new Scheduler(seed, size);
+    networks = new SimulatedNetwork[size];
+    crashed = new boolean[size];
+    set("ORIEL_SIZE", size).set("ORIEL_TRANSPORT", Transport.TCP);
+  }
+
+  /**
+   * Returns the seeds for a test: {@code count} of them, unless {@code -Doriel.seeds=N} asks for
+   * another number or {@code -Doriel.seed=S} for one.
+   */
+  public static LongStream seeds(int count) {
+    Long one = Long.getLong("oriel.seed");
+    return one != null
+        ? LongStream.of(one)
+        : LongStream.range(0, Integer.getInteger("oriel.seeds", count));
+  }
+
+  /** Sets an {@code ORIEL_*} variable on every rank. */
+  public Simulation set(String variable, Object value) {
+    variables.put(variable, value.toString());
+    return this;
+  }
+
+  /** Runs an action between two events, so many after the last rank has joined. */
+  public Simulation atStep(long step, Runnable action) {
+    faults.add(new Fault(step, action));
+    return this;
+  }
+
+  /** Runs the job to its end. Fails, naming the seed, if a rank throws or the job hangs. */
+  public void run(Cluster.Program program) {
+    var rendezvous = Rendezvous.inMemory();
+    // Ranks that never poll, that poll on crowded cores, or that have cores to spare.
+    int cores = size > 64 ? 0 : new int[] {0, 1, 64}[scheduler.random.nextInt(3)];
+    for (int rank = 0; rank < size; rank++) {
+      Settings settings = Settings.of(set("ORIEL_RANK", rank).variables, rendezvous);
+      var platform = new SimulatedPlatform(rank, cores);
+      scheduler.spawn(rank, () -> runRank(settings, platform, program));
+    }
+    try {
+      Thread driver = Thread.ofVirtual().start(this::drive);
+      driver.join();
+    } catch (InterruptedException e) {
+      throw new AssertionError("seed " + seed + ": interrupted" + scheduler.stacks(), e);
+    }
+    if (failure != null) {
+      throw new AssertionError(
+          "seed " + seed + " (replay with -Doriel.seed=" + seed + "): " + failure, failure);
+    }
+  }
+
+  /** Kills a rank's process: its links close, and it does nothing more. Not for the rank itself. */
+  public void crash(int rank) {
+    crashed[rank] = true;
+    scheduler.stop(rank, Long.MAX_VALUE);
+    networks[rank].close();
+  }
+
+  /** Freezes a rank's process for a while. Its links stay open. */
+  public void pause(int rank, Duration time) {
+    scheduler.stop(rank, scheduler.now() + time.toNanos());
+  }
+
+  /** Drops all traffic between two ranks from now on, in silence. */
+  public void cut(int a, int b) {
+    cuts.add(List.of(Math.min(a, b), Math.max(a, b)));
+    for (SimulatedLink link : networks[a].links()) {
+      if (link.other != null && link.other.network.rank == b) {
+        link.cut();
+        link.other.cut();
+      }
+    }
+  }
+
+  public boolean hasCrashed(int rank) {
+    return crashed[rank];
+  }
+
+  /** Lets the calling rank compute for a while, without a call to Oriel. */
+  public void sleep(Duration time) {
+    scheduler.sleep(time.toNanos(), false);
+  }
+
+  /** Starts another thread of a rank. The job does not end before it has. */
+  public void spawn(int rank, Runnable task) {
+    scheduler.spawn(rank, () -> guard(task));
+  }
+
+  public int linkCount(int rank) {
+    return networks[rank].links().size();
+  }
+
+  public Duration now() {
+    return Duration.ofNanos(scheduler.now());
+  }
+
+  public long steps() {
+    return scheduler.steps();
+  }
+
+  /** Returns the longest time for which no rank ran. A lost wake-up shows as a long one. */
+  public Duration longestStall() {
+    return Duration.ofNanos(scheduler.longestStall());
+  }
+
+  SimulatedNetwork network(int rank) {
+    return networks[rank];
+  }
+
+  boolean isCut(int a, int b) {
+    return cuts.contains(List.of(Math.min(a, b), Math.max(a, b)));
+  }
+
+  private void drive() {
+    try {
+      long sinceJoin = 0;
+      while (failure == null && scheduler.hasRunningThreads()) {
+        if (joined == size) {
+          long step = sinceJoin++;
+          faults.stream().filter(fault -> fault.step == step).forEach(fault -> fault.action.run());
+        }
+        scheduler.step();
+        if (scheduler.stalledFor() > HANG.toNanos() || scheduler.steps() > MAX_STEPS) {
+          failure = new AssertionError("the job does not finish" + scheduler.stacks());
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      failure = e;
+    } finally {
+      Throwable found = failure;
+      scheduler.killAll();
+      failure = found;
+    }
+  }
+
+  private void runRank(Settings settings, Platform platform, Cluster.Program program) {
+    Interceptor preempt =
+        call -> {
+          if (scheduler.random.nextInt(3) == 0) {
+            scheduler.sleep(scheduler.jitter(), false);
+          }
+          return call.proceed();
+        };
+    guard(
+        () -> {
+          Node node = Node.join(settings, platform, List.of(preempt));
+          joined++;
+          try {
+            program.run(node.world());
+          } catch (Exception e) {
+            throw new AssertionError("rank " + settings.rank() + " threw " + e, e);
+          }
+          node.close();
+        });
+  }
+
+  private void guard(Runnable task) {
+    try {
+      task.run();
+    } catch (Scheduler.Killed e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      failure = failure != null ? failure : e;
+    }
+  }
+
+  private final class SimulatedPlatform implements Platform, NetworkProvider {
+    private final int rank;
+    private final int cores;
+
+    SimulatedPlatform(int rank, int cores) {
+      this.rank = rank;
+      this.cores = cores;
+    }
+
+    @Override
+    public long nanoTime() {
+      // A thread that polls learns that time passes only from the clock.
+      scheduler.spend(cores == 0 ? 1 : 3_000);
+      return scheduler.now();
+    }
+
+    @Override
+    public void park(long nanos) {
+      scheduler.sleep(nanos, true);
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+      scheduler.unpark(thread);
+    }
+
+    @Override
+    public void giveWay() {
+      scheduler.sleep(scheduler.random.nextLong(400_000), false);
+    }
+
+    @Override
+    public int cores() {
+      return cores;
+    }
+
+    @Override
+    public void start(String name, Runnable task) {
+      spawn(rank, task);
+    }
+
+    @Override
+    public List<NetworkProvider> providers() {
+      return List.of(this);
+    }
+
+    @Override
+    public long host() {
+      return 0;
+    }
+
+    @Override
+    public void halt(int status) {}
+
+    @Override
+    public Transport transport() {
+      return Transport.TCP;
+    }
+
+    @Override
+    public Network open(Host host, int ownRank) {
+      networks[rank] = new SimulatedNetwork(Simulation.this, scheduler, host, rank);
+      return networks[rank];
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.oriel.wire;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.proto.Lock;
+import dev.oriel.wire.Control.Signal;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Pins the wire format. Whatever changes here needs a new protocol version. */
+class WireFormatTest {
+  @Test
+  void codesFollowTheDocumentedOrder() {
+    assertThat(Arrays.toString(Op.values()))
+        .isEqualTo(
+            "[MAX, MIN, SUM, PROD, LAND, LOR, LXOR, BAND, BOR, BXOR, MAXLOC, MINLOC, REPLACE, NO_OP]");
+    assertThat(Arrays.toString(Element.values()))
+        .isEqualTo(
+            "[BYTE, BOOLEAN, INT8, SHORT, INT, LONG, UINT8, UINT16, UINT32, UINT64, FLOAT, DOUBLE,"
+                + " FLOAT_COMPLEX, DOUBLE_COMPLEX, SHORT_INT, INT_INT, LONG_INT, FLOAT_INT, DOUBLE_INT]");
+  }
+
+  @Test
+  void aHeadPacksItsFields() {
+    long head = Frame.head(Frame.ACCUMULATE, Op.SUM, Element.LONG, Frame.MAX_LENGTH, 7);
+    assertThat(head).isEqualTo(0x0000_0007_8000_052AL);
+    assertThat(
+            List.of(
+                Frame.kind(head),
+                Frame.op(head),
+                Frame.element(head),
+                Frame.length(head),
+                Frame.context(head)))
+        .isEqualTo(List.of(Frame.ACCUMULATE, Op.SUM, Element.LONG, Frame.MAX_LENGTH, 7));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSignalsShortcutIsItsProtobufEncoding(Signal signal) throws Exception {
+    MemorySegment word = MemorySegment.ofArray(new byte[Long.BYTES]);
+    word.set(Frame.WORD, 0, ControlCodec.bits(signal));
+    byte[] sent = word.asSlice(0, ControlCodec.length(signal)).toArray(JAVA_BYTE);
+
+    var parsed = dev.oriel.proto.Control.parseFrom(sent);
+    assertThat(signal.name()).startsWith(parsed.getBodyCase().name());
+    assertThat(ControlCodec.decode(sent)).isEqualTo(signal);
+    assertThat(ControlCodec.decode(word, 0, sent.length)).isEqualTo(signal);
+  }
+
+  @Test
+  void anotherValidEncodingOfASignalIsUnderstood() {
+    var lock =
+        dev.oriel.proto.Control.newBuilder()
+            .setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
+    byte[] bytes = lock.build().toByteString().concat(lock.build().toByteString()).toByteArray();
+    assertThat(ControlCodec.decode(MemorySegment.ofArray(bytes), 0, bytes.length))
+        .isEqualTo(Signal.LOCK_EXCLUSIVE);
+  }
+
+  @Test
+  void everyOtherMessageSurvivesARoundTrip() {
+    var fault = new Fault(ErrorClass.RMA_RANGE, "too far");
+    for (Control message :
+        List.of(
+            new Control.Refused(fault, true),
+            new Control.Precheck(-5, 3, 1L << 40),
+            new Control.Offer(9, -4, 1L << 33),
+            new Control.Accept(9, 12),
+            new Control.Credit(4096),
+            new Control.Abandon(1L << 35, fault),
+            new Control.Departed(Control.Scope.SENDER, 3, 17),
+            new Control.Failed(2, "gone", true),
+            new Control.Abort(-1))) {
+      assertThat(ControlCodec.decode(ControlCodec.encode(message))).isEqualTo(message);
+    }
+  }
+}

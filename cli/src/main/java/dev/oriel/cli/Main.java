@@ -29,6 +29,15 @@ public final class Main {
 
   /** Runs a subcommand and exits with its status. */
   public static void main(String[] args) {
+    CommandLine command = commandLine();
+    if (args.length == 0) {
+      command.usage(command.getErr());
+      System.exit(CommandLine.ExitCode.USAGE);
+    }
+    System.exit(command.execute(args));
+  }
+
+  static CommandLine commandLine() {
     CommandLine command =
         new CommandLine(new Main())
             .setCaseInsensitiveEnumValuesAllowed(true)
@@ -37,11 +46,7 @@ public final class Main {
             .setParameterExceptionHandler((e, _) -> explainMisuse(e))
             .setExecutionExceptionHandler(Main::explainFailure);
     Objects.requireNonNull(command.getSubcommands().get("run")).setStopAtPositional(true);
-    if (args.length == 0) {
-      command.usage(command.getErr());
-      System.exit(CommandLine.ExitCode.USAGE);
-    }
-    System.exit(command.execute(args));
+    return command;
   }
 
   private static int explainMisuse(ParameterException e) {

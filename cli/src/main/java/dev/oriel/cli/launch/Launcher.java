@@ -124,6 +124,7 @@ public final class Launcher {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
+    command.addAll(archiveOptions());
     for (String option : jvmOptions) {
       if (!option.startsWith("-") && !option.startsWith("@")) {
         throw new LaunchException(
@@ -135,6 +136,17 @@ public final class Launcher {
     command.addAll(List.of(folder.path().toString(), mainClass));
     command.addAll(arguments);
     return command;
+  }
+
+  /** Hands on the class-data archive that {@code ./oriel} made, unless the user brings a cache. */
+  private List<String> archiveOptions() {
+    String archive = System.getProperty("oriel.archive");
+    if (archive == null
+        || jvmOptions.stream().anyMatch(o -> o.matches("-XX:.?AOT.*|.*Archive.*"))) {
+      return List.of();
+    }
+    // A JVM whose options rule the archive out runs without it, but would say so on its output.
+    return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off");
   }
 
   private ProcessBuilder process(List<String> command, int rank, JobFolder folder) {

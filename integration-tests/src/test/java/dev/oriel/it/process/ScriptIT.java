@@ -2,11 +2,13 @@ package dev.oriel.it.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,8 +34,24 @@ class ScriptIT {
         .isEqualTo("2\n2\n");
   }
 
+  @Test
+  void ranksStartFromTheArchiveOrSilentlyWithoutIt() {
+    Command logged = Command.ranks(1, Joiner.class).jvm("-Xlog:class+load");
+    assertThat(logged.run().assertSuccess().out())
+        .contains("dev.oriel.Cluster source: shared objects file");
+    assertThat(Command.ranks(1, Joiner.class).jvm("-XX:+UseZGC").run())
+        .isEqualTo(new Result(0, "", ""));
+  }
+
+  static final class Joiner {
+    public static void main(String[] args) {
+      Cluster.join().close();
+    }
+  }
+
   /** Maven is replaced by a script that copies the real build, and says that it ran. */
   @Test
+  @Tag("slow")
   void buildsOnceForTwoCallersAndAgainOnlyAfterAChange() throws IOException {
     Path checkout = temp.resolve("a checkout");
     Path sources = Files.createDirectories(checkout.resolve("cli/src/main"));

@@ -1,6 +1,7 @@
 package dev.oriel.cli;
 
 import dev.oriel.cli.bench.BenchCommand;
+import dev.oriel.cli.demo.DemoCommand;
 import dev.oriel.cli.launch.LaunchException;
 import java.io.PrintWriter;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
     subcommands = {
+      DemoCommand.class,
       RunCommand.class,
       BenchCommand.class,
       ClasspathCommand.class,

@@ -1,0 +1,60 @@
+package dev.oriel.cli.demo;
+
+import dev.oriel.cli.launch.JobOptions;
+import dev.oriel.cli.launch.LaunchException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code oriel demo}: starts {@link DemoRank} as the ranks of a job on this host. */
+@Command(
+    name = "demo",
+    description = "Counts the words of a text in a hash table spread over the ranks.",
+    sortOptions = false,
+    sortSynopsis = false)
+public final class DemoCommand implements Callable<Integer> {
+  @Mixin JobOptions job = new JobOptions();
+
+  @Option(
+      names = "--top",
+      paramLabel = "K",
+      converter = Top.class,
+      description = "How many words to print, or 0 for all. Default: ${DEFAULT-VALUE}.")
+  int top = DemoRank.DEFAULT_TOP;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "UTF-8 text, or - for standard input. Default: a page that comes with Oriel.")
+  @Nullable String file;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    List<String> arguments = new ArrayList<>(List.of(Integer.toString(top)));
+    if (file != null) {
+      try {
+        arguments.addAll(List.of(Inputs.shareable(file).toString(), file));
+      } catch (BadTextException e) {
+        throw new LaunchException(e.about(file));
+      }
+    }
+    return job.launcher(DemoRank.class, arguments).inheritOutput().reportsOwnErrors().run();
+  }
+
+  static final class Top implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.matches(DemoRank.TOP_PATTERN)) {
+        throw new TypeConversionException("'" + text + "' is not a number from 0 to 999999999");
+      }
+      return Integer.valueOf(text);
+    }
+  }
+}

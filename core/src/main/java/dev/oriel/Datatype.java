@@ -112,7 +112,7 @@ public final class Datatype {
   /** As {@link #vector}, with the stride in bytes. */
   public Datatype hvector(long count, long blockLength, long strideBytes) {
     checkCounts(count, blockLength);
-    return derive(() -> map.contiguous(blockLength).repeat(count, strideBytes));
+    return derive(() -> map.contiguous(blockLength).repeat(count, strideBytes).padded());
   }
 
   /** Returns blocks of this type, each with its own length and its own offset in extents. */
@@ -127,7 +127,7 @@ public final class Datatype {
   /** As {@link #indexed}, with the offsets in bytes. */
   public Datatype hindexed(long[] blockLengths, long[] offsetsBytes) {
     checkBlocks(blockLengths, offsetsBytes);
-    return derive(() -> TypeMap.blocks(blockLengths, offsetsBytes, _ -> map));
+    return derive(() -> TypeMap.blocks(blockLengths, offsetsBytes, _ -> map).padded());
   }
 
   /** As {@link #indexed}, with one length for all the blocks. */

@@ -99,9 +99,13 @@ public record TypeMap(
     return with(layout, newLowerBound, upperBound - newLowerBound, true);
   }
 
-  /** Rounds the extent up as a C compiler pads a struct. */
+  /** Takes the bounds from the data, and rounds the extent up as a C compiler pads a struct. */
   public TypeMap padded() {
-    return explicitBounds ? this : with(layout, lowerBound, roundUp(extent, alignment), false);
+    if (explicitBounds) {
+      return this;
+    }
+    long span = Math.subtractExact(layout.high(), layout.low());
+    return with(layout, layout.low(), roundUp(span, alignment), false);
   }
 
   private TypeMap with(Layout newLayout, long newLowerBound, long newExtent, boolean explicit) {

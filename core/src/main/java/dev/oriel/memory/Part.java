@@ -25,14 +25,19 @@ public record Part(MemorySegment data, LockWord lockWord, AccumulateLocks stripe
     return of(data, Arena.ofAuto().allocate(HEADER_BYTES, LINE), worldRank);
   }
 
+  /** Applies an op to one scalar, whose stripe the caller holds, and returns what was there. */
+  public long update(long offset, Element element, Op op, long operand) {
+    long old = Ops.load(data, offset, element.width());
+    if (op != Op.NO_OP) {
+      Ops.store(data, offset, element.width(), Ops.combine(element, op, old, operand));
+    }
+    return old;
+  }
+
   /** Applies an op to one scalar and releases its stripe, which the caller has taken. */
   public long updateAndUnlock(long offset, Element element, Op op, long operand) {
     try {
-      long old = Ops.load(data, offset, element.width());
-      if (op != Op.NO_OP) {
-        Ops.store(data, offset, element.width(), Ops.combine(element, op, old, operand));
-      }
-      return old;
+      return update(offset, element, op, operand);
     } finally {
       stripes.unlock(AccumulateLocks.stripeAt(offset));
     }

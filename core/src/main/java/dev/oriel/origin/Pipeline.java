@@ -73,9 +73,9 @@ public final class Pipeline {
     return backlog.size() >= MAX_BACKLOG;
   }
 
-  /** Puts or accumulates one number. */
+  /** Puts or accumulates one number, as an entry of a series of this kind. */
   public void store(int kind, Op op, Element element, long offset, long bits) {
-    long head = Frame.head(kind, op, element, element.size(), context);
+    long head = Frame.head(kind, op, element, 0, context);
     issued++;
     if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
       enqueue(() -> emitStore(head, offset, bits));
@@ -83,14 +83,10 @@ public final class Pipeline {
   }
 
   private boolean emitStore(long head, long offset, long bits) {
-    int length = Frame.length(head);
-    if (!admit(length, 0)) {
+    if (!admit(Frame.ENTRY_BYTES, 0)) {
       return false;
     }
-    Outbox out = outbox();
-    int at = out.reserve(length);
-    Ops.store(out.memory(), at, length, bits);
-    out.commit(head, offset, length);
+    outbox().addToSeries(head, offset, bits);
     return true;
   }
 

@@ -38,7 +38,7 @@ final class Dispatcher implements Inbox.Handler {
     if (stopped) {
       return false;
     }
-    if (Frame.kind(head) >= Frame.COMPARE_AND_SWAP || Frame.kind(head) == Frame.LAYOUT) {
+    if (Frame.kind(head) >= Frame.PUT_SERIES || Frame.kind(head) == Frame.LAYOUT) {
       Visit visit = visit(head);
       return visit == null || visit.onData(head, offset, body, at);
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Issuer {
   /** A batch leaves at this size, so that the target works on it while the next is written. */
-  private static final int BATCH_BYTES = 12 << 10;
+  private static final int BATCH_BYTES = 32 << 10;
 
   private final WindowState window;
   private final Engine engine;
@@ -37,7 +37,7 @@ final class Issuer {
   void put(Access access, long displacement, Element element, long bits) {
     Part part = access.part();
     if (part == null) {
-      store(access, displacement, Frame.PUT, Op.REPLACE, element, bits);
+      store(access, displacement, Frame.PUT_SERIES, Op.REPLACE, element, bits);
     } else {
       Ops.store(
           part.data(), admitInPlace(access, displacement, element.width()), element.width(), bits);
@@ -62,7 +62,7 @@ final class Issuer {
     } else if (fetches) {
       return fetch(access, displacement, Frame.FETCH, op, element, bits, 0, null);
     }
-    store(access, displacement, Frame.ACCUMULATE, op, element, bits);
+    store(access, displacement, Frame.ACCUMULATE_SERIES, op, element, bits);
     return 0;
   }
 

@@ -41,14 +41,12 @@ final class Applier {
     try {
       int kind = Frame.kind(head);
       int length = Frame.length(head);
-      if (offset < 0 || length > size - offset || length == 0 || Frame.isShaped(head)) {
+      if (kind <= Frame.ACCUMULATE_SERIES) {
+        return applySeries(head, body, at);
+      } else if (offset < 0 || length > size - offset || length == 0 || Frame.isShaped(head)) {
         return applyToSpan(head, offset, body, at);
       } else if (kind == Frame.PUT) {
-        if (length == Long.BYTES) {
-          Ops.store(data, offset, Long.BYTES, Ops.load(body, at, Long.BYTES));
-        } else {
-          MemorySegment.copy(body, at, data, offset, length);
-        }
+        MemorySegment.copy(body, at, data, offset, length);
         return true;
       } else if (kind == Frame.GET && length < Frame.MIN_BORROWED) {
         replies.copy(data, offset, length);
@@ -75,6 +73,57 @@ final class Applier {
     return layout.size() == 0 || span(offset, layout, 0, layout.size()) != null
         ? null
         : outOfRange(offset, layout);
+  }
+
+  private boolean applySeries(long head, MemorySegment body, long first) {
+    Element element = Frame.element(head);
+    boolean puts = Frame.kind(head) == Frame.PUT_SERIES;
+    Op op = puts ? Op.REPLACE : Frame.op(head);
+    int length = Frame.length(head);
+    if (length % Frame.ENTRY_BYTES != 0 || !element.isScalar() || !Ops.allows(op, element)) {
+      throw new ProtocolViolation("it sent a series whose op, type and length disagree");
+    }
+    // All the locks come first, so that a series is never left half-applied.
+    int stripes = 0;
+    for (int at = 0; !puts && regions == null && at < length; at += Frame.ENTRY_BYTES) {
+      stripes |= 1 << AccumulateLocks.stripeAt(body.get(Frame.WORD, first + at));
+    }
+    if (!part.stripes().tryLockAll(stripes)) {
+      return false;
+    }
+    try {
+      applyEntries(element, op, body, first, length);
+    } finally {
+      part.stripes().unlockAll(stripes);
+    }
+    return true;
+  }
+
+  private void applyEntries(Element element, Op op, MemorySegment body, long first, int length) {
+    long lastOffset = size - element.width();
+    for (int at = 0; at < length; at += Frame.ENTRY_BYTES) {
+      long offset = body.get(Frame.WORD, first + at);
+      long bits = body.get(Frame.WORD, first + at + Long.BYTES);
+      if (offset < 0 || offset > lastOffset) {
+        applyEntryToSpan(element, op, offset, bits);
+      } else if (op == Op.REPLACE) {
+        Ops.store(data, offset, element.width(), bits);
+      } else {
+        part.update(offset, element, op, bits);
+      }
+    }
+  }
+
+  private void applyEntryToSpan(Element element, Op op, long offset, long bits) {
+    int width = element.width();
+    Span span = span(offset, Layout.block(width), 0, width);
+    if (span == null) {
+      replies.refuse(outOfRange(offset, Layout.block(width)), false);
+    } else if (op != Op.NO_OP) {
+      MemorySegment operand = MemorySegment.ofArray(new long[1]);
+      Ops.store(operand, 0, width, bits);
+      Reduction.apply(element, op, span, Span.from(0, operand), null, 0, width);
+    }
   }
 
   private boolean applyToScalar(long head, long offset, MemorySegment body, long at) {

@@ -22,6 +22,9 @@ public final class Frame {
   /** A shaped frame's header goes on with a layout's slot and a position in it. */
   public static final int SHAPE_BYTES = 16;
 
+  /** A series holds consecutive operations on one number each: an offset, and a word of data. */
+  public static final int ENTRY_BYTES = 16;
+
   /** The most data in a frame: small enough that a heartbeat behind it is not held up. */
   public static final int MAX_LENGTH = 256 << 10;
 
@@ -36,6 +39,8 @@ public final class Frame {
   public static final int LAYOUT = 2;
   public static final int MESSAGE = 3;
   public static final int BODY = 4;
+  public static final int PUT_SERIES = 5;
+  public static final int ACCUMULATE_SERIES = 6;
   public static final int COMPARE_AND_SWAP = 7;
   public static final int PUT = 8;
   public static final int GET = 9;
@@ -106,7 +111,7 @@ public final class Frame {
 
   /** Returns whether an operation's frame is answered with the target's data. */
   public static boolean fetches(long head) {
-    return (head & 1) != 0;
+    return (head & 1) != 0 && kind(head) >= COMPARE_AND_SWAP;
   }
 
   /** Returns the bytes that follow the header. */
@@ -116,7 +121,7 @@ public final class Frame {
       throw new ProtocolViolation("a frame of " + length + " bytes exceeds " + MAX_LENGTH);
     }
     int kind = kind(head);
-    return kind == PUT || kind == ACCUMULATE || kind <= BODY
+    return kind <= ACCUMULATE_SERIES || kind == PUT || kind == ACCUMULATE
         ? length
         : rarerBodyBytes(head, length);
   }
@@ -127,8 +132,7 @@ public final class Frame {
           case PUT, ACCUMULATE -> length;
           case GET -> 0;
           case FETCH -> op(head) == Op.NO_OP ? 0 : length;
-          case COMPARE_AND_SWAP -> 2 * Math.min(length, Long.BYTES);
-          default -> throw new ProtocolViolation("frame kind " + kind(head) + " is unknown");
+          default -> 2 * Math.min(length, Long.BYTES);
         };
     return data + (isShaped(head) ? SHAPE_BYTES : 0);
   }

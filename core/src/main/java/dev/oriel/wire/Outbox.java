@@ -46,6 +46,11 @@ public final class Outbox {
   private int end;
   private int capacity;
 
+  /** The head, with no length, of the last frame if that is a series which can grow; or 0. */
+  private long series;
+
+  private int seriesAt;
+
   private long pending;
   private long pendingAfterWrite;
   private int borrowedPieces;
@@ -78,6 +83,7 @@ public final class Outbox {
 
   /** Makes room for a frame, and returns where in {@link #memory} its body goes. */
   public int reserve(int bodyBytes) {
+    series = 0;
     // The extra word lets a body shorter than a long be written as one.
     if (end + Frame.HEADER_BYTES + bodyBytes + Long.BYTES > capacity) {
       openChunk();
@@ -101,6 +107,33 @@ public final class Outbox {
     }
     end += Frame.HEADER_BYTES + bodyBytes;
     pending += Frame.HEADER_BYTES + bodyBytes;
+  }
+
+  /** Adds an entry to the last frame if that is a series with this head, or else starts one. */
+  public void addToSeries(long head, long offset, long bits) {
+    int at = end;
+    if (head != series || at + Frame.ENTRY_BYTES > Frame.MAX_COPIED) {
+      startSeries(head, offset, bits);
+      return;
+    }
+    MemorySegment bytes = memory;
+    bytes.set(Frame.WORD, at + Long.BYTES, bits);
+    bytes.set(Frame.WORD, at, offset);
+    bytes.set(Frame.WORD, seriesAt, Frame.withLength(head, at - seriesAt));
+    end = at + Frame.ENTRY_BYTES;
+    pending += Frame.ENTRY_BYTES;
+  }
+
+  private void startSeries(long head, long offset, long bits) {
+    if (end + Frame.HEADER_BYTES + Frame.ENTRY_BYTES > Frame.MAX_COPIED) {
+      openChunk();
+    }
+    int at = reserve(Frame.ENTRY_BYTES);
+    memory.set(Frame.WORD, at, offset);
+    memory.set(Frame.WORD, at + Long.BYTES, bits);
+    seriesAt = end;
+    commit(Frame.withLength(head, Frame.ENTRY_BYTES), 0, Frame.ENTRY_BYTES);
+    series = closed ? 0 : head;
   }
 
   /** Adds a frame whose body is a copy of some memory. */
@@ -158,6 +191,7 @@ public final class Outbox {
    */
   public boolean write() {
     long before = pending;
+    series = 0;
     try {
       if (link != null && pending > 0) {
         writeTo(link);
@@ -172,6 +206,7 @@ public final class Outbox {
   /** Drops what waits, and all that is added later. */
   public void close() {
     closed = true;
+    series = 0;
     pieces.clear();
     start = end = borrowedPieces = 0;
     pending = pendingAfterWrite = 0;

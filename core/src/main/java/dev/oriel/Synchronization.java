@@ -23,7 +23,8 @@ public interface Synchronization {
 
   /**
    * Completes the epoch's operations on this rank, at the origin and at the target, and then
-   * releases the lock (L3). The epoch ends even if an operation's failure is thrown.
+   * releases the lock (L3). The epoch ends even if this throws. If it gives up waiting, the buffers
+   * are free at once, and the operations may or may not take effect.
    */
   void unlock(int rank);
 
@@ -62,8 +63,11 @@ public interface Synchronization {
   /**
    * Exposes this rank's part to the given origins, without waiting (G1). Accepts {@link
    * Assertion#NO_CHECK}, {@link Assertion#NO_STORE} and {@link Assertion#NO_PUT}.
+   *
+   * <p>There is no {@link Epoch} to close: ending this one waits for calls by other ranks, which
+   * could hide an exception for ever.
    */
-  Epoch post(Group origins, Assertion... assertions);
+  void post(Group origins, Assertion... assertions);
 
   /**
    * Opens an access epoch on the given targets, once each has posted (G1). Accepts {@link

@@ -40,6 +40,7 @@ public final class Mail {
   private final Map<Integer, Mailbox> mailboxes = new HashMap<>();
   private final ArrayList<Send> sending = new ArrayList<>();
   private int lastOfferId;
+  private boolean shut;
 
   public Mail(Peers peers, int jobSize) {
     this.peers = peers;
@@ -63,6 +64,21 @@ public final class Mail {
         mailboxes.remove(context);
       }
     }
+  }
+
+  /** Makes sure that no receive touches its buffer again, because the program has left. */
+  public void shut() {
+    shut = true;
+    mailboxes.values().forEach(mailbox -> mailbox.posted.clear());
+    for (Correspondent correspondent : correspondents) {
+      if (correspondent != null) {
+        correspondent.accepted.values().forEach(Receive::loseBuffer);
+      }
+    }
+  }
+
+  public boolean isShut() {
+    return shut;
   }
 
   /** Returns whether another message may be sent to a rank now. */

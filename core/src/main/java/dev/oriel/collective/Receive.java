@@ -45,6 +45,11 @@ public final class Receive {
     return tagMatches && (source == fromRank || source == Messages.ANY_SOURCE);
   }
 
+  void loseBuffer() {
+    buffer = MemorySegment.NULL;
+    bufferClosed = true;
+  }
+
   /** Stores what fits of a piece of the message. */
   void fill(MemorySegment from, long at, long position, long length) {
     try {

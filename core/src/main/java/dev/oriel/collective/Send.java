@@ -12,6 +12,7 @@ public final class Send {
   private long wanted = -1;
   private long sent;
   private boolean bufferClosed;
+  private boolean brokenOff;
 
   Send(int destination, int id, MemorySegment data) {
     this.destination = destination;
@@ -37,6 +38,11 @@ public final class Send {
     data = copy;
   }
 
+  /** Lets go of the data. If the message is still wanted, it ends early and its receive fails. */
+  public void breakOff() {
+    brokenOff = true;
+  }
+
   void accept(long bytes) {
     wanted = Math.min(bytes, data.byteSize());
   }
@@ -45,15 +51,17 @@ public final class Send {
   boolean emit(Outbox outbox) {
     long before = sent;
     try {
-      while (sent < wanted && outbox.hasRoom()) {
+      while (!brokenOff && sent < wanted && outbox.hasRoom()) {
         int length = (int) Math.min(wanted - sent, Frame.MAX_COPIED);
         outbox.add(Frame.head(Frame.BODY, length, id), sent, data, sent, length);
         sent += length;
       }
     } catch (IllegalStateException _) {
+      bufferClosed = true;
+    }
+    if ((brokenOff || bufferClosed) && sent < wanted) {
       // An empty frame ends the message early.
       outbox.add(Frame.head(Frame.BODY, 0, id), sent, MemorySegment.NULL, 0, 0);
-      bufferClosed = true;
       sent = wanted;
     }
     return sent != before;

@@ -187,7 +187,7 @@ public final class Access {
 
   /** Withdraws the current lock request if it is still queued. The answer tells which it was. */
   public void cancelLock() {
-    if (hold == BY_MESSAGE) {
+    if (!completion.test(lockTicket)) {
       pipeline.cancelLocks(lockTicket);
     }
   }
@@ -228,9 +228,22 @@ public final class Access {
 
   /** Gives up a lock that was never used, without a wait and without a trace. */
   void abandon() {
-    cancelLock();
-    completion.forgive(release());
+    release();
+    giveUp();
     forgetLocker();
+  }
+
+  /**
+   * Stops waiting for an epoch that has been ended: leaves the queue, and lets go of its buffers.
+   */
+  public void giveUp() {
+    cancelLock();
+    pipeline.disown();
+  }
+
+  /** Returns whether the lock has been asked for, and nothing else has happened in its epoch. */
+  public boolean isUnusedLazyLock() {
+    return part == null && pipeline.endsAt(lockTicket) && !completion.test(lockTicket);
   }
 
   private void lockAnswered() {

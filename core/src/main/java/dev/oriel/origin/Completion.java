@@ -22,6 +22,10 @@ public final class Completion implements LongPredicate {
   static final Fault BUFFER_CLOSED =
       new Fault(ErrorClass.BUFFER, "a buffer's arena was closed before its operation was complete");
 
+  static final Fault GIVEN_UP =
+      new Fault(
+          ErrorClass.RMA_SYNC, "the call that ended its epoch gave up waiting for the operation");
+
   private final Origin origin;
   private final Route route;
   private final Runnable onLockAnswered;
@@ -29,7 +33,7 @@ public final class Completion implements LongPredicate {
 
   private long confirmed;
   private int owedBytes;
-  private long forgivenThrough;
+  private long disownedThrough;
   private @Nullable Fault unreported;
   private @Nullable Fault sinceLastAnswer;
   private @Nullable Fault dead;
@@ -57,6 +61,11 @@ public final class Completion implements LongPredicate {
     Fault fault = unreported;
     unreported = null;
     return fault;
+  }
+
+  /** Returns what {@link #takeFault} would, and leaves it for that. */
+  public @Nullable Fault peekFault() {
+    return unreported;
   }
 
   /** Throws the failure of a transfer whose ticket has passed the test. */
@@ -94,8 +103,8 @@ public final class Completion implements LongPredicate {
     if (refused.answers()) {
       finish(next(), refused.fault());
     } else {
+      // Reported with the next answer, which is also when the target starts to report again.
       sinceLastAnswer = refused.fault();
-      record(refused.fault(), null);
     }
   }
 
@@ -104,6 +113,8 @@ public final class Completion implements LongPredicate {
     try {
       if (answer.kind == Answer.Kind.VALUE) {
         answer.value = Ops.load(body, at, length);
+      } else if (isDisowned(answer)) {
+        record(GIVEN_UP, answer.transfer);
       } else if (answer.segment != null) {
         MemorySegment.copy(body, at, answer.segment, answer.position, length);
       } else if (answer.span != null) {
@@ -118,7 +129,9 @@ public final class Completion implements LongPredicate {
   /** Returns where the next reply's payload can be read to directly. */
   public @Nullable MemorySegment landing(int length) {
     Answer answer = nextWith(length);
-    return answer.span == null ? null : answer.span.nativeSlice(answer.position, length);
+    return answer.span == null || isDisowned(answer)
+        ? null
+        : answer.span.nativeSlice(answer.position, length);
   }
 
   public void landed(int length) {
@@ -144,16 +157,25 @@ public final class Completion implements LongPredicate {
     route.fetchBytes += answer.cost;
   }
 
-  /** Drops the failures up to a ticket, which belong to an epoch that its caller gave up. */
-  void forgive(long ticket) {
-    forgivenThrough = ticket;
+  /** Drops the results and failures up to a ticket, whose epoch its caller has given up. */
+  void disown(long ticket) {
+    disownedThrough = ticket;
+    unreported = null;
+  }
+
+  boolean isDisowned(long ticket) {
+    return ticket <= disownedThrough;
+  }
+
+  private boolean isDisowned(Answer answer) {
+    return isDisowned(answer.transfer != null ? answer.transfer.ticket() : answer.ticket);
   }
 
   void record(Fault fault, @Nullable Transfer transfer) {
     if (transfer != null && transfer.fault == null) {
       transfer.fault = fault;
     }
-    if (unreported == null && confirmed >= forgivenThrough) {
+    if (unreported == null && confirmed >= disownedThrough) {
       unreported = fault;
     }
   }
@@ -192,14 +214,13 @@ public final class Completion implements LongPredicate {
     owedBytes -= answer.cost;
     route.fetchBytes -= answer.cost;
     Answer.Kind kind = answer.kind;
+    if (sinceLastAnswer != null) {
+      record(sinceLastAnswer, kind == Answer.Kind.ACK ? answer.transfer : null);
+    }
     if (kind == Answer.Kind.VALUE) {
       answer.fault = fault;
     } else if (fault != null) {
       record(fault, answer.transfer);
-    } else if (kind == Answer.Kind.ACK
-        && answer.transfer != null
-        && answer.transfer.fault == null) {
-      answer.transfer.fault = sinceLastAnswer;
     }
     sinceLastAnswer = null;
     confirmed = answer.ticket;

@@ -123,6 +123,13 @@ public final class Epochs {
     add(access, Access.OPENING);
   }
 
+  /** Throws if the window was closed while a call waited to open an epoch on an access. */
+  public void checkStillOpening(Access access) {
+    if (access.state != Access.OPENING) {
+      throw new RmaException(ErrorClass.WIN, "the window was closed during the call");
+    }
+  }
+
   /** Lets operations through, once the lock is held or may be lazy. */
   public void locked(Access access) {
     access.setState(Access.LOCKED);
@@ -198,10 +205,12 @@ public final class Epochs {
     return epoch == accessEpochs && (mode == Mode.ALL || mode == Mode.STARTED);
   }
 
-  public void checkUnlockAll() {
+  /** Returns the number of the open lock_all epoch. */
+  public long checkUnlockAll() {
     if (mode != Mode.ALL) {
       throw refusal("there is no lockAll epoch to end");
     }
+    return accessEpochs;
   }
 
   /** Releases every lock. Each access's flush then gives the ticket of its completion. */
@@ -302,11 +311,10 @@ public final class Epochs {
     }
   }
 
-  /** Opens an exposure epoch, and returns a number that identifies it. */
-  public long post() {
+  public void post() {
     mode = mode == Mode.IDLE ? Mode.NONE : mode;
     posted = true;
-    return ++exposureEpochs;
+    exposureEpochs++;
   }
 
   public boolean isPosted(long epoch) {

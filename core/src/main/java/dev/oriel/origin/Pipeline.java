@@ -251,6 +251,22 @@ public final class Pipeline {
     }
   }
 
+  /**
+   * Makes sure, without a wait, that nothing issued so far touches the caller's buffers again.
+   * Those operations may or may not take effect.
+   */
+  void disown() {
+    completion.disown(issued);
+    if (outbox != null && !completion.test(buffersInUse)) {
+      outbox.returnBorrowed();
+    }
+  }
+
+  /** Returns whether nothing has been issued since this ticket. */
+  boolean endsAt(long ticket) {
+    return issued == ticket;
+  }
+
   /** Drops everything, for good. */
   void fail(Fault fault) {
     completion.fail(fault, issued);

@@ -65,6 +65,10 @@ public final class Transfer implements Step {
     usesBuffers = lendsSource || fetches();
   }
 
+  long ticket() {
+    return ticket;
+  }
+
   Layout target() {
     return operation.target();
   }
@@ -105,7 +109,11 @@ public final class Transfer implements Step {
   @Override
   public boolean emit() {
     Pipeline owner = requireNonNull(pipeline);
-    if (needsPrecheck) {
+    if (!broken && owner.completion.isDisowned(ticket)) {
+      broken = true;
+      owner.completion.record(Completion.GIVEN_UP, this);
+    }
+    if (needsPrecheck && !broken) {
       if (!owner.admit(PRECHECK_BYTES, 0)) {
         return false;
       }

@@ -16,7 +16,6 @@ import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Fault;
-import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
 final class ActiveCalls {
@@ -84,7 +83,7 @@ final class ActiveCalls {
     }
   }
 
-  Epoch post(Group group, Assertion[] assertions) {
+  void post(Group group, Assertion[] assertions) {
     window.checkLive();
     int[] members = members(group);
     Checks.assertions(assertions, POST_ACCEPTS);
@@ -94,17 +93,13 @@ final class ActiveCalls {
         window.checkLive();
         epochs.checkPost();
       } while (engine.awaitGrants(null));
-      long epoch = epochs.post();
+      epochs.post();
       origins = members;
       for (int origin : members) {
         window.exposure.visit(origin).post();
       }
       engine.links.flush();
-      return () -> {
-        if (engine.check(() -> window.isLive() && epochs.isPosted(epoch))) {
-          calls.await();
-        }
-      };
+
     } finally {
       engine.unlock();
     }
@@ -138,9 +133,10 @@ final class ActiveCalls {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        engine.await(_ -> access.hasPosted() || obstacle(target) != null, 0, access.worldRank());
-        window.checkLive();
-        Fault.throwIfAny(access.hasPosted() ? null : obstacle(target));
+        engine.await(
+            _ -> access.hasPosted() || window.absence(target) != null, 0, access.worldRank());
+        epochs.checkStillOpening(access);
+        Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
       }
     } catch (RmaException e) {
       epochs.abandon();
@@ -151,16 +147,14 @@ final class ActiveCalls {
   void complete() {
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkComplete();
-      } while (engine.awaitGrants(null));
+      window.checkLive();
+      epochs.checkComplete();
       // Only a target's own memory can refuse an operation, which this call must then report (H5).
       var completions =
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.await(engine);
+      completions.awaitOrGiveUp(engine);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -187,7 +181,7 @@ final class ActiveCalls {
         fault =
             fault != null || window.exposure.visit(origin).hasCompleted()
                 ? fault
-                : obstacle(origin);
+                : window.absence(origin);
       }
       window.checkLive();
       epochs.endPost(epoch);
@@ -199,14 +193,7 @@ final class ActiveCalls {
   }
 
   private boolean isDone(int origin) {
-    return window.exposure.visit(origin).hasCompleted() || obstacle(origin) != null;
-  }
-
-  /** Returns why a rank's post or complete can no longer be expected. */
-  private @Nullable Fault obstacle(int member) {
-    return window.isLive()
-        ? engine.membership.absence(window.team.worldRank(member))
-        : WindowState.ENDED;
+    return window.exposure.visit(origin).hasCompleted() || window.absence(origin) != null;
   }
 
   private int[] members(Group group) {

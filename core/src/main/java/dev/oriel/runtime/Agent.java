@@ -121,9 +121,11 @@ final class Agent implements Host {
     lock.lock();
     try {
       summoned = false;
-      return engine.isStopped() ? TIMER_NANOS : work(now);
-    } finally {
+      long sleepNanos = engine.isStopped() ? TIMER_NANOS : work(now);
       engine.waits.wakeReady();
+      // The agent cannot wake itself, so it must notice what it has just asked of itself.
+      return summoned ? 0 : sleepNanos;
+    } finally {
       lock.unlock();
     }
   }

@@ -44,7 +44,9 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
     this.engine = node.engine;
     this.team = team;
     this.name = name;
-    rounds = new Rounds(engine, team, mailbox);
+    rounds =
+        new Rounds(
+            engine, team, mailbox, member -> engine.membership.absence(team.worldRank(member)));
     collectives = new CollectiveCalls(team, rounds);
     messages = new MessageCalls(engine, team, mailbox);
     windows = new WindowFactory(node, team, collectives);

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Fault;
@@ -43,6 +44,21 @@ final class Completions {
     for (int i = 0; i < awaited.size(); i++) {
       engine.await(awaited.get(i).access, awaited.get(i).ticket);
     }
+  }
+
+  /** Waits for an epoch that has ended. If the wait fails, nothing of that epoch lingers. */
+  void awaitOrGiveUp(Engine engine) {
+    try {
+      await(engine);
+    } catch (RmaException e) {
+      giveUp(engine);
+      throw e;
+    }
+  }
+
+  void giveUp(Engine engine) {
+    awaited.forEach(one -> one.access.giveUp());
+    engine.links.flush();
   }
 
   /**

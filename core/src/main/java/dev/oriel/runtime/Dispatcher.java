@@ -114,6 +114,12 @@ final class Dispatcher implements Inbox.Handler {
         }
       }
       case HEARTBEAT -> {}
+      case ENDED -> {
+        WindowState found = window(head);
+        if (found != null) {
+          found.onEnded(member);
+        }
+      }
       case LEAVING -> engine.membership.onLeft(worldRank);
       default -> {
         return toTarget(signal, head, body, at);

@@ -17,6 +17,7 @@ final class Ending {
   private final Attributes attributes;
   private final Handles handles;
   private final AtomicBoolean closing = new AtomicBoolean();
+  private boolean reported;
 
   Ending(WindowState window, Attributes attributes, Handles handles) {
     this.window = window;
@@ -91,7 +92,8 @@ final class Ending {
         var completions = Completions.of(all, Pipeline::flush);
         completions.await(engine);
         completions.awaitOperations(engine);
-        report(completions.takeFault());
+        // Left in place, for a thread that may still be waiting in an unlock.
+        all.forEach(access -> report(access.completion().peekFault()));
         settled = window.epochs.isQuiet();
       } catch (RmaException _) {
         interrupted |= Thread.interrupted();
@@ -102,8 +104,9 @@ final class Ending {
     }
   }
 
-  private static void report(@Nullable Fault fault) {
-    if (fault != null && fault.errorClass() != ErrorClass.PROC_FAILED) {
+  private void report(@Nullable Fault fault) {
+    if (!reported && fault != null && fault.errorClass() != ErrorClass.PROC_FAILED) {
+      reported = true;
       Log.warn(
           "a window was closed in mid-epoch, and not all operations were applied: "
               + fault.reason());

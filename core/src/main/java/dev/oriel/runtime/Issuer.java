@@ -180,6 +180,10 @@ final class Issuer {
     engine.lock();
     try {
       long offset = admit(access, displacement, target.low(), target.high(), request);
+      if (tracked && window.isUserMemory() && operation.result() == null) {
+        // The target does not say which operation it refused, so keep earlier ones apart.
+        pipeline.flush();
+      }
       var transfer = new Transfer(operation, offset, from, to, window.isDynamic(), confinedSource);
       boolean inFlight = pipeline.submit(transfer);
       Work work =

@@ -135,7 +135,7 @@ final class Links implements Peers, Connector.Listener {
         moved |= peer.outbox.write();
         boolean own = peer.rank == self;
         if (own || peer.isStalled()) {
-          handled |= reread(peer);
+          handled |= peer.read();
         }
         peer.busy = peer.outbox.pending() > 0 || peer.isStalled() || (own && loopback.hasData());
         if (peer.busy) {
@@ -152,14 +152,6 @@ final class Links implements Peers, Connector.Listener {
     }
     if (moved) {
       engine.waits.changed();
-    }
-    return moved;
-  }
-
-  private boolean reread(Peer peer) {
-    boolean moved = peer.read();
-    if (!peer.isStalled()) {
-      peer.watch();
     }
     return moved;
   }

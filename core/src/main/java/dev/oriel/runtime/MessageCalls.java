@@ -240,6 +240,7 @@ final class MessageCalls {
 
     @Override
     public @Nullable Status finish() {
+      send.breakOff();
       data.close();
       Fault.throwIfAny(!send.isDone() ? obstacle() : send.lostBuffer() ? BUFFER_CLOSED : null);
       return null;
@@ -278,9 +279,12 @@ final class MessageCalls {
     @Override
     public boolean isOver() {
       Envelope envelope = receive.envelope();
-      if (obstacle == null && !receive.isDone()) {
-        obstacle =
-            envelope == null ? hopeless(source) : engine.membership.failure(envelope.source());
+      if (engine.mail.isShut()) {
+        obstacle = Node.CLOSED;
+      } else if (envelope != null) {
+        obstacle = engine.membership.failure(envelope.source());
+      } else if (obstacle == null) {
+        obstacle = hopeless(source);
       }
       return receive.isDone() || obstacle != null;
     }

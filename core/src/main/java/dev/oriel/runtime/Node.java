@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One rank, from joining its job to leaving it. */
 public final class Node {
-  private static final Fault CLOSED = new Fault(ErrorClass.COMM, "the cluster is closed");
+  static final Fault CLOSED = new Fault(ErrorClass.COMM, "the cluster is closed");
 
   /** How long the last words of a finished job may take to get out. */
   private static final long FAREWELL_NANOS = 5_000_000_000L;

@@ -71,7 +71,7 @@ final class PassiveCalls {
       access.requestLock(mode, Thread.currentThread().threadId());
       if (access.part() != null || access.rank() == window.team.rank()) {
         engine.await(access, access.lockTicket());
-        window.checkLive();
+        epochs.checkStillOpening(access);
         throwFault(access);
       }
     } catch (RuntimeException e) {
@@ -92,11 +92,41 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkUnlock(access);
-      } while (engine.awaitGrants(access));
-      finish(access, epochs.unlock(access));
+      } while (awaitGrantsBeforeUnlock(access));
+      long ticket = epochs.unlock(access);
+      try {
+        settle(access, ticket);
+      } catch (RmaException e) {
+        giveUp(access);
+        throw e;
+      }
+      throwFault(access);
     } finally {
       engine.unlock();
     }
+  }
+
+  private boolean awaitGrantsBeforeUnlock(Access access) {
+    try {
+      return engine.awaitGrants(access);
+    } catch (RmaException e) {
+      // Nobody calls unlock a second time, so the epoch must end all the same.
+      drop(access);
+      throw e;
+    }
+  }
+
+  /** Ends a lock epoch without any wait. */
+  private void drop(Access access) {
+    if (epochs.holdsLock(access)) {
+      epochs.unlock(access);
+      giveUp(access);
+    }
+  }
+
+  private void giveUp(Access access) {
+    access.giveUp();
+    engine.links.flush();
   }
 
   Epoch lockAll(Assertion[] assertions) {
@@ -142,16 +172,30 @@ final class PassiveCalls {
   void unlockAll() {
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkUnlockAll();
-      } while (engine.awaitGrantsUnless(epochs::owns));
-      List<Access> locked = List.copyOf(epochs.open());
-      epochs.unlockAll();
-      finish(Completions.of(locked, Pipeline::flush));
+      window.checkLive();
+      long epoch = epochs.checkUnlockAll();
+      try {
+        engine.awaitGrantsUnless(epochs::owns);
+      } catch (RmaException e) {
+        if (epochs.isOpen(epoch)) {
+          releaseAll().giveUp(engine);
+        }
+        throw e;
+      }
+      window.checkLive();
+      epochs.checkUnlockAll();
+      Completions completions = releaseAll();
+      completions.awaitOrGiveUp(engine);
+      Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
     }
+  }
+
+  private Completions releaseAll() {
+    List<Access> locked = List.copyOf(epochs.open());
+    epochs.unlockAll();
+    return Completions.of(locked, Pipeline::flush);
   }
 
   void flush(int rank, boolean atTarget) {
@@ -175,11 +219,12 @@ final class PassiveCalls {
         window.checkLive();
         epochs.checkFlush(access);
       } while (engine.awaitGrants(access));
-      finish(
+      settle(
           access,
           atTarget
               ? access.pipeline().flush()
               : Math.max(access.pipeline().flushLocal(), access.lockTicket()));
+      throwFault(access);
     } finally {
       engine.unlock();
     }
@@ -194,25 +239,21 @@ final class PassiveCalls {
       } while (engine.awaitGrantsUnless(epochs::owns));
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
-      finish(Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal));
+      var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
+      completions.await(engine);
       engine.awaitGrants(null);
+      Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
     }
   }
 
-  private void finish(Access access, long ticket) {
+  private void settle(Access access, long ticket) {
     if (access.completion().test(ticket)) {
       engine.links.flush();
     } else {
       engine.await(access, ticket);
     }
-    throwFault(access);
-  }
-
-  private void finish(Completions completions) {
-    completions.await(engine);
-    Fault.throwIfAny(completions.takeFault());
   }
 
   private static void throwFault(Access access) {
@@ -237,10 +278,25 @@ final class PassiveCalls {
 
     @Override
     public void close() {
-      boolean open =
-          access.isLocked() || engine.check(() -> window.isLive() && epochs.holdsLock(access));
-      if (open && access.lockCount() == lockCount) {
+      boolean mapped = access.part() != null && access.isLocked();
+      if (mapped ? access.lockCount() == lockCount : needsUnlock()) {
         calls.unlock(access.rank());
+      }
+    }
+
+    private boolean needsUnlock() {
+      engine.lock();
+      try {
+        boolean open =
+            window.isLive() && epochs.holdsLock(access) && access.lockCount() == lockCount;
+        if (open && access.isUnusedLazyLock()) {
+          // An exception may be on its way out, which must not wait behind another rank's lock.
+          drop(access);
+          return false;
+        }
+        return open;
+      } finally {
+        engine.unlock();
       }
     }
   }

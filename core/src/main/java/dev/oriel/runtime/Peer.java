@@ -54,9 +54,13 @@ final class Peer {
       return false;
     }
     try {
+      boolean wasStalled = inbox.isStalled();
       boolean moved = inbox.poll(link, dispatcher);
       if (isStalled()) {
         links.markBusy(this);
+      } else if (wasStalled) {
+        // The agent stopped watching for reads, and it may not be the thread that ended the stall.
+        watch();
       }
       return moved;
     } catch (IOException e) {

@@ -68,6 +68,8 @@ final class PendingRequest implements Request {
       engine.locked(
           () -> {
             if (active) {
+              // A message may have matched since a crash made its receive look hopeless.
+              engine.await(_ -> work.isOver(), 0, work.awaited());
               active = false;
               status = work.finish();
             }

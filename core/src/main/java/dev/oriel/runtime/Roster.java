@@ -76,6 +76,7 @@ final class Roster {
   /** Announces that this rank makes no more calls. */
   void leave() {
     leaving = true;
+    engine.mail.shut();
     engine.links.linked().forEach(peer -> peer.outbox.send(JOB, Signal.LEAVING));
     departure.enter();
   }
@@ -92,6 +93,7 @@ final class Roster {
   }
 
   void onLinked(Peer peer) {
+    windows.values().forEach(window -> window.tellIfEnded(peer));
     if (leaving) {
       peer.outbox.send(JOB, Signal.LEAVING);
     }

@@ -13,6 +13,7 @@ import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,7 @@ final class Rounds implements Trees.Exchange {
   private final Engine engine;
   private final Team team;
   private final Mailbox mailbox;
+  private final IntFunction<@Nullable Fault> absence;
 
   private long sequence;
   private Kind kind = Kind.BARRIER;
@@ -49,7 +51,9 @@ final class Rounds implements Trees.Exchange {
 
   private int barrierDistance;
 
-  Rounds(Engine engine, Team team, Mailbox mailbox) {
+  /** {@code absence} says why a member will make no more calls, or gives null if it may. */
+  Rounds(Engine engine, Team team, Mailbox mailbox, IntFunction<@Nullable Fault> absence) {
+    this.absence = absence;
     this.engine = engine;
     this.team = team;
     this.mailbox = mailbox;
@@ -92,18 +96,6 @@ final class Rounds implements Trees.Exchange {
     }
   }
 
-  /** Fails any barrier that this rank will now never enter. The caller holds the lock. */
-  void retire(String reason) {
-    if (team.size() > 1) {
-      // The next rank is the one that waits for this one first, and it tells the rest.
-      long next = barrierReceive == null && !inCall ? sequence + 1 : sequence;
-      team.send(
-          engine.links,
-          (team.rank() + 1) % team.size(),
-          new Control.Abandon(next, new Fault(ErrorClass.WIN, reason)));
-    }
-  }
-
   private void begin(Kind newKind) {
     engine.checkRunning();
     engine.awaitGrants(null);
@@ -135,7 +127,11 @@ final class Rounds implements Trees.Exchange {
       if (send == null) {
         engine.links.flush();
       } else {
-        await(worldRank, send::isDone, send::isAccepted);
+        try {
+          await(worldRank, send::isDone, send::isAccepted);
+        } finally {
+          send.breakOff();
+        }
       }
     } finally {
       engine.unlock();
@@ -212,7 +208,7 @@ final class Rounds implements Trees.Exchange {
     }
     return matched.getAsBoolean()
         ? engine.membership.failure(worldRank)
-        : engine.membership.absence(worldRank);
+        : absence.apply(team.memberOf(worldRank));
   }
 
   private @Nullable Fault abandonment() {

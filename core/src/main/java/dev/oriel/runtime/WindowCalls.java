@@ -147,9 +147,9 @@ abstract class WindowCalls implements Synchronization, Transfers, Atomics, Pendi
   }
 
   @Override
-  public final Epoch post(Group origins, Assertion... assertions) {
+  public final void post(Group origins, Assertion... assertions) {
     try {
-      return active.post(origins, assertions);
+      active.post(origins, assertions);
     } catch (RuntimeException e) {
       throw failure("post", e);
     }

@@ -8,9 +8,11 @@ import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.target.Exposure;
+import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,7 @@ final class WindowState {
   /** Why calls are refused: the window has ended, or the rank has stopped. */
   private volatile @Nullable Fault refusal;
 
+  private final BitSet endedMembers = new BitSet();
   private boolean released;
 
   /** The caller holds the engine lock. */
@@ -66,7 +69,7 @@ final class WindowState {
     epochs = new Epochs(engine.origin, team.rank(), size, this::destination);
     exposure = new Exposure(engine.target, team, own, isDynamic());
     departure = new Departure(engine.links, team, this::release);
-    rounds = new Rounds(engine, team, engine.mail.open(context));
+    rounds = new Rounds(engine, team, engine.mail.open(context), this::absence);
   }
 
   private Access.Destination destination(int rank) {
@@ -161,11 +164,33 @@ final class WindowState {
   void end() {
     refusal = ENDED;
     if (!engine.isStopped()) {
-      rounds.retire("rank " + team.rank() + " has freed or closed the window");
+      engine.links.linked().forEach(this::tellIfEnded);
       departure.enter();
     }
     engine.waits.changed();
     engine.links.flush();
+  }
+
+  void tellIfEnded(Peer peer) {
+    if (hasEnded()) {
+      team.group()
+          .rankOf(peer.rank)
+          .ifPresent(member -> peer.outbox.send(team.context(member), Signal.ENDED));
+    }
+  }
+
+  void onEnded(int member) {
+    endedMembers.set(member);
+  }
+
+  /** Returns why a rank will make no more calls on this window, or null if it may. */
+  @Nullable Fault absence(int member) {
+    Fault fault = refusal != null ? refusal : engine.membership.absence(team.worldRank(member));
+    if (fault == null && endedMembers.get(member)) {
+      return new Fault(
+          ErrorClass.PROC_FAILED, "rank " + member + " has freed or closed the window");
+    }
+    return fault;
   }
 
   void onFailed(int member, Fault fault) {

@@ -18,7 +18,8 @@ public sealed interface Control {
     CANCEL,
     NUDGE,
     HEARTBEAT,
-    LEAVING;
+    LEAVING,
+    ENDED;
 
     public boolean isLock() {
       return compareTo(LOCK_RECOVERY) <= 0;

@@ -12,6 +12,7 @@ import dev.oriel.proto.Cancel;
 import dev.oriel.proto.Complete;
 import dev.oriel.proto.Credit;
 import dev.oriel.proto.Departed;
+import dev.oriel.proto.Ended;
 import dev.oriel.proto.Failed;
 import dev.oriel.proto.Flush;
 import dev.oriel.proto.Grant;
@@ -114,6 +115,7 @@ public final class ControlCodec {
       case NUDGE -> out.setNudge(Nudge.getDefaultInstance());
       case HEARTBEAT -> out.setHeartbeat(Heartbeat.getDefaultInstance());
       case LEAVING -> out.setLeaving(Leaving.getDefaultInstance());
+      case ENDED -> out.setEnded(Ended.getDefaultInstance());
     }
   }
 
@@ -145,7 +147,7 @@ public final class ControlCodec {
     return switch (in.getBodyCase()) {
       case LOCK -> Signal.valueOf("LOCK_" + in.getLock().getMode());
       case UNLOCK -> in.getUnlock().getRepaired() ? Signal.UNLOCK_REPAIRED : Signal.UNLOCK;
-      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING ->
+      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING, ENDED ->
           Signal.valueOf(in.getBodyCase().name());
       case ERROR -> {
         var m = in.getError();

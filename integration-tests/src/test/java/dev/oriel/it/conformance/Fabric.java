@@ -1,0 +1,64 @@
+package dev.oriel.it.conformance;
+
+import dev.oriel.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** A way to connect the ranks of a job in this JVM. */
+public record Fabric(String name, UnaryOperator<Cluster.Builder> settings) {
+  /** Runs a job, and throws the first failure of any rank. */
+  public void run(int size, Cluster.Program program) {
+    builder().runLocal(size, program);
+  }
+
+  /** Returns this fabric with further settings. */
+  public Fabric with(UnaryOperator<Cluster.Builder> more) {
+    return new Fabric(name, builder -> more.apply(settings.apply(builder)));
+  }
+
+  /** Runs a job whose ranks each join by themselves, for tests of the {@link Cluster} itself. */
+  public void join(int size, Consumer<Cluster> program) {
+    try (var threads = Executors.newThreadPerTaskExecutor(Thread.ofPlatform().daemon().factory())) {
+      Path folder = Files.createTempDirectory("oriel-conformance");
+      Path address = folder.resolve("rendezvous");
+      var ranks = new ExecutorCompletionService<Integer>(threads);
+      try {
+        for (int rank = 0; rank < size; rank++) {
+          Cluster.Builder builder = builder().rank(rank).size(size).rendezvous("file:" + address);
+          var _ =
+              ranks.submit(
+                  () -> {
+                    try (Cluster cluster = builder.join()) {
+                      program.accept(cluster);
+                    }
+                  },
+                  rank);
+        }
+        for (int rank = 0; rank < size; rank++) {
+          ranks.take().get();
+        }
+      } finally {
+        threads.shutdownNow();
+        Files.deleteIfExists(address);
+        Files.delete(folder);
+      }
+    } catch (IOException | ExecutionException | InterruptedException e) {
+      throw new AssertionError("the job failed", e);
+    }
+  }
+
+  private Cluster.Builder builder() {
+    return settings.apply(Cluster.builder());
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,497 @@
+package dev.oriel.it.conformance;
+
+import static dev.oriel.Assertion.NO_CHECK;
+import static dev.oriel.Datatype.INT;
+import static dev.oriel.LockType.EXCLUSIVE;
+import static dev.oriel.LockType.SHARED;
+import static dev.oriel.it.conformance.Fixtures.assertBytes;
+import static dev.oriel.it.conformance.Fixtures.createLongs;
+import static dev.oriel.it.conformance.Fixtures.hear;
+import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.longAt;
+import static dev.oriel.it.conformance.Fixtures.noise;
+import static dev.oriel.it.conformance.Fixtures.onRank;
+import static dev.oriel.it.conformance.Fixtures.tell;
+import static dev.oriel.it.conformance.Fixtures.until;
+import static dev.oriel.it.conformance.Fixtures.zeros;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.Communicator;
+import dev.oriel.Epoch;
+import dev.oriel.LockType;
+import dev.oriel.Op;
+import dev.oriel.Window;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+
+/** Locks and flushes. */
+class LocksTest {
+  private final Blocking blocking = new Blocking();
+
+  @OnEveryFabric
+  @Tag("L1")
+  @Tag("L3")
+  @Tag("Q3")
+  void anExclusiveHolderSeesAllThatThePreviousOneDid(Fabric fabric) {
+    fabric.run(
+        4,
+        world -> {
+          for (Backing backing :
+              List.of(Backing.ALLOCATED, Backing.HEAP, Backing.ATTACHED_NATIVE)) {
+            Backing.Exposed exposed = backing.expose(world, 8);
+            Window window = exposed.window();
+            long at = exposed.at(0, 0);
+            for (int i = 0; i < 25; i++) {
+              locked(window, 0, () -> window.putLong(0, at, window.getLong(0, at) + 1));
+            }
+            world.barrier();
+            locked(window, 0, () -> assertThat(window.getLong(0, at)).isEqualTo(100));
+            window.free();
+          }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L1")
+  @Tag("L4")
+  void sharedHoldersCoexistAndKeepAnExclusiveOneWaiting(Fabric fabric) {
+    fabric.run(
+        4,
+        world -> {
+          Window window = world.allocateWindow(8);
+          if (world.rank() == 3) {
+            world.barrier();
+            blocking.run(
+                () -> locked(window, 0, () -> assertThat(window.getLong(0, 0)).isEqualTo(3)));
+          } else {
+            try (Epoch _ = world.rank() == 2 ? window.lockAll() : window.lock(SHARED, 0)) {
+              window.getLong(0, 0);
+              world.barrier();
+              blocking.awaitParked();
+              window.accumulateLong(0, 0, 1, Op.SUM);
+            }
+          }
+          window.free();
+        });
+  }
+
+  /**
+   * Joins rank 0's queue and appends a digit there once granted. The request is another thread's,
+   * so that this one's message can follow it on the link without waiting for the grant.
+   */
+  private static void queueAndAppend(Communicator world, Window window, LockType type) {
+    Task.start(
+            () -> {
+              window.lock(type, 0);
+              window.accumulateLong(0, 0, 10, Op.PROD);
+              window.accumulateLong(0, 0, world.rank(), Op.SUM);
+            })
+        .join();
+    tell(world, 0);
+    window.unlock(0);
+  }
+
+  @OnEveryFabric
+  @Tag("L1")
+  void locksAreGrantedInTheOrderOfAsking(Fabric fabric) {
+    fabric.run(
+        5,
+        world -> {
+          Window window = createLongs(world, 1);
+          if (world.rank() == 0) {
+            try (Epoch _ = window.lock(SHARED, 0)) {
+              for (int rank : new int[] {3, 1, 4, 2}) {
+                tell(world, rank);
+                hear(world, rank);
+              }
+              assertThat(longAt(window, 0))
+                  .as("a shared request waits behind an exclusive one")
+                  .isZero();
+            }
+            locked(window, 0, () -> assertThat(longAt(window, 0)).isEqualTo(3142));
+          } else {
+            hear(world, 0);
+            queueAndAppend(world, window, world.rank() == 1 ? SHARED : EXCLUSIVE);
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L1")
+  @Tag("L4")
+  void aLockAllHolderPassesQueuedExclusiveWaiters(Fabric fabric) {
+    fabric.run(
+        4,
+        world -> {
+          Window window = createLongs(world, 1);
+          int partner = world.rank() ^ 2;
+          if (world.rank() < 2) {
+            try (Epoch _ = window.lockAll()) {
+              tell(world, partner);
+              hear(world, partner);
+              tell(world, 1 - world.rank());
+              hear(world, 1 - world.rank());
+              // Each part now has an exclusive waiter, behind the holder that needs the other part.
+              assertThat(window.getLong(1 - world.rank(), 0)).isZero();
+              tell(world, 1 - world.rank());
+              hear(world, 1 - world.rank());
+            }
+          } else {
+            hear(world, partner);
+            Task.start(
+                    () -> {
+                      window.lock(EXCLUSIVE, partner);
+                      window.putLong(partner, 0, 1);
+                    })
+                .join();
+            tell(world, partner);
+            window.unlock(partner);
+          }
+          world.barrier();
+          assertThat(longAt(window, 0)).isEqualTo(world.rank() < 2 ? 1 : 0);
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L2")
+  @Tag("U1")
+  void aLockOnTheCallersOwnPartWaitsForItsGrant(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = createLongs(world, 1);
+          if (world.rank() == 1) {
+            locked(
+                window,
+                0,
+                () -> {
+                  tell(world, 0);
+                  blocking.awaitParked();
+                  window.putLong(0, 0, 4);
+                });
+          } else {
+            hear(world, 1);
+            blocking.run(() -> window.lock(SHARED, 0));
+            assertThat(window.memory().get(JAVA_LONG, 0)).isEqualTo(4);
+            window.unlock(0);
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L2")
+  void aLazyGrantIsAwaitedBeforeTheThreadsNextLockFlushOrMessage(Fabric fabric) {
+    List<Blocking> steps = Stream.generate(Blocking::new).limit(4).toList();
+    fabric.run(
+        2,
+        world -> {
+          Window window = createLongs(world, 1);
+          Window other = createLongs(world, 1);
+          Communicator alone = world.split(world.rank(), 0);
+          List<Runnable> nextCalls =
+              List.of(
+                  () -> other.lock(SHARED, 1).close(),
+                  () -> window.flushLocal(0),
+                  () -> world.send(1, 0, MemorySegment.NULL),
+                  alone::barrier);
+          for (int i = 0; i < steps.size(); i++) {
+            if (world.rank() == 0) {
+              try (Epoch _ = window.lock(EXCLUSIVE, 0)) {
+                tell(world, 1);
+                steps.get(i).awaitParked();
+              }
+            } else {
+              hear(world, 0);
+              try (Epoch _ = window.lock(SHARED, 0)) {
+                steps.get(i).run(nextCalls.get(i));
+              }
+            }
+            world.barrier();
+          }
+          window.free();
+          other.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L2")
+  @Tag("L3")
+  @Tag("A3")
+  void moreThanCanBeParkedWaitsBehindAContendedLockAndThenArrives(Fabric fabric) {
+    List<Blocking> origins = List.of(new Blocking(), new Blocking());
+    fabric.run(
+        3,
+        world -> {
+          Window window = createLongs(world, 40_000);
+          if (world.rank() == 0) {
+            try (Epoch _ = window.lock(EXCLUSIVE, 0)) {
+              world.barrier();
+              origins.forEach(Blocking::awaitParked);
+              assertBytes(window.memory(), zeros(320_000));
+              window.memory().fill((byte) 1);
+            }
+          } else {
+            world.barrier();
+            byte[] ones = new byte[320_000];
+            byte[] old = new byte[320_000];
+            Arrays.fill(ones, (byte) 1);
+            origins
+                .get(world.rank() - 1)
+                .run(
+                    () ->
+                        locked(
+                            window,
+                            0,
+                            () -> {
+                              for (int at = 0; at < ones.length; at += 100) {
+                                window.accumulate(0, at, Arrays.copyOf(ones, 100), Op.SUM);
+                              }
+                              window.getAccumulate(0, 0, ones, old, Op.SUM);
+                            }));
+            assertThat(old[0]).isIn((byte) 2, (byte) 4);
+            assertBytes(MemorySegment.ofArray(old), zeros(320_000).fill(old[0]));
+          }
+          world.barrier();
+          if (world.rank() == 0) {
+            window.sync();
+            assertBytes(window.memory(), zeros(320_000).fill((byte) 5));
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L3")
+  @Tag("C11")
+  void aLargeGetIsNotTornByTheNextHolder(Fabric fabric) {
+    fabric.run(
+        3,
+        world -> {
+          Window window = createLongs(world, 1 << 18);
+          if (world.rank() == 1) {
+            MemorySegment back = noise(2 << 20, 1);
+            locked(
+                window,
+                0,
+                () -> {
+                  tell(world, 2);
+                  window.get(0, 0, back);
+                });
+            assertBytes(back, zeros(2 << 20));
+          } else if (world.rank() == 2) {
+            hear(world, 1);
+            locked(window, 0, () -> window.putLong(0, (2 << 20) - 8, -1));
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L3")
+  @Tag("L4")
+  @Tag("L5")
+  @Tag("Q3")
+  @Tag("S1")
+  void flushAndUnlockCompleteAtTheTargetBeforeTheyReturn(Fabric fabric) {
+    List<MemorySegment> parts =
+        Stream.generate(() -> Arena.ofAuto().allocate(300_000)).limit(3).toList();
+    fabric.run(
+        3,
+        world -> {
+          Window window = world.createWindow(parts.get(world.rank()));
+          List<Runnable> completions =
+              List.of(
+                  () -> {
+                    window.flush(1);
+                    window.flush(2);
+                  },
+                  window::flushAll,
+                  window::unlockAll,
+                  () -> {
+                    window.unlock(1);
+                    window.unlock(2);
+                  });
+          onRank(
+              world,
+              0,
+              () -> {
+                window.lockAll();
+                for (int i = 0; i < completions.size(); i++) {
+                  if (i == 3) {
+                    window.lock(SHARED, 1);
+                    window.lock(EXCLUSIVE, 2);
+                  }
+                  MemorySegment data = noise(300_000, i);
+                  window.put(1, 0, data);
+                  window.accumulate(2, 0, data, INT, Op.REPLACE);
+                  completions.get(i).run();
+                  assertBytes(parts.get(2), data);
+                  assertBytes(parts.get(1), data);
+                }
+              });
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L5")
+  @Tag("C11")
+  @Tag("A4")
+  void localFlushesFreeSourcesAndFillDestinations(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(300_000);
+          onRank(
+              world,
+              0,
+              () ->
+                  locked(
+                      window,
+                      1,
+                      () -> {
+                        for (Runnable flush :
+                            List.<Runnable>of(() -> window.flushLocal(1), window::flushLocalAll)) {
+                          MemorySegment data = noise(300_000, flush.hashCode());
+                          MemorySegment buffer = Arena.ofAuto().allocate(300_000).copyFrom(data);
+                          window.put(1, 0, buffer);
+                          flush.run();
+                          buffer.fill((byte) 0);
+                          window.flush(1);
+                          window.get(1, 0, buffer);
+                          flush.run();
+                          assertBytes(buffer, data);
+                        }
+                      }));
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L7")
+  @Tag("U2")
+  void aTargetThatOnlyPollsItsMemoryIsServed(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          for (Backing backing : Backing.values()) {
+            Backing.Exposed exposed = backing.expose(world, 1);
+            Window window = exposed.window();
+            if (world.rank() == 0) {
+              locked(window, 1, () -> window.put(1, exposed.at(1, 0), new byte[] {1}));
+            } else {
+              until(() -> exposed.memory().get(JAVA_BYTE, 0) == 1);
+            }
+            window.free();
+          }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("U3")
+  @Tag("L6")
+  void syncAndABarrierOrderDirectAccessToOneMemory(Fabric fabric) {
+    MemorySegment shared = Arena.ofAuto().allocate(8, 8);
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.createWindow(shared);
+          for (int round = 1; round <= 4; round++) {
+            if (round % 2 == world.rank()) {
+              shared.set(JAVA_LONG, 0, round);
+            }
+            window.sync();
+            world.barrier();
+            window.sync();
+            assertThat(shared.get(JAVA_LONG, 0)).isEqualTo(round);
+            world.barrier();
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("X6")
+  @Tag("X7")
+  void aLockWithNoCheckCompletesAndLeavesTheLockFree(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(8);
+          for (int origin = 0; origin < 2; origin++) {
+            onRank(
+                world,
+                origin,
+                () -> {
+                  try (Epoch _ = window.lock(EXCLUSIVE, 1, NO_CHECK)) {
+                    window.accumulateLong(1, 0, 1, Op.SUM);
+                  }
+                  try (Epoch _ = window.lockAll(NO_CHECK)) {
+                    window.accumulateLong(1, 0, 1, Op.SUM);
+                  }
+                });
+          }
+          locked(window, 1, () -> assertThat(window.getLong(1, 0)).isEqualTo(4));
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("P7")
+  @Tag("L7")
+  void aRankThatPollsItselfStillServesTheOthers(Fabric fabric) {
+    fabric.run(
+        4,
+        world -> {
+          Window window = world.allocateWindow(8);
+          try (Epoch _ = window.lockAll()) {
+            if (world.rank() == 0) {
+              while (window.fetchAndOp(0, 0, 0, Op.NO_OP) != 3) {
+                window.flushLocal(0);
+                assertThat(Thread.currentThread().isInterrupted()).isFalse();
+              }
+            } else {
+              window.accumulateLong(0, 0, 1, Op.SUM);
+              window.flush(0);
+            }
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("P8")
+  @Tag("L1")
+  @Tag("L4")
+  void anExclusiveReleaseMeetsALockAll(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          for (long round = 1; round <= 1000; round++) {
+            Window window = world.allocateWindow(8);
+            if (world.rank() == 1) {
+              window.lock(EXCLUSIVE, 0);
+              window.putLong(0, 0, round);
+              window.flush(0);
+            }
+            world.barrier();
+            if (world.rank() == 1) {
+              window.unlock(0);
+            }
+            try (Epoch _ = window.lockAll()) {
+              assertThat(window.getLong(0, 0)).isEqualTo(round);
+            }
+            window.free();
+          }
+        });
+  }
+}

@@ -1,5 +1,7 @@
 package dev.oriel.it.conformance;
 
+import static dev.oriel.Datatype.INT;
+import static dev.oriel.Datatype.LONG;
 import static dev.oriel.LockType.SHARED;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.ints;
@@ -7,6 +9,8 @@ import static dev.oriel.it.conformance.Fixtures.intsOf;
 import static dev.oriel.it.conformance.Fixtures.locked;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.onRank;
+import static dev.oriel.it.conformance.Fixtures.seeded;
+import static dev.oriel.it.conformance.Fixtures.zeros;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,9 +18,12 @@ import dev.oriel.Datatype;
 import dev.oriel.Epoch;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
 /** What concurrent operations on one location may and may not do. */
@@ -170,6 +177,60 @@ class AtomicityTest {
             }
           }
           window.free();
+        });
+  }
+
+  /** Runs of one kind of scalar call may travel together, and must still apply one by one. */
+  @OnEveryFabric
+  @Tag("A3")
+  @Tag("A6")
+  void runsOfScalarUpdatesKeepTheirOrderAcrossWindows(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          List<Backing.Exposed> windows =
+              Stream.of(Backing.ALLOCATED, Backing.HEAP, Backing.ATTACHED_NATIVE)
+                  .map(backing -> backing.expose(world, 64))
+                  .toList();
+          onRank(
+              world,
+              0,
+              () -> {
+                SplittableRandom random = seeded();
+                List<MemorySegment> models = Stream.generate(() -> zeros(64)).limit(3).toList();
+                windows.forEach(exposed -> exposed.window().lock(SHARED, 1));
+                for (int run = 0; run < 200; run++) {
+                  int chosen = random.nextInt(3);
+                  Backing.Exposed exposed = windows.get(chosen);
+                  Op op = List.of(Op.SUM, Op.BXOR, Op.REPLACE).get(random.nextInt(3));
+                  Datatype type = random.nextBoolean() ? INT : LONG;
+                  Scalar scalar =
+                      Scalar.ALL.stream().filter(one -> one.type() == type).findAny().orElseThrow();
+                  for (int i = random.nextInt(40); i >= 0; i--) {
+                    int offset = random.nextInt(57);
+                    long value = random.nextLong();
+                    if (type == INT) {
+                      exposed.window().accumulateInt(1, exposed.at(1, offset), (int) value, op);
+                    } else {
+                      exposed.window().accumulateLong(1, exposed.at(1, offset), value, op);
+                    }
+                    scalar.apply(
+                        op,
+                        models.get(chosen).asSlice(offset),
+                        type == INT ? ints((int) value) : longs(value));
+                  }
+                }
+                for (int i = 0; i < 3; i++) {
+                  MemorySegment back = zeros(64);
+                  windows
+                      .get(i)
+                      .window()
+                      .getAccumulate(1, windows.get(i).at(1, 0), null, back, LONG, Op.NO_OP);
+                  windows.get(i).window().unlock(1);
+                  assertBytes(back, models.get(i));
+                }
+              });
+          windows.forEach(exposed -> exposed.window().free());
         });
   }
 }

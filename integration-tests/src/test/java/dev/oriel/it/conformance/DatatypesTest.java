@@ -15,6 +15,7 @@ import static dev.oriel.it.conformance.Fixtures.refused;
 import static dev.oriel.it.conformance.Fixtures.seeded;
 import static dev.oriel.it.conformance.Fixtures.zeros;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Datatype;
@@ -87,9 +88,7 @@ class DatatypesTest {
                 try (Epoch _ = window.lockAll()) {
                   for (int done = 0; done < 600; ) {
                     Shape shape = anyShape();
-                    if (!shape.bytes().isEmpty()
-                        && shape.trueHigh() - shape.trueLow() <= PART
-                        && shape.trueLow() <= 0) {
+                    if (fits(shape)) {
                       move(window, done++ % 6 == 0 ? 0 : 1, shape);
                     }
                   }
@@ -310,5 +309,74 @@ class DatatypesTest {
             window.free();
           }
         });
+  }
+
+  @OnEveryFabric
+  @Tag("D1")
+  @Tag("D7")
+  @Tag("C4")
+  void everyConstructorAccumulatesInListOrder(Fabric fabric) {
+    Scalar element =
+        Scalar.ALL.stream().filter(scalar -> scalar.type() == INT).findAny().orElseThrow();
+    fabric.run(
+        2,
+        world -> {
+          for (Backing backing : List.of(Backing.ALLOCATED, Backing.ATTACHED_NATIVE)) {
+            Backing.Exposed exposed = backing.expose(world, PART);
+            onRank(
+                world,
+                0,
+                () -> {
+                  try (Epoch _ = exposed.window().lockAll()) {
+                    for (int done = 0; done < 100; ) {
+                      Shape shape =
+                          Shape.random(random, random.nextInt(1, 4), () -> Shape.of(element));
+                      if (fits(shape) && !shape.overlaps()) {
+                        accumulate(exposed, done++ % 2, shape);
+                      }
+                    }
+                  }
+                });
+            exposed.window().free();
+          }
+        });
+  }
+
+  private static boolean fits(Shape shape) {
+    return !shape.bytes().isEmpty()
+        && shape.trueHigh() - shape.trueLow() <= PART
+        && shape.trueLow() <= 0;
+  }
+
+  private void accumulate(Backing.Exposed exposed, int rank, Shape shape) {
+    Window window = exposed.window();
+    int count = shape.bytes().size() / 4;
+    Datatype dense = INT.contiguous(count);
+    MemorySegment part = noise(shape.trueHigh() - shape.trueLow(), random.nextLong());
+    MemorySegment expected = heapCopy(part);
+    int[] added = random.ints(count).toArray();
+    int[] old = new int[count];
+    int[] fetched = new int[count];
+    for (int i = 0; i < count; i++) {
+      long offset = shape.bytes().get(4 * i) - shape.trueLow();
+      old[i] = part.get(JAVA_INT_UNALIGNED, offset);
+      expected.set(JAVA_INT_UNALIGNED, offset, old[i] + added[i]);
+    }
+    window.put(rank, exposed.at(rank, 0), part);
+    window.flush(rank);
+    window.getAccumulate(
+        rank,
+        exposed.at(rank, -shape.trueLow()),
+        shape.type(),
+        ints(added),
+        dense,
+        ints(fetched),
+        dense,
+        Op.SUM);
+    window.flush(rank);
+    window.get(rank, exposed.at(rank, 0), part);
+    window.flush(rank);
+    assertThat(fetched).as(shape.recipe()).isEqualTo(old);
+    assertBytes(shape.recipe(), part, expected);
   }
 }

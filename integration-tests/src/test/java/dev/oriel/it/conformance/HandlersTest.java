@@ -20,6 +20,7 @@ import dev.oriel.Interceptor;
 import dev.oriel.Op;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
+import dev.oriel.Status;
 import dev.oriel.Window;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -253,5 +254,32 @@ class HandlersTest {
               cluster.profilingControl(2);
             });
     assertThat(seen).containsExactly("level 0", "barrier", "level 2");
+  }
+
+  @OnEveryFabric
+  @Tag("H6")
+  void anInterceptorSeesCallsOnRequestsAndFromCallbacks(Fabric fabric) {
+    Interceptor tracer =
+        call -> {
+          seen.add(call.name());
+          return call.proceed();
+        };
+    fabric
+        .with(builder -> builder.interceptor(tracer))
+        .run(
+            1,
+            world -> {
+              Request received = world.ireceive(0, 0, longs(0));
+              world.send(0, 0, longs(1));
+              Request.awaitAll(received);
+              assertThat(received.status()).contains(new Status(0, 0, 8));
+              Window window = world.createDynamicWindow();
+              window.setAttribute(AttributeKey.create("k", (owner, _, _) -> owner.sync()), 1);
+              window.close();
+            });
+    assertThat(seen)
+        .containsSubsequence(
+            "ireceive", "send", "status", "createDynamicWindow", "setAttribute", "close", "sync")
+        .doesNotHaveDuplicates();
   }
 }

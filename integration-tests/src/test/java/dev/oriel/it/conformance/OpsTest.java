@@ -16,8 +16,10 @@ import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -206,5 +208,62 @@ class OpsTest {
                     Datatype.SHORT_INT)
                 .map(type -> type.size() + "/" + type.extent()))
         .containsExactly("8/8", "8/8", "12/16", "12/16", "6/8");
+  }
+
+  /** Twelve bytes of data divide no frame, chunk or lock stripe evenly. */
+  @OnEveryFabric
+  @Tag("T2")
+  @Tag("C4")
+  @Tag("A6")
+  void pairsStayWholeAcrossFrames(Fabric fabric) {
+    Scalar pair = Scalar.ALL.getLast();
+    int bytes = 23_000 * pair.extent();
+    MemorySegment before = noise(bytes, 1);
+    MemorySegment source = noise(bytes, 2);
+    MemorySegment expected = heapCopy(before);
+    MemorySegment fetched = zeros(bytes);
+    for (int at = 0; at < bytes; at += pair.extent()) {
+      pair.randomize(before.asSlice(at), random);
+      pair.randomize(source.asSlice(at), random);
+      pair.copy(before.asSlice(at), expected.asSlice(at));
+      pair.copy(before.asSlice(at), fetched.asSlice(at));
+      pair.apply(Op.MINLOC, expected.asSlice(at), source.asSlice(at));
+    }
+    fabric.run(
+        2,
+        world -> {
+          for (Backing backing : List.of(Backing.ALLOCATED, Backing.ATTACHED_HEAP)) {
+            Backing.Exposed exposed = backing.expose(world, bytes + 3);
+            Window window = exposed.window();
+            for (int round = 0; round < 4; round++) {
+              Storage storage = round < 2 ? Storage.NATIVE : Storage.CONFINED;
+              exposed.memory().asSlice(3).copyFrom(before);
+              window.sync();
+              onRank(
+                  world,
+                  round % 2,
+                  () -> {
+                    try (Arena arena = Arena.ofConfined()) {
+                      MemorySegment result = storage.hold(zeros(bytes), arena);
+                      locked(
+                          window,
+                          1,
+                          () ->
+                              window.getAccumulate(
+                                  1,
+                                  exposed.at(1, 3),
+                                  storage.hold(source, arena),
+                                  result,
+                                  pair.type(),
+                                  Op.MINLOC));
+                      assertBytes(result, fetched);
+                    }
+                  });
+              window.sync();
+              assertBytes(exposed.memory().asSlice(3), world.rank() == 1 ? expected : before);
+            }
+            window.free();
+          }
+        });
   }
 }

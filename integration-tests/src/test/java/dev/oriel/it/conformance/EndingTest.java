@@ -8,6 +8,7 @@ import static dev.oriel.Messages.ANY_TAG;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.createLongs;
 import static dev.oriel.it.conformance.Fixtures.hear;
+import static dev.oriel.it.conformance.Fixtures.holdUntilTold;
 import static dev.oriel.it.conformance.Fixtures.locked;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
@@ -152,13 +153,7 @@ class EndingTest {
         world -> {
           Window window = createLongs(world, 1);
           if (world.rank() == 1) {
-            locked(
-                window,
-                1,
-                () -> {
-                  tell(world, 0);
-                  hear(world, 0);
-                });
+            holdUntilTold(world, window, 1);
             locked(window, 1, () -> assertThat(longAt(window, 0)).isZero());
             window.free();
           } else {
@@ -206,13 +201,7 @@ class EndingTest {
         world -> {
           Window window = createLongs(world, 1);
           if (world.rank() == 1) {
-            locked(
-                window,
-                1,
-                () -> {
-                  tell(world, 0);
-                  hear(world, 0);
-                });
+            holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
             window.lock(EXCLUSIVE, 1).close();
@@ -305,13 +294,7 @@ class EndingTest {
           for (Consumer<MemorySegment> operation : operations) {
             // The target's own lock keeps the operation in flight until the arena is closed.
             if (world.rank() == 1) {
-              locked(
-                  window,
-                  1,
-                  () -> {
-                    tell(world, 0);
-                    hear(world, 0);
-                  });
+              holdUntilTold(world, window, 1);
             } else {
               hear(world, 1);
               Task.start(

@@ -105,6 +105,14 @@ final class Fixtures {
     }
   }
 
+  /** Locks a part, tells rank 0 so, and unlocks once rank 0 answers. */
+  static void holdUntilTold(Communicator world, Window window, int rank) {
+    try (Epoch _ = window.lock(EXCLUSIVE, rank)) {
+      tell(world, 0);
+      hear(world, 0);
+    }
+  }
+
   /** Runs the body on one rank, between two barriers. */
   static void onRank(Communicator world, int rank, Runnable body) {
     world.barrier();

@@ -5,6 +5,7 @@ import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.LockType.SHARED;
 import static dev.oriel.it.conformance.Fixtures.createLongs;
 import static dev.oriel.it.conformance.Fixtures.hear;
+import static dev.oriel.it.conformance.Fixtures.holdUntilTold;
 import static dev.oriel.it.conformance.Fixtures.locked;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
@@ -143,13 +144,7 @@ class ThreadsTest {
           Window window = world.allocateWindow(8);
           for (Supplier<Thread.Builder> kind : Task.KINDS) {
             if (world.rank() == 1) {
-              locked(
-                  window,
-                  1,
-                  () -> {
-                    tell(world, 0);
-                    hear(world, 0);
-                  });
+              holdUntilTold(world, window, 1);
             } else if (world.rank() == 0) {
               hear(world, 1);
               Task waiter =
@@ -214,13 +209,7 @@ class ThreadsTest {
         world -> {
           Window window = createLongs(world, 1);
           if (world.rank() == 1) {
-            locked(
-                window,
-                0,
-                () -> {
-                  tell(world, 0);
-                  hear(world, 0);
-                });
+            holdUntilTold(world, window, 0);
           } else {
             hear(world, 1);
             interrupt(() -> window.lock(EXCLUSIVE, 0));
@@ -243,13 +232,7 @@ class ThreadsTest {
         world -> {
           Window window = createLongs(world, 1);
           if (world.rank() == 1) {
-            locked(
-                window,
-                1,
-                () -> {
-                  tell(world, 0);
-                  hear(world, 0);
-                });
+            holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
             Task.start(() -> window.lock(EXCLUSIVE, 1)).join();
@@ -275,13 +258,7 @@ class ThreadsTest {
           Window window = createLongs(world, 1);
           long[] destination = {-1};
           if (world.rank() == 1) {
-            locked(
-                window,
-                1,
-                () -> {
-                  tell(world, 0);
-                  hear(world, 0);
-                });
+            holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
             interrupt(() -> locked(window, 1, () -> window.get(1, 0, destination)));

@@ -3,7 +3,9 @@ package dev.oriel;
 import dev.oriel.runtime.LocalJob;
 import dev.oriel.runtime.Node;
 import dev.oriel.runtime.Options;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -140,6 +142,30 @@ public final class Cluster implements AutoCloseable {
     /** Sets the transport: {@code ORIEL_TRANSPORT}. Only {@link Transport#AUTO} falls back. */
     public Builder transport(Transport transport) {
       options.set("ORIEL_TRANSPORT", transport);
+      return this;
+    }
+
+    /**
+     * Deals transports out to the ranks in turn, so that one host can try a mixed cluster: {@code
+     * ORIEL_TRANSPORT} as a list, such as {@code auto,auto,tcp}.
+     */
+    public Builder transports(Transport... transports) {
+      options.set("ORIEL_TRANSPORT", Arrays.toString(transports).replaceAll("[\\[\\]]", ""));
+      return this;
+    }
+
+    /** Sets where shared memory is kept: {@code ORIEL_SHM_DIR}, {@code /dev/shm} by default. */
+    public Builder sharedMemoryFolder(Path folder) {
+      options.set("ORIEL_SHM_DIR", folder);
+      return this;
+    }
+
+    /**
+     * Sets how long a rank may be silent before it counts as failed: {@code ORIEL_FAILURE_TIMEOUT},
+     * 30 s by default. Give all ranks the same.
+     */
+    public Builder failureTimeout(Duration timeout) {
+      options.set("ORIEL_FAILURE_TIMEOUT", timeout);
       return this;
     }
 

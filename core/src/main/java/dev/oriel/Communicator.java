@@ -2,6 +2,7 @@ package dev.oriel;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 
 /**
  * An ordered set of ranks that make windows together, and exchange messages apart from any other.
@@ -34,6 +35,19 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
    * @param displacementUnit the bytes in one step of a displacement into this rank's part
    */
   Window allocateWindow(long byteSize, int displacementUnit, Info info);
+
+  /** Makes a shared window with displacements in bytes. */
+  default Window allocateSharedWindow(long byteSize) {
+    return allocateSharedWindow(byteSize, 1, Info.EMPTY);
+  }
+
+  /**
+   * As {@link #allocateWindow(long, int, Info)}, but every rank can load and store every part
+   * through {@link Window#sharedQuery}, whatever the transport (W3). The ranks must be on one host.
+   * The parts follow one another with no padding, unless all give the hint {@code
+   * alloc_shared_noncontig}.
+   */
+  Window allocateSharedWindow(long byteSize, int displacementUnit, Info info);
 
   /** Makes a window over the caller's memory, with displacements in bytes. */
   default Window createWindow(MemorySegment memory) {
@@ -70,6 +84,15 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
 
   /** Makes a communicator of some of these ranks. Those that are not in the group get nothing. */
   Optional<Communicator> create(Group members);
+
+  /** Returns the ranks that are known to have failed, ascending. A rank that left has not. */
+  int[] failedRanks();
+
+  /**
+   * Tells a listener, once, the rank of each member that has failed or later fails. It runs on a
+   * thread of its own, and may call Oriel.
+   */
+  void onFailure(IntConsumer listener);
 
   /** Returns the error handler. The first one does nothing, so that failed calls just throw. */
   ErrorHandler<Communicator> errorHandler();

@@ -28,6 +28,8 @@ public enum ErrorClass {
   KEYVAL,
   /** The lock type is null. */
   LOCKTYPE,
+  /** An exclusive holder of the lock failed, so the data may be half-written. */
+  LOCK_POISONED,
   /** The memory could not be allocated. */
   NO_MEM,
   /** The op is null, or not valid for the call or the type. */
@@ -58,6 +60,8 @@ public enum ErrorClass {
   SIZE,
   /** A tag is negative. */
   TAG,
+  /** A wait outlasted the window's time limit. */
+  TIMEOUT,
   /** The source is longer than the destination. */
   TRUNCATE,
   /** A datatype is null, malformed, or does not suit the call. */

@@ -1,5 +1,8 @@
 package dev.oriel;
 
+import java.time.Duration;
+import java.util.Optional;
+
 /**
  * The calls of a {@link Window} that open and close epochs and complete operations.
  *
@@ -20,6 +23,23 @@ public interface Synchronization {
 
   /** As {@link #lock(LockType, int)}. Accepts {@link Assertion#NO_CHECK}. */
   Epoch lock(LockType type, int rank, Assertion... assertions);
+
+  /**
+   * As {@link #lock(LockType, int)}, but waits for the grant, and for no longer than the timeout. A
+   * target that does not answer adds up to a second.
+   *
+   * @return the epoch, or nothing if the lock was not to be had, which changes nothing
+   */
+  Optional<Epoch> tryLock(LockType type, int rank, Duration timeout);
+
+  /**
+   * Waits for an exclusive lock, even on a part that is {@linkplain ErrorClass#LOCK_POISONED
+   * poisoned}. Repair the data and call {@link #markRepaired} before the unlock.
+   */
+  Epoch lockForRecovery(int rank);
+
+  /** Makes the unlock of a {@link #lockForRecovery} epoch clear the part's poison mark. */
+  void markRepaired(int rank);
 
   /**
    * Completes the epoch's operations on this rank, at the origin and at the target, and then

@@ -4,6 +4,8 @@ package dev.oriel;
 public enum Transport {
   /** The fastest way that works, chosen for each peer. */
   AUTO,
+  /** Shared memory, which needs all ranks on one host. */
+  SHM,
   /** TCP sockets, even between ranks of one host. */
   TCP
 }

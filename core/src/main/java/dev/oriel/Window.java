@@ -1,6 +1,7 @@
 package dev.oriel;
 
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,24 @@ public interface Window extends Synchronization, Transfers, Atomics, AutoCloseab
 
   /** Returns the size in bytes of a rank's part. It is 0 in a dynamic window. */
   long byteSize(int rank);
+
+  /** Returns the bytes in one step of a displacement into a rank's part. */
+  int displacementUnit(int rank);
+
+  /**
+   * Returns a rank's part as this process maps it, or an empty segment if it does not (W4). {@link
+   * Communicator#PROC_NULL} stands for the lowest mapped rank whose part is not empty. Not for
+   * dynamic windows. Order loads and stores there by epochs, or by {@link #sync} and a barrier
+   * (U3).
+   */
+  MemorySegment sharedQuery(int rank);
+
+  /**
+   * Limits how long a call on this window waits for any one thing, on this rank. When the time runs
+   * out the call throws {@link ErrorClass#TIMEOUT}, and leaves what an interrupt would. At first
+   * there is no limit. {@link #close} has none, since it waits for no other rank's call.
+   */
+  void setTimeLimit(Duration limit);
 
   /** Returns the ranks of the communicator that made the window (W9). */
   Group group();

@@ -6,6 +6,8 @@ public enum WindowFlavor {
   CREATE,
   /** Over Oriel's memory, by {@link Communicator#allocateWindow}. */
   ALLOCATE,
+  /** Over one run of shared memory, by {@link Communicator#allocateSharedWindow}. */
+  SHARED,
   /** With no memory at first, by {@link Communicator#createDynamicWindow}. */
   DYNAMIC
 }

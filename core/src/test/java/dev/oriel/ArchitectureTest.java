@@ -26,6 +26,7 @@ class ArchitectureTest {
   @CsvSource({
     "spi, spi",
     "memory, layout",
+    "shm, memory",
     "wire, proto layout",
     "origin, wire memory layout",
     "target, wire memory layout",

@@ -43,6 +43,7 @@ public final class Connector {
   private final Roll roll;
   private final Map<Transport, Network> networks;
   private final Listener listener;
+  private final Shortcut shortcut;
   private final LongSupplier clock;
 
   /** For each rank, the connection that is about to become its link. */
@@ -57,7 +58,9 @@ public final class Connector {
       Roll roll,
       Map<Transport, Network> networks,
       Listener listener,
+      Shortcut shortcut,
       LongSupplier clock) {
+    this.shortcut = shortcut;
     this.settings = settings;
     this.conversations = conversations;
     this.roll = roll;
@@ -116,7 +119,7 @@ public final class Connector {
       opening.put(rank, conversation);
       conversation.onBroken = reason -> retry(rank, 1, reason);
       conversation.send(proof);
-      finish(conversation, transport, rank);
+      answerShortcut(conversation, transport, rank);
     }
   }
 
@@ -140,7 +143,10 @@ public final class Connector {
     try {
       Conversation conversation =
           conversations.dial(
-              network.dial(address), rank, false, (trusted, _) -> finish(trusted, transport, rank));
+              network.dial(address),
+              rank,
+              false,
+              (trusted, _) -> offerShortcut(trusted, transport, rank));
       opening.put(rank, conversation);
       conversation.onBroken =
           reason ->
@@ -171,12 +177,55 @@ public final class Connector {
     }
   }
 
-  private void finish(Conversation conversation, Transport transport, int rank) {
+  private void offerShortcut(Conversation conversation, Transport transport, int rank) {
+    Shortcut.Offer offer = transport == Transport.TCP ? shortcut.offer(rank) : null;
+    conversation.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
+    if (offer == null) {
+      finish(conversation, transport, rank, null);
+      return;
+    }
+    conversation.onClosed = offer::declined;
+    conversation.expect(
+        Handshake.Share.class,
+        answer -> {
+          conversation.onClosed = () -> {};
+          if (answer.ticket().isEmpty()) {
+            offer.declined();
+          }
+          finish(
+              conversation,
+              transport,
+              rank,
+              answer.ticket().isEmpty() ? null : offer.accepted(conversation.link));
+        });
+  }
+
+  private void answerShortcut(Conversation conversation, Transport transport, int rank) {
+    conversation.expect(
+        Handshake.Share.class,
+        offer -> {
+          Link shared = shortcut.take(conversation.link, offer.ticket());
+          if (!offer.ticket().isEmpty()) {
+            conversation.send(shared != null ? offer : new Handshake.Share(List.of()));
+          }
+          finish(conversation, transport, rank, shared);
+        });
+  }
+
+  private void finish(
+      Conversation conversation, Transport transport, int rank, @Nullable Link shared) {
+    if (shared != null) {
+      conversation.onClosed = shared::close;
+    }
     conversation.handOverWhenSent(
         () -> {
           opening.remove(rank);
           postponed.remove(rank);
-          listener.linked(rank, transport, conversation.link, conversation.inbox);
+          listener.linked(
+              rank,
+              shared != null ? Transport.SHM : transport,
+              shared != null ? shared : conversation.link,
+              conversation.inbox);
         });
   }
 }

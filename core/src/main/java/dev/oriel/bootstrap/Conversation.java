@@ -30,6 +30,9 @@ final class Conversation implements Inbox.Handler {
   /** Hears why the conversation broke off. */
   Consumer<String> onBroken = _ -> {};
 
+  /** Runs if the connection is closed, and not handed over. */
+  Runnable onClosed = () -> {};
+
   /** Hears of a refusal, which may come in place of any message. */
   Consumer<Handshake.Refusal> onRefusal = _ -> {};
 
@@ -123,6 +126,7 @@ final class Conversation implements Inbox.Handler {
     if (!ended) {
       end();
       link.close();
+      onClosed.run();
     }
   }
 

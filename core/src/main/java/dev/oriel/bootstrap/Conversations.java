@@ -19,8 +19,6 @@ public final class Conversations {
   /** Connections that have not yet proved the secret, beyond one for each rank. */
   private static final int MAX_STRANGERS = 256;
 
-  private static final long TIME_LIMIT_NANOS = 30_000_000_000L;
-
   private final Settings settings;
   private final Chunks chunks;
   private final LongSupplier clock;
@@ -49,7 +47,8 @@ public final class Conversations {
   public void expire(long now) {
     for (Conversation conversation : List.copyOf(open.values())) {
       if (conversation.deadline != Conversation.NO_DEADLINE && now - conversation.deadline > 0) {
-        conversation.timeOut("it did not answer within " + TIME_LIMIT_NANOS / 1_000_000_000 + " s");
+        conversation.timeOut(
+            "it did not answer within " + settings.failureTimeout().toMillis() / 1000.0 + " s");
       }
     }
   }
@@ -153,7 +152,8 @@ public final class Conversations {
 
   private Conversation begin(Link link) {
     var conversation =
-        new Conversation(link, chunks, clock.getAsLong() + TIME_LIMIT_NANOS, this::forget);
+        new Conversation(
+            link, chunks, clock.getAsLong() + settings.failureTimeout().toNanos(), this::forget);
     open.put(link, conversation);
     return conversation;
   }

@@ -22,7 +22,9 @@ public record Settings(
     Secret secret,
     String job,
     Transport transport,
-    Duration joinTimeout) {
+    Duration joinTimeout,
+    Duration failureTimeout,
+    Path sharedMemoryFolder) {
 
   public static final int MAX_SIZE = 1 << 16;
 
@@ -45,14 +47,18 @@ public record Settings(
     if (job.length() > MAX_JOB_CHARS) {
       throw invalid("ORIEL_JOB is longer than " + MAX_JOB_CHARS + " characters");
     }
+    int own = rank == null ? 0 : number("ORIEL_RANK", rank, 0, ranks - 1);
+    String folder = value(variables, "ORIEL_SHM_DIR");
     return new Settings(
-        rank == null ? 0 : number("ORIEL_RANK", rank, 0, ranks - 1),
+        own,
         ranks,
         meetingPlace != null ? meetingPlace : rendezvous(variables, ranks),
         secret(variables),
         job,
-        transport(variables),
-        duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)));
+        transport(variables, own),
+        duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
+        duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
+        Path.of(folder == null ? "/dev/shm" : folder));
   }
 
   private static Rendezvous rendezvous(Map<String, String> variables, int size) {
@@ -82,10 +88,18 @@ public record Settings(
     return new Secret(secret);
   }
 
-  private static Transport transport(Map<String, String> variables) {
-    String name = value(variables, "ORIEL_TRANSPORT");
+  private static Transport transport(Map<String, String> variables, int rank) {
+    String names = value(variables, "ORIEL_TRANSPORT");
+    if (names == null) {
+      return Transport.AUTO;
+    }
+    var inTurn = Arrays.stream(names.split(",", -1)).map(Settings::transport).toList();
+    return inTurn.get(rank % inTurn.size());
+  }
+
+  private static Transport transport(String name) {
     try {
-      return name == null ? Transport.AUTO : Transport.valueOf(name.toUpperCase(Locale.ROOT));
+      return Transport.valueOf(name.strip().toUpperCase(Locale.ROOT));
     } catch (IllegalArgumentException _) {
       String known = Arrays.toString(Transport.values()).toLowerCase(Locale.ROOT);
       throw invalid("ORIEL_TRANSPORT is '" + name + "', but must be one of " + known);

@@ -5,6 +5,7 @@ import dev.oriel.wire.Control.Scope;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.Team;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 
 /**
  * The barrier that ends a window or the job. It needs no waiting thread, so a rank can enter and
@@ -43,6 +44,21 @@ public final class Departure {
 
   public boolean isDone() {
     return done;
+  }
+
+  /** Says whom this rank is waiting for. */
+  public String missing() {
+    if (direct) {
+      return "ranks "
+          + IntStream.range(0, team.size())
+              .filter(member -> !accountedFor.get(member))
+              .limit(20)
+              .boxed()
+              .toList();
+    }
+    return "rank "
+        + Math.floorMod(team.rank() - (1 << round), team.size())
+        + (round == 0 ? "" : ", or one that it waits for,");
   }
 
   public void enter() {

@@ -67,6 +67,17 @@ public final class AccumulateLocks {
     WORD.setRelease(words, (long) stripe << LINE_SHIFT, 0L);
   }
 
+  /** Returns the stripes that a world rank holds. */
+  public int heldBy(int worldRank) {
+    int stripes = 0;
+    for (int stripe = 0; stripe < STRIPES; stripe++) {
+      if ((long) WORD.getVolatile(words, (long) stripe << LINE_SHIFT) == worldRank + 1L) {
+        stripes |= 1 << stripe;
+      }
+    }
+    return stripes;
+  }
+
   /** Takes all of these stripes, or none. */
   public boolean tryLockAll(int stripes) {
     for (int rest = stripes; rest != 0; rest &= rest - 1) {

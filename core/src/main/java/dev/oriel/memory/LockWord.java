@@ -20,6 +20,7 @@ public final class LockWord {
   private static final long EXCLUSIVE = 1L << 57;
   private static final long WAITERS = 1L << 58;
   private static final long POISONED = 1L << 59;
+  private static final long GUARDED = 1L << 60;
   private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
   private final MemorySegment word;
@@ -34,7 +35,7 @@ public final class LockWord {
     if (exclusive) {
       return swap(0, bit | EXCLUSIVE);
     }
-    return trySet(bit, EXCLUSIVE | POISONED | (passing ? 0 : WAITERS));
+    return trySet(bit, EXCLUSIVE | POISONED | GUARDED | (passing ? 0 : WAITERS));
   }
 
   /** Releases a local rank's lock, and returns whether the agent must be told. */
@@ -60,6 +61,23 @@ public final class LockWord {
 
   public boolean hasWaiters() {
     return (get() & WAITERS) != 0;
+  }
+
+  public void setPoisoned(boolean poisoned) {
+    set(POISONED, poisoned);
+  }
+
+  /** Sends every locker to the agent, which a rank that has been declared failed cannot reach. */
+  public void setGuarded(boolean guarded) {
+    set(GUARDED, guarded);
+  }
+
+  /** Returns whether the rank in a slot holds the lock against a request of this kind. */
+  public boolean blocks(int slot, boolean exclusiveRequest) {
+    long seen = get();
+    return slot < SLOTS
+        && (seen >>> slot & 1) != 0
+        && (exclusiveRequest || (seen & EXCLUSIVE) != 0);
   }
 
   private void set(long flag, boolean on) {

@@ -75,6 +75,12 @@ public final class Access {
   /** Posts that have arrived and that no start has matched yet (G2). */
   int posts;
 
+  /** Why lock_all could not take this mapped part. */
+  @Nullable Fault skipped;
+
+  private @Nullable String report;
+  private boolean recovering;
+  private Signal unlock = Signal.UNLOCK;
   private int hold;
   private long lockTicket;
   private long locks;
@@ -142,7 +148,7 @@ public final class Access {
 
   /** Returns whether this rank can take the lock without a message. */
   public boolean hasSlot() {
-    return part != null && slot < LockWord.SLOTS;
+    return part != null && slot < LockWord.SLOTS && !completion.isDead();
   }
 
   /** Takes the lock with one CAS, if this rank maps the part and nobody is in the way. */
@@ -150,6 +156,7 @@ public final class Access {
     boolean exclusive = mode == Signal.LOCK_EXCLUSIVE;
     if (part == null
         || !hasSlot()
+        || mode == Signal.LOCK_RECOVERY
         || !part.lockWord().tryLock(slot, exclusive, mode == Signal.LOCK_PASSING)) {
       return false;
     }
@@ -157,14 +164,49 @@ public final class Access {
     return true;
   }
 
+  /** Returns whether the word could come free before a queue does: if nobody waits in that. */
+  public boolean mayRetryWord() {
+    return part != null && !part.lockWord().hasWaiters();
+  }
+
   /** Joins the target's queue. The request leaves with the next batch. */
   public void requestLock(Signal mode, long thread) {
     hold = BY_MESSAGE;
+    recovering = mode == Signal.LOCK_RECOVERY;
+    unlock = Signal.UNLOCK;
     lockTicket = pipeline.request(mode, null);
-    if (locker == 0) {
-      origin.lockRequested(this);
+    if (isQueued()) {
+      if (locker == 0) {
+        origin.lockRequested(this);
+      }
+      locker = thread;
     }
-    locker = thread;
+  }
+
+  /** Returns whether the latest lock request is unanswered. */
+  public boolean isQueued() {
+    return !completion.test(lockTicket);
+  }
+
+  public void markRepaired() {
+    if (hold != BY_MESSAGE || !recovering) {
+      throw new RmaException(ErrorClass.RMA_SYNC, "rank " + rank + " is not locked for recovery");
+    }
+    unlock = Signal.UNLOCK_REPAIRED;
+  }
+
+  /** Asks the target who holds its lock. */
+  public void inquire() {
+    report = null;
+    pipeline.outbox().send(pipeline.context, Signal.INQUIRE);
+  }
+
+  public void onReport(String text) {
+    report = text;
+  }
+
+  public @Nullable String report() {
+    return report;
   }
 
   /** Returns the ticket that passes when the latest lock request has been answered. */
@@ -187,7 +229,7 @@ public final class Access {
 
   /** Withdraws the current lock request if it is still queued. The answer tells which it was. */
   public void cancelLock() {
-    if (!completion.test(lockTicket)) {
+    if (isQueued()) {
       pipeline.cancelLocks(lockTicket);
     }
   }
@@ -218,9 +260,12 @@ public final class Access {
     int held = hold;
     hold = UNHELD;
     if (held == BY_MESSAGE) {
-      return pipeline.request(Signal.UNLOCK, null);
+      return pipeline.request(unlock, null);
     }
-    if (held != UNHELD && part != null && part.lockWord().unlock(slot, held == BY_EXCLUSIVE_WORD)) {
+    if (held != UNHELD
+        && part != null
+        && !completion.isDead()
+        && part.lockWord().unlock(slot, held == BY_EXCLUSIVE_WORD)) {
       pipeline.outbox().send(pipeline.context, Signal.NUDGE);
     }
     return 0;
@@ -243,7 +288,7 @@ public final class Access {
 
   /** Returns whether the lock has been asked for, and nothing else has happened in its epoch. */
   public boolean isUnusedLazyLock() {
-    return part == null && pipeline.endsAt(lockTicket) && !completion.test(lockTicket);
+    return part == null && pipeline.endsAt(lockTicket) && isQueued();
   }
 
   private void lockAnswered() {

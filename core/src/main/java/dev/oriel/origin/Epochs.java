@@ -3,6 +3,7 @@ package dev.oriel.origin;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Fault;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -96,6 +97,8 @@ public final class Epochs {
       return;
     }
     if (mode == Mode.ALL) {
+      // A mapped part that is not locked by now was passed over.
+      Fault.throwIfAny(access.part() != null ? access.skipped : null);
       // The caller holds its own part, so waiting in line could deadlock with another such caller.
       access.requestLock(Signal.LOCK_PASSING, thread);
       add(access, Access.LOCKED);
@@ -178,6 +181,11 @@ public final class Epochs {
 
   public void beginLockAll() {
     begin(Mode.LOCKING_ALL);
+  }
+
+  /** Lets lock_all go on without a mapped part. Only operations aimed there fail. */
+  public void skip(Access access, Fault fault) {
+    access.skipped = fault;
   }
 
   /** Ends the wait of lock_all or start, and returns a number that identifies the epoch. */

@@ -16,6 +16,8 @@ import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Fault;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
 final class ActiveCalls {
@@ -26,6 +28,7 @@ final class ActiveCalls {
 
   private final WindowState window;
   private final Engine engine;
+  private final Patience patience;
   private final Epochs epochs;
   private final Synchronization calls;
 
@@ -36,6 +39,7 @@ final class ActiveCalls {
   ActiveCalls(WindowState window, Synchronization calls) {
     this.window = window;
     this.engine = window.engine;
+    this.patience = window.patience;
     this.epochs = window.epochs;
     this.calls = calls;
   }
@@ -48,7 +52,7 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkFence();
-      } while (engine.awaitGrants(null));
+      } while (patience.awaitGrants(null));
       epochs.beginFence();
       // A rank that leaves the barrier first may operate here before this one has left it.
       window.exposure.setFenced(true);
@@ -69,11 +73,11 @@ final class ActiveCalls {
       boolean barrierProves = window.size <= 2 && !window.isUserMemory();
       var completions =
           Completions.of(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
-      completions.awaitOperations(engine);
+      completions.awaitOperations(patience);
       window.rounds.barrier();
       return completions;
     } catch (RmaException e) {
-      if (e.errorClass() == ErrorClass.INTERRUPTED) {
+      if (Patience.gaveUp(e)) {
         epochs.abandonFence();
       } else {
         // No fence can succeed again, but locks can.
@@ -92,7 +96,7 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkPost();
-      } while (engine.awaitGrants(null));
+      } while (patience.awaitGrants(null));
       epochs.post();
       origins = members;
       for (int origin : members) {
@@ -114,7 +118,7 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkStart();
-      } while (engine.awaitGrants(null));
+      } while (patience.awaitGrants(null));
       epochs.beginStart();
       awaitPosts(targets);
       long epoch = epochs.opened();
@@ -133,8 +137,12 @@ final class ActiveCalls {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        engine.await(
-            _ -> access.hasPosted() || window.absence(target) != null, 0, access.worldRank());
+        patience.await(
+            _ -> access.hasPosted() || window.absence(target) != null,
+            access.worldRank(),
+            () ->
+                "a post by ranks "
+                    + those(targets, rank -> !window.accessLocked(rank).hasPosted()));
         epochs.checkStillOpening(access);
         Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
       }
@@ -154,7 +162,7 @@ final class ActiveCalls {
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.awaitOrGiveUp(engine);
+      completions.awaitOrGiveUp(engine, patience);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -173,8 +181,10 @@ final class ActiveCalls {
       Fault fault = null;
       for (int origin : origins) {
         if (waits) {
-          engine.await(
-              _ -> isDone(origin) || !epochs.isPosted(epoch), 0, window.team.worldRank(origin));
+          patience.await(
+              _ -> isDone(origin) || !epochs.isPosted(epoch),
+              window.team.worldRank(origin),
+              () -> "a complete by ranks " + those(origins, rank -> !isDone(rank)));
         } else if (!isDone(origin)) {
           return false;
         }
@@ -190,6 +200,10 @@ final class ActiveCalls {
     } finally {
       engine.unlock();
     }
+  }
+
+  private static String those(int[] ranks, IntPredicate missing) {
+    return Arrays.toString(Arrays.stream(ranks).filter(missing).toArray());
   }
 
   private boolean isDone(int origin) {

@@ -20,7 +20,7 @@ final class Agent implements Host {
   private static final long TICK_NANOS = 1_000_000;
   private static final long RETRY_NANOS = 100_000;
   private static final long ALERT_NANOS = 20_000_000;
-  private static final long TIMER_NANOS = 250_000_000;
+  private static final long LODGER_NANOS = 5_000_000;
 
   /** Callers that move this much between two ticks are serving the links by themselves. */
   private static final int BUSY_PROGRESS = 4;
@@ -63,12 +63,18 @@ final class Agent implements Host {
     }
   }
 
-  /** Learns that a poller is about to park. */
+  /** Learns that a thread is about to park. */
   void takeOver() {
-    callerProgress = 0;
-    if (aside) {
+    if (aside && !engine.waits.hasPollers()) {
+      callerProgress = 0;
       wake();
     }
+  }
+
+  /** Runs the timers at the next tick, whenever they were due. */
+  void runTimersSoon() {
+    nextTimer = platform.nanoTime();
+    wake();
   }
 
   /** Makes the next tick come soon, and take the lock even while callers poll. */
@@ -121,7 +127,7 @@ final class Agent implements Host {
     lock.lock();
     try {
       summoned = false;
-      long sleepNanos = engine.isStopped() ? TIMER_NANOS : work(now);
+      long sleepNanos = engine.isStopped() ? ALERT_NANOS : work(now);
       engine.waits.wakeReady();
       // The agent cannot wake itself, so it must notice what it has just asked of itself.
       return summoned ? 0 : sleepNanos;
@@ -132,8 +138,10 @@ final class Agent implements Host {
 
   private long work(long now) {
     if (now - nextTimer >= 0) {
-      nextTimer = now + TIMER_NANOS;
-      engine.conversations.expire(now);
+      engine.links.checkPulses(engine.watchdog.tick(now));
+      engine.conversations.expire(engine.watchdog.awakeNanos());
+      nextTimer =
+          now + (engine.roster.checkLodgers() ? LODGER_NANOS : engine.watchdog.periodNanos());
       engine.waits.changed();
     }
     engine.connector.dialWanted(platform.nanoTime());
@@ -141,6 +149,11 @@ final class Agent implements Host {
     engine.links.watchBusy();
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
     callerProgress = 0;
+    if (engine.links.serveRings(!aside) && !aside) {
+      engine.waits.agentServed();
+      dozing = false;
+      return 0;
+    }
     if (workLeftBehind) {
       workLeftBehind = false;
       alertUntil = now + ALERT_NANOS;

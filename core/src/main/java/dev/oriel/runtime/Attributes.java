@@ -41,7 +41,7 @@ final class Attributes {
         Map.of(
             AttributeKey.BASE, state.memory(),
             AttributeKey.SIZE, state.memory().byteSize(),
-            AttributeKey.DISPLACEMENT_UNIT, state.unit(),
+            AttributeKey.DISPLACEMENT_UNIT, state.unit(state.team.rank()),
             AttributeKey.FLAVOR, state.flavor,
             AttributeKey.MODEL, MemoryModel.UNIFIED);
   }

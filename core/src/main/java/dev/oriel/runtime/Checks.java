@@ -14,6 +14,7 @@ import dev.oriel.memory.Ops;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,15 @@ final class Checks {
       throw new RmaException(ErrorClass.ASSERT, "the call does not accept " + refused);
     }
     return bits;
+  }
+
+  /** Returns a time that is not negative. One of centuries counts as for ever. */
+  static long nanos(@Nullable Duration time) {
+    Duration given = given(time, ErrorClass.ARG, "time");
+    if (given.isNegative()) {
+      throw new RmaException(ErrorClass.ARG, "the time " + given + " is negative");
+    }
+    return given.toDays() > 36_500 ? Waits.FOREVER : given.toNanos();
   }
 
   static TypeMap type(@Nullable Datatype type, String role) {

@@ -18,6 +18,7 @@ import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   private final Rounds rounds;
   private final CollectiveCalls collectives;
   private final MessageCalls messages;
-  private final WindowFactory windows;
+  private final Patience patience;
   private final Communicator facade;
   private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
   private volatile boolean closed;
@@ -44,12 +45,18 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
     this.engine = node.engine;
     this.team = team;
     this.name = name;
+    patience = new Patience(engine);
+    patience.setOwner(this);
     rounds =
         new Rounds(
-            engine, team, mailbox, member -> engine.membership.absence(team.worldRank(member)));
+            engine,
+            team,
+            mailbox,
+            member -> engine.membership.absence(team.worldRank(member)),
+            patience);
     collectives = new CollectiveCalls(team, rounds);
-    messages = new MessageCalls(engine, team, mailbox);
-    windows = new WindowFactory(node, team, collectives);
+    messages = new MessageCalls(engine, team, mailbox, patience);
+
     facade = node.interception.wrap(Communicator.class, this);
   }
 
@@ -75,17 +82,27 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public Window allocateWindow(long byteSize, int displacementUnit, Info info) {
-    return call("allocateWindow", () -> windows.allocate(byteSize, displacementUnit, info));
+    return call("allocateWindow", () -> newWindow().allocate(byteSize, displacementUnit, info));
+  }
+
+  @Override
+  public Window allocateSharedWindow(long byteSize, int displacementUnit, Info info) {
+    return call(
+        "allocateSharedWindow", () -> newWindow().allocateShared(byteSize, displacementUnit, info));
   }
 
   @Override
   public Window createWindow(MemorySegment memory, int displacementUnit, Info info) {
-    return call("createWindow", () -> windows.create(memory, displacementUnit, info));
+    return call("createWindow", () -> newWindow().create(memory, displacementUnit, info));
   }
 
   @Override
   public Window createDynamicWindow(Info info) {
-    return call("createDynamicWindow", () -> windows.createDynamic(info));
+    return call("createDynamicWindow", () -> newWindow().createDynamic(info));
+  }
+
+  private WindowFactory newWindow() {
+    return new WindowFactory(node, team, collectives);
   }
 
   @Override
@@ -266,6 +283,30 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   }
 
   @Override
+  public int[] failedRanks() {
+    engine.lock();
+    try {
+      return engine.membership.crashed().stream()
+          .flatMapToInt(rank -> group().rankOf(rank).stream())
+          .sorted()
+          .toArray();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  @Override
+  public void onFailure(IntConsumer listener) {
+    run(
+        "onFailure",
+        () -> {
+          Checks.given(listener, ErrorClass.ARG, "listener");
+          engine.locked(
+              () -> engine.roster.listen(rank -> group().rankOf(rank).ifPresent(listener)));
+        });
+  }
+
+  @Override
   public ErrorHandler<Communicator> errorHandler() {
     return handler;
   }
@@ -303,6 +344,11 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
       closed = true;
       engine.locked(() -> engine.mail.close(context));
     }
+  }
+
+  @Override
+  public Patience patience() {
+    return patience;
   }
 
   @Override

@@ -39,17 +39,17 @@ final class Completions {
     return awaited == null ? NONE : new Completions(awaited);
   }
 
-  void await(Engine engine) {
+  void await(Engine engine, Patience patience) {
     engine.links.flush();
     for (int i = 0; i < awaited.size(); i++) {
-      engine.await(awaited.get(i).access, awaited.get(i).ticket);
+      patience.await(awaited.get(i).access, awaited.get(i).ticket);
     }
   }
 
   /** Waits for an epoch that has ended. If the wait fails, nothing of that epoch lingers. */
-  void awaitOrGiveUp(Engine engine) {
+  void awaitOrGiveUp(Engine engine, Patience patience) {
     try {
-      await(engine);
+      await(engine, patience);
     } catch (RmaException e) {
       giveUp(engine);
       throw e;
@@ -65,12 +65,15 @@ final class Completions {
    * Waits for the tickets, and until nothing is in a backlog, where a later message would overtake
    * it. If there is nothing to wait for, the batches stay to leave with that message.
    */
-  void awaitOperations(Engine engine) {
+  void awaitOperations(Patience patience) {
     for (int i = 0; i < awaited.size(); i++) {
       Access access = awaited.get(i).access;
-      engine.await(access, awaited.get(i).ticket);
+      patience.await(access, awaited.get(i).ticket);
       if (!access.pipeline().isDrained()) {
-        engine.await(_ -> access.pipeline().isDrained(), 0, access.worldRank());
+        patience.await(
+            _ -> access.pipeline().isDrained(),
+            access.worldRank(),
+            () -> "room on the link to rank " + access.rank());
       }
     }
   }

@@ -94,6 +94,12 @@ final class Dispatcher implements Inbox.Handler {
           access.completion().onRefused(refused);
         }
       }
+      case Control.Report(String text) -> {
+        Access access = access(head);
+        if (access != null) {
+          access.onReport(text);
+        }
+      }
       case Control.Departed notice ->
           engine.roster.onDeparted(worldRank, Frame.context(head), notice);
       case Control.Failed failed -> engine.roster.onRumour(worldRank, failed);

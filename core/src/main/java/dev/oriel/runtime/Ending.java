@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Ending {
   private final WindowState window;
   private final Engine engine;
+  private final Patience patience;
   private final Attributes attributes;
   private final Handles handles;
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -22,6 +23,7 @@ final class Ending {
   Ending(WindowState window, Attributes attributes, Handles handles) {
     this.window = window;
     this.engine = window.engine;
+    this.patience = window.patience;
     this.attributes = attributes;
     this.handles = handles;
   }
@@ -35,7 +37,10 @@ final class Ending {
           checkFree();
           end();
           try {
-            engine.await(_ -> window.isReleased(), 0, Engine.ANYBODY);
+            patience.await(
+                _ -> window.isReleased(),
+                Engine.ANYBODY,
+                () -> window.departure.missing() + " to free or close it");
           } finally {
             withdrawUserMemory();
           }
@@ -64,7 +69,7 @@ final class Ending {
     do {
       window.checkLive();
       window.epochs.checkFree();
-    } while (engine.awaitGrants(null));
+    } while (patience.awaitGrants(null));
   }
 
   private void end() {
@@ -80,6 +85,7 @@ final class Ending {
 
   /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
   private void endEpochs() {
+    patience.setLimit(Waits.FOREVER);
     boolean interrupted = Thread.interrupted();
     List<Access> all = new ArrayList<>();
     boolean settled = false;
@@ -90,8 +96,8 @@ final class Ending {
       window.epochs.forEach(all::add);
       try {
         var completions = Completions.of(all, Pipeline::flush);
-        completions.await(engine);
-        completions.awaitOperations(engine);
+        completions.await(engine, patience);
+        completions.awaitOperations(patience);
         // Left in place, for a thread that may still be waiting in an unlock.
         all.forEach(access -> report(access.completion().peekFault()));
         settled = window.epochs.isQuiet();

@@ -6,7 +6,7 @@ import dev.oriel.bootstrap.Roll;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.collective.Mail;
 import dev.oriel.membership.Membership;
-import dev.oriel.origin.Access;
+import dev.oriel.membership.Watchdog;
 import dev.oriel.origin.Origin;
 import dev.oriel.spi.Network;
 import dev.oriel.target.Target;
@@ -14,7 +14,6 @@ import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Fault;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +38,8 @@ final class Engine {
   final Conversations conversations;
   final Roll roll;
   final Connector connector;
+  final Neighbourhood neighbourhood;
+  final Watchdog watchdog;
   final Staging staging = new Staging();
 
   private final EngineLock lock = new EngineLock();
@@ -57,10 +58,19 @@ final class Engine {
     mail = new Mail(links, size);
     membership = new Membership(size);
     roster = new Roster(this);
-    conversations = new Conversations(settings, chunks, platform::nanoTime);
+    watchdog = new Watchdog(settings.failureTimeout().toNanos(), platform.nanoTime());
+    conversations = new Conversations(settings, chunks, watchdog::awakeNanos);
     roll = new Roll(settings, conversations);
+    neighbourhood = new Neighbourhood(settings, roll);
     connector =
-        new Connector(settings, conversations, roll, agent.networks, links, platform::nanoTime);
+        new Connector(
+            settings,
+            conversations,
+            roll,
+            agent.networks,
+            links,
+            neighbourhood,
+            platform::nanoTime);
   }
 
   void lock() {
@@ -106,35 +116,6 @@ final class Engine {
 
   boolean await(LongPredicate ready, long ticket, int worldRank, long nanos) {
     return waits.await(ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos);
-  }
-
-  /** Waits until an access's operations up to a ticket are complete, or its target has failed. */
-  void await(Access access, long ticket) {
-    if (!access.completion().test(ticket)) {
-      await(access.completion(), ticket, access.worldRank());
-    }
-  }
-
-  /**
-   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2).
-   *
-   * @param except one that the caller's own request will follow on the same stream anyway
-   * @return whether it waited, in which case the caller's checks are stale
-   */
-  boolean awaitGrants(@Nullable Access except) {
-    return origin.hasUngrantedBeside(except) && awaitGrantsUnless(access -> access == except);
-  }
-
-  boolean awaitGrantsUnless(Predicate<Access> except) {
-    long thread = Thread.currentThread().threadId();
-    boolean waited = false;
-    for (Access access = origin.ungranted(thread, except);
-        access != null;
-        access = origin.ungranted(thread, except)) {
-      await(access, access.lockTicket());
-      waited = true;
-    }
-    return waited;
   }
 
   /** Makes what progress it can without a wait, for a call that tests. */

@@ -41,6 +41,10 @@ final class Hints {
     return hints.get(NO_LOCKS).orElseThrow().equals("true");
   }
 
+  static boolean noncontiguous(Info hints) {
+    return hints.get(NONCONTIGUOUS).orElseThrow().equals("true");
+  }
+
   static long alignment(Info hints) {
     return Math.max(MIN_ALIGNMENT, hints.get(ALIGNMENT).map(Long::parseLong).orElse(0L));
   }

@@ -5,7 +5,9 @@ import dev.oriel.memory.AccumulateLocks;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Reduction;
 import dev.oriel.memory.Span;
+import dev.oriel.origin.Access;
 import dev.oriel.origin.Operation;
+import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 
 /** Carries out operations on a part that this process maps. Needs no engine lock. */
@@ -13,13 +15,18 @@ final class InPlace {
   private static final int YIELDS = 200;
   private static final long NAP_NANOS = 100_000;
 
+  /** Time enough for the owner to free the locks of a process that has exited. */
+  private static final long RECLAIM_NANOS = 2_000_000_000L;
+
+  private final WindowState window;
   private final Engine engine;
 
-  InPlace(Engine engine) {
-    this.engine = engine;
+  InPlace(WindowState window) {
+    this.window = window;
+    this.engine = window.engine;
   }
 
-  void apply(Part part, long offset, Operation operation) {
+  void apply(Access access, Part part, long offset, Operation operation) {
     Span target = Span.of(part.data(), offset, operation.target());
     Span source = operation.source();
     Span result = operation.result();
@@ -28,20 +35,20 @@ final class InPlace {
     } else if (operation.kind() == Frame.GET && result != null) {
       target.copyTo(result, operation.length());
     } else {
-      accumulate(part, offset, target, operation);
+      accumulate(access, part, offset, target, operation);
     }
   }
 
   /** Takes the accumulate lock of the element at an offset. */
-  void lockStripe(Part part, long offset) {
+  void lockStripe(Access access, Part part, long offset) {
     int stripe = AccumulateLocks.stripeAt(offset);
     if (!part.stripes().tryLock(stripe)) {
-      lockStripes(part, 1 << stripe);
+      lockStripes(access, part, 1 << stripe);
     }
   }
 
   /** Works in chunks, so that nobody waits long for a lock. */
-  private void accumulate(Part part, long offset, Span target, Operation operation) {
+  private void accumulate(Access access, Part part, long offset, Span target, Operation operation) {
     Layout layout = operation.target();
     long start = offset + layout.low();
     for (long position = 0; position < operation.length(); ) {
@@ -50,7 +57,7 @@ final class InPlace {
           layout.isContiguous()
               ? AccumulateLocks.stripesOf(start + position, start + position + length)
               : AccumulateLocks.stripesOf(start, offset + layout.high());
-      lockStripes(part, stripes);
+      lockStripes(access, part, stripes);
       try {
         Reduction.apply(
             operation.element(),
@@ -67,16 +74,28 @@ final class InPlace {
     }
   }
 
-  private void lockStripes(Part part, int stripes) {
-    for (int attempts = 0;
-        !part.stripes().tryLockAll(stripes);
-        attempts = Math.min(attempts + 1, YIELDS)) {
-      if (attempts < YIELDS) {
-        engine.platform.giveWay();
-      } else {
-        engine.checkRunning();
-        Waits.checkInterrupt();
-        engine.platform.park(NAP_NANOS);
+  private void lockStripes(Access access, Part part, int stripes) {
+    for (int yields = 0; yields < YIELDS; yields++) {
+      if (part.stripes().tryLockAll(stripes)) {
+        return;
+      }
+      engine.platform.giveWay();
+    }
+    long start = engine.platform.nanoTime();
+    while (!part.stripes().tryLockAll(stripes)) {
+      long waited = engine.platform.nanoTime() - start;
+      Waits.checkInterrupt();
+      window.patience.checkLimit(waited, "an accumulate lock");
+      engine.locked(() -> checkHolders(access, part, waited > RECLAIM_NANOS ? stripes : 0));
+      engine.platform.park(NAP_NANOS);
+    }
+  }
+
+  private void checkHolders(Access access, Part part, int stripes) {
+    access.completion().checkAlive();
+    for (int worldRank : engine.membership.crashed()) {
+      if ((part.stripes().heldBy(worldRank) & stripes) != 0) {
+        Fault.throwIfAny(engine.membership.failure(worldRank));
       }
     }
   }

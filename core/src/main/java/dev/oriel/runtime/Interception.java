@@ -10,6 +10,7 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,8 @@ final class Interception {
       Object result = new Step(target, method, given, 0).proceed();
       return switch (result) {
         case Epoch epoch -> wrap(Epoch.class, epoch);
+        case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
+            Optional.of(wrap(Epoch.class, epoch));
         case Request request -> wrap(Request.class, request);
         case null, default -> result;
       };

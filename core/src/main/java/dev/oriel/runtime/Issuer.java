@@ -26,12 +26,14 @@ final class Issuer {
 
   private final WindowState window;
   private final Engine engine;
+  private final Patience patience;
   private final InPlace inPlace;
 
   Issuer(WindowState window) {
     this.window = window;
     this.engine = window.engine;
-    this.inPlace = new InPlace(engine);
+    this.patience = window.patience;
+    this.inPlace = new InPlace(window);
   }
 
   void put(Access access, long displacement, Element element, long bits) {
@@ -57,7 +59,7 @@ final class Issuer {
     Part part = access.part();
     if (part != null) {
       long offset = admitInPlace(access, displacement, element.width());
-      inPlace.lockStripe(part, offset);
+      inPlace.lockStripe(access, part, offset);
       return part.updateAndUnlock(offset, element, op, bits);
     } else if (fetches) {
       return fetch(access, displacement, Frame.FETCH, op, element, bits, 0, null);
@@ -78,7 +80,7 @@ final class Issuer {
     long old;
     if (part != null) {
       long offset = admitInPlace(access, displacement, element.width());
-      inPlace.lockStripe(part, offset);
+      inPlace.lockStripe(access, part, offset);
       old = part.swapAndUnlock(offset, element.width(), expected, value);
     } else if (result != null && !Checks.isConfined(result)) {
       return fetch(
@@ -153,10 +155,10 @@ final class Issuer {
           (request ? access.isLocked() : access.isOpen())
               ? access.offset(displacement, target.low(), target.high())
               : admitSlowlyLocking(access, displacement, target.low(), target.high(), request);
-      inPlace.apply(part, offset, operation);
+      inPlace.apply(access, part, offset, operation);
     } else if (confinedResult || (confinedSource && operation.sourceBytes() > Frame.MAX_COPIED)) {
       engine.staging.run(
-          engine,
+          window,
           operation,
           (piece, from, to) -> submit(access, displacement, piece, from, to, false, request, true));
     } else {
@@ -225,13 +227,13 @@ final class Issuer {
       long offset;
       do {
         offset = admit(access, displacement, 0, element.width(), false);
-      } while (result == null && engine.awaitGrants(access));
+      } while (result == null && patience.awaitGrants(access));
       Answer answer = pipeline.fetch(kind, op, element, offset, operand, expected, result);
       if (result != null) {
         sendIfFull(pipeline);
         return 0;
       }
-      engine.await(access, answer.ticket());
+      patience.await(access, answer.ticket());
       return access.completion().take(answer);
     } finally {
       engine.unlock();
@@ -291,13 +293,17 @@ final class Issuer {
         window.epochs.touch(access, Thread.currentThread().threadId());
         return offset;
       }
-      engine.await(_ -> !access.pipeline().isCongested(), 0, access.worldRank());
+      patience.await(
+          _ -> !access.pipeline().isCongested(),
+          access.worldRank(),
+          () -> "rank " + access.rank() + " to grant its lock or take earlier operations");
     }
   }
 
   private void checkEpoch(Access access, boolean request) {
     if (window.epochs.isFencing()) {
-      engine.await(_ -> !window.epochs.isFencing(), 0, Engine.ANYBODY);
+      patience.await(
+          _ -> !window.epochs.isFencing(), Engine.ANYBODY, () -> "another thread's fence");
     }
     window.checkLive();
     window.epochs.checkOperation(access, request);

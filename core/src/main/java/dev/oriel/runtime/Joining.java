@@ -10,8 +10,8 @@ import dev.oriel.spi.NetworkProvider;
 import dev.oriel.wire.Handshake.Member;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Takes a new engine through the rendezvous. Ranks may start in any order. */
 final class Joining {
@@ -134,7 +134,12 @@ final class Joining {
     var address =
         loopback ? new InetSocketAddress(rankZero.getAddress(), port) : new InetSocketAddress(port);
     try {
-      return new Member(engine.platform.host(), Map.of(Transport.TCP.name(), tcp.listen(address)));
+      var endpoints = new HashMap<>(Map.of(Transport.TCP.name(), tcp.listen(address)));
+      if (engine.neighbourhood.isWilling()) {
+        // A link over shared memory begins as one over TCP.
+        endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
+      }
+      return new Member(engine.platform.host(), endpoints);
     } catch (IOException e) {
       throw new RmaException(
           ErrorClass.OTHER, "cannot listen on " + address + ": " + e.getMessage(), e);
@@ -142,15 +147,9 @@ final class Joining {
   }
 
   private void settleIn() {
-    long host = roll.member(settings.rank()).host();
-    engine.waits.share(
-        (int)
-            IntStream.range(0, settings.size())
-                .filter(rank -> roll.member(rank).host() == host)
-                .count());
-    // The ring keeps every rank watched, and carries the news of a failure to all.
-    engine.links.peer((settings.rank() + 1) % settings.size());
-    engine.links.peer((settings.rank() + settings.size() - 1) % settings.size());
+    engine.neighbourhood.checkRequirement();
+    engine.waits.share(engine.neighbourhood.ranksOnHost());
+    engine.roster.closeRing();
     engine.wakeAgent();
   }
 

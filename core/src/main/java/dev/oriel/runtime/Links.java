@@ -2,6 +2,8 @@ package dev.oriel.runtime;
 
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
+import dev.oriel.membership.Watchdog;
+import dev.oriel.shm.RingLink;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
@@ -31,6 +33,7 @@ final class Links implements Peers, Connector.Listener {
   private final Loopback loopback = new Loopback();
   private final ArrayList<Peer> linked = new ArrayList<>();
   private final Map<Link, Peer> byLink = new HashMap<>();
+  private final ArrayList<RingLink> rings = new ArrayList<>();
   private final ArrayList<Peer> busy = new ArrayList<>();
   private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
   private int polls;
@@ -76,6 +79,39 @@ final class Links implements Peers, Connector.Listener {
   public void cutOff(int worldRank, String reason) {
     create(worldRank).silence();
     lost.add(new Control.Failed(worldRank, reason, false));
+  }
+
+  /** Takes the end of a link as its peer's failure, unless this rank has itself to blame. */
+  void broke(int worldRank, String reason) {
+    long pause = engine.watchdog.fatalPauseNanos(engine.platform.nanoTime());
+    if (pause > 0 && !engine.membership.hasLeft(worldRank)) {
+      expelled(
+          worldRank,
+          "it closed the link after this rank had been paused for %d ms"
+              .formatted(pause / 1_000_000));
+    } else {
+      cutOff(worldRank, reason);
+    }
+  }
+
+  /** Sends heartbeats where nothing else is on its way, and fails the ranks that are silent. */
+  void checkPulses(boolean beats) {
+    Watchdog watchdog = engine.watchdog;
+    for (Peer peer : List.copyOf(linked)) {
+      if (beats && peer.outbox.pending() == 0) {
+        peer.outbox.send(Roster.JOB, Control.Signal.HEARTBEAT);
+      }
+      // A stalled link is not being read, so its silence proves nothing.
+      if (peer.heard || peer.isStalled() || (watchdog.hasExpired(peer.heardAt) && peer.read())) {
+        peer.heard = false;
+        peer.heardAt = watchdog.awakeNanos();
+      } else if (watchdog.hasExpired(peer.heardAt)) {
+        suspect(
+            peer.rank,
+            "rank %d heard nothing from it for %s s"
+                .formatted(self, engine.settings.failureTimeout().toMillis() / 1000.0));
+      }
+    }
   }
 
   /** Declares a rank failed once the current event is handled, after reading its last frames. */
@@ -181,7 +217,30 @@ final class Links implements Peers, Connector.Listener {
     Peer peer = byLink.get(link);
     if (peer == null) {
       return false;
+    } else if (peer.link() instanceof RingLink ring) {
+      ring.answerBell();
     }
+    return serve(peer);
+  }
+
+  /**
+   * Serves the links in shared memory, which no network reports unless they have been told that the
+   * agent sleeps. Returns whether any was ready.
+   */
+  boolean serveRings(boolean aboutToSleep) {
+    boolean any = false;
+    for (int i = rings.size() - 1; i >= 0; i = Math.min(i, rings.size()) - 1) {
+      RingLink ring = rings.get(i);
+      Peer peer = byLink.get(ring.socket());
+      if (peer != null && (aboutToSleep ? !ring.prepareToSleep() : ring.isReady())) {
+        any = true;
+        serve(peer);
+      }
+    }
+    return any;
+  }
+
+  private boolean serve(Peer peer) {
     boolean moved = finishReading(peer.read());
     peer.watch();
     return moved;
@@ -205,7 +264,12 @@ final class Links implements Peers, Connector.Listener {
   void close(int worldRank) {
     Peer peer = create(worldRank);
     linked.remove(peer);
-    byLink.remove(peer.link());
+    Link link = peer.link();
+    if (link instanceof RingLink ring) {
+      rings.remove(ring);
+      link = ring.socket();
+    }
+    byLink.remove(link);
     peer.close();
   }
 
@@ -238,8 +302,12 @@ final class Links implements Peers, Connector.Listener {
     Peer peer = create(rank);
     peer.connect(transport, link, inbox);
     linked.add(peer);
-    byLink.put(link, peer);
+    if (link instanceof RingLink ring) {
+      rings.add(ring);
+    }
+    byLink.put(link instanceof RingLink ring ? ring.socket() : link, peer);
     engine.roster.onLinked(peer);
+    engine.wakeAgent();
     // The handshake may have read ahead.
     markBusy(peer);
     peer.watch();

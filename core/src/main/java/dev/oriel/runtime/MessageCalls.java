@@ -27,6 +27,7 @@ final class MessageCalls {
 
   private final Engine engine;
   private final Team team;
+  private final Patience patience;
   private final Mailbox mailbox;
 
   /**
@@ -35,7 +36,8 @@ final class MessageCalls {
    */
   private int crashesReported;
 
-  MessageCalls(Engine engine, Team team, Mailbox mailbox) {
+  MessageCalls(Engine engine, Team team, Mailbox mailbox, Patience patience) {
+    this.patience = patience;
     this.engine = engine;
     this.team = team;
     this.mailbox = mailbox;
@@ -46,7 +48,10 @@ final class MessageCalls {
       engine.locked(
           () -> {
             try {
-              engine.await(_ -> sending.isOver(), 0, sending.awaited());
+              patience.await(
+                  _ -> sending.isOver(),
+                  sending.awaited(),
+                  () -> "rank " + destination + " to receive a message");
             } catch (RmaException e) {
               // The offer is out and cannot be taken back, but the buffer is the caller's again.
               sending.send.continueFrom(Arena.ofAuto().allocate(data.byteSize()).copyFrom(data));
@@ -68,11 +73,11 @@ final class MessageCalls {
     Send send = null;
     engine.lock();
     try {
-      engine.awaitGrants(null);
-      engine.await(
+      patience.awaitGrants(null);
+      patience.await(
           _ -> engine.mail.maySend(worldRank) || engine.membership.absence(worldRank) != null,
-          0,
-          worldRank);
+          worldRank,
+          () -> "rank " + destination + " to receive earlier messages");
       Fault.throwIfAny(engine.membership.absence(worldRank));
       send = engine.mail.send(worldRank, team.context(destination), tag, shared.memory());
       engine.links.flush();
@@ -94,7 +99,7 @@ final class MessageCalls {
     try {
       while (true) {
         try {
-          engine.await(_ -> receiving.isOver(), 0, receiving.awaited());
+          patience.await(_ -> receiving.isOver(), receiving.awaited(), () -> messageFrom(source));
           return receiving.finish();
         } catch (RmaException e) {
           if (e.errorClass() != ErrorClass.INTERRUPTED || receiving.receive.envelope() == null) {
@@ -121,7 +126,7 @@ final class MessageCalls {
     var receiving = new Receiving(source, tag, Checks.buffer(buffer, "buffer", true));
     engine.lock();
     try {
-      engine.awaitGrants(null);
+      patience.awaitGrants(null);
       watch(source);
       engine.mail.post(mailbox, receiving.receive);
       engine.links.flush();
@@ -144,9 +149,11 @@ final class MessageCalls {
     try {
       watch(source);
       if (waits) {
-        engine.awaitGrants(null);
-        engine.await(
-            _ -> mailbox.peek(wish) != null || hopeless(source) != null, 0, worldRank(source));
+        patience.awaitGrants(null);
+        patience.await(
+            _ -> mailbox.peek(wish) != null || hopeless(source) != null,
+            worldRank(source),
+            () -> messageFrom(source));
       } else {
         engine.progress();
       }
@@ -158,6 +165,10 @@ final class MessageCalls {
     } finally {
       engine.unlock();
     }
+  }
+
+  private static String messageFrom(int source) {
+    return "a message from " + (source == ANY_SOURCE ? "any rank" : "rank " + source);
   }
 
   /** Only a link shows that a rank has left. */

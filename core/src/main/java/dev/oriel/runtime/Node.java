@@ -81,7 +81,7 @@ public final class Node {
     checkOpen();
     int worldRank = engine.roster.everybody.worldRank(rank);
     if (worldRank == engine.settings.rank()) {
-      return Transport.TCP;
+      return engine.neighbourhood.isWilling() ? Transport.SHM : Transport.TCP;
     }
     engine.lock();
     try {

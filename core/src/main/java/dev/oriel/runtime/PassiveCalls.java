@@ -12,73 +12,83 @@ import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
-/** Locks, unlocks and flushes: the waiting between the steps that {@link Epochs} allows. */
+/** The calls of lock epochs: the waiting between the steps that {@link Epochs} allows. */
 final class PassiveCalls {
   private static final Epoch NO_EPOCH = () -> {};
   private static final int ACCEPTED = Checks.bits(Assertion.NO_CHECK);
 
   private final WindowState window;
   private final Engine engine;
+  private final Patience patience;
   private final Epochs epochs;
   private final Synchronization calls;
+  private final Acquirer acquirer;
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
   PassiveCalls(WindowState window, Synchronization calls) {
     this.window = window;
     this.engine = window.engine;
+    this.patience = window.patience;
     this.epochs = window.epochs;
     this.calls = calls;
+    this.acquirer = new Acquirer(window);
   }
 
   Epoch lock(LockType type, int rank, Assertion[] assertions) {
     window.checkLive();
-    Checks.given(type, ErrorClass.LOCKTYPE, "lock type");
+    Signal mode = mode(type);
     boolean real = Checks.target(rank, window.size);
     Checks.assertions(assertions, ACCEPTED);
     if (!real) {
       return NO_EPOCH;
     }
-    checkLocksAllowed();
     Access access = window.access(rank);
-    return new LockEpoch(
-        access,
-        lock(access, type == LockType.EXCLUSIVE ? Signal.LOCK_EXCLUSIVE : Signal.LOCK_SHARED));
+    return new LockEpoch(access, acquirer.lock(access, mode, Acquirer.UNTIMED));
   }
 
-  private long lock(Access access, Signal mode) {
-    engine.lock();
-    try {
-      do {
-        window.checkLive();
-        epochs.checkLock(access);
-      } while (engine.awaitGrants(null));
-      access.completion().checkAlive();
-      epochs.beginLock(access);
-      if (!access.tryLockWord(mode)) {
-        queueFor(access, mode);
-      }
-      epochs.locked(access);
-      return access.lockCount();
-    } finally {
-      engine.unlock();
+  Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
+    window.checkLive();
+    Signal mode = mode(type);
+    boolean real = Checks.target(rank, window.size);
+    long nanos = Checks.nanos(timeout);
+    if (!real) {
+      return Optional.of(NO_EPOCH);
+    }
+    Access access = window.access(rank);
+    long count = acquirer.lock(access, mode, nanos);
+    return count == Acquirer.NOT_LOCKED
+        ? Optional.empty()
+        : Optional.of(new LockEpoch(access, count));
+  }
+
+  Epoch lockForRecovery(int rank) {
+    window.checkLive();
+    if (!Checks.target(rank, window.size)) {
+      return NO_EPOCH;
+    }
+    Access access = window.access(rank);
+    return new LockEpoch(access, acquirer.lock(access, Signal.LOCK_RECOVERY, Acquirer.UNTIMED));
+  }
+
+  void markRepaired(int rank) {
+    window.checkLive();
+    if (Checks.target(rank, window.size)) {
+      engine.locked(
+          () -> {
+            epochs.checkUnlock(window.accessLocked(rank));
+            window.accessLocked(rank).markRepaired();
+          });
     }
   }
 
-  private void queueFor(Access access, Signal mode) {
-    try {
-      access.requestLock(mode, Thread.currentThread().threadId());
-      if (access.part() != null || access.rank() == window.team.rank()) {
-        engine.await(access, access.lockTicket());
-        epochs.checkStillOpening(access);
-        throwFault(access);
-      }
-    } catch (RuntimeException e) {
-      epochs.abandonLock(access);
-      engine.links.flush();
-      throw e;
-    }
+  private static Signal mode(LockType type) {
+    return Checks.given(type, ErrorClass.LOCKTYPE, "lock type") == LockType.EXCLUSIVE
+        ? Signal.LOCK_EXCLUSIVE
+        : Signal.LOCK_SHARED;
   }
 
   void unlock(int rank) {
@@ -108,7 +118,7 @@ final class PassiveCalls {
 
   private boolean awaitGrantsBeforeUnlock(Access access) {
     try {
-      return engine.awaitGrants(access);
+      return patience.awaitGrants(access);
     } catch (RmaException e) {
       // Nobody calls unlock a second time, so the epoch must end all the same.
       drop(access);
@@ -132,41 +142,12 @@ final class PassiveCalls {
   Epoch lockAll(Assertion[] assertions) {
     window.checkLive();
     Checks.assertions(assertions, ACCEPTED);
-    checkLocksAllowed();
-    engine.lock();
-    try {
-      do {
-        window.checkLive();
-        epochs.checkLockAll();
-      } while (engine.awaitGrants(null));
-      epochs.beginLockAll();
-      lockLocalParts();
-      long epoch = epochs.opened();
-      return () -> {
-        if (engine.check(() -> window.isLive() && epochs.isOpen(epoch))) {
-          calls.unlockAll();
-        }
-      };
-    } finally {
-      engine.unlock();
-    }
-  }
-
-  private void lockLocalParts() {
-    try {
-      for (int rank : window.localRanks) {
-        Access access = window.accessLocked(rank);
-        Signal mode = epochs.open().isEmpty() ? Signal.LOCK_SHARED : Signal.LOCK_PASSING;
-        epochs.addTarget(access);
-        if (!access.tryLockWord(mode)) {
-          queueFor(access, mode);
-        }
+    long epoch = acquirer.lockAll();
+    return () -> {
+      if (engine.check(() -> window.isLive() && epochs.isOpen(epoch))) {
+        calls.unlockAll();
       }
-    } catch (RuntimeException e) {
-      epochs.abandon();
-      engine.links.flush();
-      throw e;
-    }
+    };
   }
 
   void unlockAll() {
@@ -175,7 +156,7 @@ final class PassiveCalls {
       window.checkLive();
       long epoch = epochs.checkUnlockAll();
       try {
-        engine.awaitGrantsUnless(epochs::owns);
+        patience.awaitGrantsUnless(epochs::owns);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
           releaseAll().giveUp(engine);
@@ -185,7 +166,7 @@ final class PassiveCalls {
       window.checkLive();
       epochs.checkUnlockAll();
       Completions completions = releaseAll();
-      completions.awaitOrGiveUp(engine);
+      completions.awaitOrGiveUp(engine, patience);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -218,7 +199,7 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlush(access);
-      } while (engine.awaitGrants(access));
+      } while (patience.awaitGrants(access));
       settle(
           access,
           atTarget
@@ -236,12 +217,12 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlushAll();
-      } while (engine.awaitGrantsUnless(epochs::owns));
+      } while (patience.awaitGrantsUnless(epochs::owns));
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
-      completions.await(engine);
-      engine.awaitGrants(null);
+      completions.await(engine, patience);
+      patience.awaitGrants(null);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -252,19 +233,13 @@ final class PassiveCalls {
     if (access.completion().test(ticket)) {
       engine.links.flush();
     } else {
-      engine.await(access, ticket);
+      patience.await(access, ticket);
     }
   }
 
   private static void throwFault(Access access) {
     Fault.throwIfAny(access.completion().takeFault());
     access.completion().checkAlive();
-  }
-
-  private void checkLocksAllowed() {
-    if (window.noLocks()) {
-      throw new RmaException(ErrorClass.RMA_SYNC, "the window's hints promise no_locks");
-    }
   }
 
   private final class LockEpoch implements Epoch {

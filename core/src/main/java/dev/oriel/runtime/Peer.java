@@ -16,6 +16,11 @@ final class Peer {
   /** Whether the links list it as having something to write, or a frame to offer again. */
   boolean busy;
 
+  /** Whether anything has come since the watchdog last looked, and when that last was so. */
+  boolean heard = true;
+
+  long heardAt;
+
   private final Links links;
   private final Dispatcher dispatcher;
   private @Nullable Link link;
@@ -56,6 +61,7 @@ final class Peer {
     try {
       boolean wasStalled = inbox.isStalled();
       boolean moved = inbox.poll(link, dispatcher);
+      heard |= moved;
       if (isStalled()) {
         links.markBusy(this);
       } else if (wasStalled) {
@@ -64,7 +70,7 @@ final class Peer {
       }
       return moved;
     } catch (IOException e) {
-      links.cutOff(rank, e.getMessage() != null ? e.getMessage() : e.toString());
+      links.broke(rank, e.getMessage() != null ? e.getMessage() : e.toString());
     } catch (ProtocolViolation e) {
       links.cutOff(rank, "it broke the protocol: " + e.getMessage());
     } catch (RuntimeException | OutOfMemoryError | InternalError e) {

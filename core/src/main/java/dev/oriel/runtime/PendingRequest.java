@@ -25,6 +25,8 @@ final class PendingRequest implements Request {
 
   /** The window or communicator whose error handler sees a failure. */
   interface Owner {
+    Patience patience();
+
     RuntimeException failure(String call, RuntimeException e);
   }
 
@@ -33,7 +35,7 @@ final class PendingRequest implements Request {
   final Engine engine;
   final Work work;
 
-  private final Owner owner;
+  final Owner owner;
   private volatile boolean active = true;
   private volatile @Nullable Status status;
 

@@ -90,7 +90,14 @@ public final class RequestSet {
       engine.lock();
       try {
         if (waits) {
-          engine.await(ready, 0, awaited);
+          request
+              .owner
+              .patience()
+              .await(
+                  ready,
+                  awaited,
+                  () ->
+                      "a request" + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited));
         } else if (ready.test(0)) {
           engine.links.flush();
           return true;

@@ -8,9 +8,11 @@ import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Team;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ final class Roster {
   private final int self;
   private final Departure departure;
   private final Map<Integer, WindowState> windows = new LinkedHashMap<>();
+  private final List<IntConsumer> listeners = new ArrayList<>();
   private int lastContext = SELF;
   private boolean leaving;
 
@@ -139,19 +142,63 @@ final class Roster {
       return;
     }
     Fault fault = engine.membership.onFailed(rank, reason);
-    if (fault == null) {
+    if (fault == null || engine.isStopped()) {
       return;
+    }
+    if (engine.links.isLinked(rank) && !isOver()) {
+      // Should it only be paused, it finds this when it wakes.
+      Peer peer = engine.links.peer(rank);
+      tellFailure(peer, rank);
+      peer.outbox.write();
     }
     engine.links.close(rank);
     engine.mail.onFailed(rank);
     if (isOver()) {
       return;
     }
+    closeRing();
     engine.links.linked().forEach(peer -> tellFailure(peer, rank));
     for (WindowState window : windows()) {
       window.team.group().rankOf(rank).ifPresent(member -> window.onFailed(member, fault));
     }
     departure.account(rank);
+    engine.agent.runTimersSoon();
+    if (!engine.membership.hasLeft(rank) && !leaving) {
+      listeners.forEach(listener -> notify(listener, rank));
+    }
+  }
+
+  /** Links to the nearest live rank on each side. The ring keeps all watched, and all informed. */
+  void closeRing() {
+    int size = everybody.size();
+    for (int direction : new int[] {1, size - 1}) {
+      int rank = (self + direction) % size;
+      while (engine.membership.failure(rank) != null) {
+        rank = (rank + direction) % size;
+      }
+      engine.links.peer(rank);
+    }
+  }
+
+  /** Tells a listener the world rank of each crash, past and future. */
+  void listen(IntConsumer listener) {
+    listeners.add(listener);
+    engine.membership.crashed().forEach(rank -> notify(listener, rank));
+  }
+
+  private void notify(IntConsumer listener, int rank) {
+    engine.platform.start("oriel-failure-" + rank, () -> listener.accept(rank));
+  }
+
+  /** Looks after failed ranks that share memory, and returns whether to do so again soon. */
+  boolean checkLodgers() {
+    boolean undecided = false;
+    if (!engine.membership.crashed().isEmpty()) {
+      for (WindowState window : windows()) {
+        undecided |= window.checkLodgers();
+      }
+    }
+    return undecided;
   }
 
   private void tellFailure(Peer peer, int rank) {

@@ -11,6 +11,7 @@ import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -38,6 +39,7 @@ final class Rounds implements Trees.Exchange {
 
   private final Engine engine;
   private final Team team;
+  private final Patience patience;
   private final Mailbox mailbox;
   private final IntFunction<@Nullable Fault> absence;
 
@@ -52,7 +54,13 @@ final class Rounds implements Trees.Exchange {
   private int barrierDistance;
 
   /** {@code absence} says why a member will make no more calls, or gives null if it may. */
-  Rounds(Engine engine, Team team, Mailbox mailbox, IntFunction<@Nullable Fault> absence) {
+  Rounds(
+      Engine engine,
+      Team team,
+      Mailbox mailbox,
+      IntFunction<@Nullable Fault> absence,
+      Patience patience) {
+    this.patience = patience;
     this.absence = absence;
     this.engine = engine;
     this.team = team;
@@ -87,7 +95,7 @@ final class Rounds implements Trees.Exchange {
         barrierDistance *= 2;
       }
     } catch (RmaException e) {
-      if (e.errorClass() != ErrorClass.INTERRUPTED) {
+      if (!Patience.gaveUp(e)) {
         abandon(e);
       }
       throw e;
@@ -98,7 +106,7 @@ final class Rounds implements Trees.Exchange {
 
   private void begin(Kind newKind) {
     engine.checkRunning();
-    engine.awaitGrants(null);
+    patience.awaitGrants(null);
     if (inCall) {
       throw new RmaException(ErrorClass.OTHER, "another thread is in a collective call here");
     }
@@ -178,13 +186,13 @@ final class Rounds implements Trees.Exchange {
 
   /** Waits for a message to or from a rank, whose agent can finish it alone once it has matched. */
   private void await(int worldRank, BooleanSupplier done, BooleanSupplier matched) {
-    engine.await(
+    patience.await(
         _ ->
             done.getAsBoolean()
                 || obstacle(worldRank, matched) != null
                 || engine.membership.crashIn(team, 0) != null,
-        0,
-        worldRank);
+        worldRank,
+        () -> missing(team.memberOf(worldRank)));
     if (done.getAsBoolean()) {
       return;
     }
@@ -199,6 +207,17 @@ final class Rounds implements Trees.Exchange {
               crash != null ? crash : obstacle(worldRank, matched), ErrorClass.OTHER, "cause")
           .exception();
     }
+  }
+
+  /** In a barrier, the awaited rank speaks for itself and the ranks just before it. */
+  private String missing(int rank) {
+    String call = " to enter " + kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    if (kind != Kind.BARRIER) {
+      return "rank " + rank + ", or one that it waits for," + call;
+    }
+    int first = Math.floorMod(rank - barrierDistance + 1, team.size());
+    return (first == rank ? "rank " + rank : "one of the ranks from " + first + " round to " + rank)
+        + call;
   }
 
   private @Nullable Fault obstacle(int worldRank, BooleanSupplier matched) {
@@ -225,7 +244,7 @@ final class Rounds implements Trees.Exchange {
     Fault fault = abandonment();
     if (fault == null) {
       ErrorClass errorClass =
-          cause instanceof RmaException e && e.errorClass() != ErrorClass.INTERRUPTED
+          cause instanceof RmaException e && !Patience.gaveUp(e)
               ? e.errorClass()
               : ErrorClass.OTHER;
       fault =

@@ -34,11 +34,11 @@ final class Staging {
   private final Queue<MemorySegment> spare = new ArrayBlockingQueue<>(2 * PIECES_IN_FLIGHT);
 
   /** Returns once it is done with the caller's buffers. The caller does not hold the lock. */
-  void run(Engine engine, Operation operation, Submitter submitter) {
+  void run(WindowState window, Operation operation, Submitter submitter) {
     var inFlight = new ArrayDeque<Piece>(PIECES_IN_FLIGHT);
     for (long position = 0; position < operation.length(); ) {
       if (inFlight.size() == PIECES_IN_FLIGHT) {
-        finish(engine, inFlight.removeFirst(), operation.result());
+        finish(window, inFlight.removeFirst(), operation.result());
       }
       int length = operation.piece(position, PIECE_BYTES);
       Span source = operation.sourceAt(position);
@@ -54,16 +54,19 @@ final class Staging {
       inFlight.addLast(new Piece(work, position, length, out, in));
       position += length;
     }
-    inFlight.forEach(piece -> finish(engine, piece, operation.result()));
+    inFlight.forEach(piece -> finish(window, piece, operation.result()));
   }
 
   /**
    * After a failure the buffers are left to the collector, since frames may still refer to them.
    */
-  private void finish(Engine engine, Piece piece, @Nullable Span result) {
-    engine.locked(
+  private void finish(WindowState window, Piece piece, @Nullable Span result) {
+    window.engine.locked(
         () -> {
-          engine.await(_ -> piece.work.isOver(), 0, piece.work.awaited());
+          window.patience.await(
+              _ -> piece.work.isOver(),
+              piece.work.awaited(),
+              () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
           piece.work.finish();
         });
     if (result != null && piece.in != null) {

@@ -25,6 +25,14 @@ final class Waits {
   private static final long POLL_NANOS = 2_000_000;
   private static final long CROWDED_POLL_NANOS = 200_000;
 
+  /**
+   * A yield that takes this long has given a whole time slice to a thread that computes. A parked
+   * thread would have been woken ahead of that one, so for a while waiters park at once.
+   */
+  private static final long SLICE_NANOS = 700_000;
+
+  private static final long BACK_OFF_NANOS = 20_000_000;
+
   /** Two events this close together are traffic, and worth a parked thread's polling again. */
   private static final long TRAFFIC_GAP_NANOS = 200_000;
 
@@ -55,6 +63,7 @@ final class Waits {
   private boolean changed;
   private int standbys;
   private long lastServed;
+  private long pollAgainAt;
 
   /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
   private int pollers;
@@ -63,6 +72,7 @@ final class Waits {
     this.engine = engine;
     this.lock = lock;
     this.platform = platform;
+    this.pollAgainAt = platform.nanoTime();
   }
 
   /** Learns how many ranks share this host's cores, and only from then on lets threads poll. */
@@ -118,24 +128,41 @@ final class Waits {
    */
   boolean await(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
     engine.links.flush();
-    long start = nanos == FOREVER ? 0 : platform.nanoTime();
-    while (!ready.test(ticket)) {
-      boolean mayPoll = pollers < maxPollers;
-      if (mayPoll && poll(ready, ticket, awaited, start, nanos)) {
-        return true;
-      }
-      engine.checkRunning();
-      checkInterrupt();
-      long left = nanos == FOREVER ? FOREVER : nanos - (platform.nanoTime() - start);
-      if (left <= 0) {
-        return false;
-      }
-      park(new Parked(ready, ticket, !mayPoll && maxPollers > 0), left);
+    if (ready.test(ticket)) {
+      return true;
     }
-    if (standbys > 0) {
-      handOver();
+    // Most waits end in this first round, which is over before it has read the clock.
+    return (pollers < maxPollers
+            && !crowded
+            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
+        || awaitLonger(ready, ticket, awaited, nanos);
+  }
+
+  private boolean awaitLonger(
+      LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+    long start = platform.nanoTime();
+    try {
+      for (long now = start; !ready.test(ticket); now = platform.nanoTime()) {
+        boolean standby = maxPollers > 0 && pollers >= maxPollers;
+        boolean polls = pollers < maxPollers && now - pollAgainAt >= 0;
+        if (polls && poll(ready, ticket, awaited, nanos - (now - start))) {
+          return true;
+        }
+        engine.agent.takeOver();
+        engine.checkRunning();
+        checkInterrupt();
+        long left = nanos - (platform.nanoTime() - start);
+        if (left <= 0) {
+          return false;
+        }
+        park(new Parked(ready, ticket, standby), left);
+      }
+      return true;
+    } finally {
+      if (standbys > 0) {
+        handOver();
+      }
     }
-    return true;
   }
 
   static void checkInterrupt() {
@@ -144,10 +171,10 @@ final class Waits {
     }
   }
 
-  private boolean poll(
-      LongPredicate ready, long ticket, @Nullable Peer awaited, long start, long nanos) {
+  private boolean poll(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
     pollers++;
     try {
+      long start = 0;
       long quietSince = 0;
       boolean givesWay = crowded;
       for (int polls = 1; ; polls++) {
@@ -161,22 +188,24 @@ final class Waits {
         }
         if (polls % POLLS_PER_CHECK == 0 || givesWay) {
           long now = platform.nanoTime();
+          start = start == 0 ? now : start;
           quietSince = quietSince == 0 ? now : quietSince;
           givesWay = crowded || now - quietSince > SPIN_NANOS;
           if (now - quietSince > (crowded ? CROWDED_POLL_NANOS : POLL_NANOS)
-              || (nanos != FOREVER && now - start > nanos)
+              || now - start > nanos
+              || now - pollAgainAt < 0
               || Thread.currentThread().isInterrupted()
               || engine.isStopped()) {
-            engine.agent.takeOver();
             return false;
           }
         }
         wakeReady();
         lock.unlock();
-        if (givesWay) {
-          platform.giveWay();
-        }
+        long away = givesWay ? giveWay() : 0;
         lock.relock();
+        if (crowded && away > SLICE_NANOS) {
+          pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
+        }
       }
     } finally {
       pollers--;
@@ -184,6 +213,12 @@ final class Waits {
         handOver();
       }
     }
+  }
+
+  private long giveWay() {
+    long before = crowded ? platform.nanoTime() : 0;
+    platform.giveWay();
+    return crowded ? platform.nanoTime() - before : 0;
   }
 
   /** The agent may be standing aside, so somebody must go on polling for those on standby. */

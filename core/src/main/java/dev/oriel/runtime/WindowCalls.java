@@ -23,6 +23,8 @@ import dev.oriel.Synchronization;
 import dev.oriel.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,33 @@ abstract class WindowCalls implements Synchronization, Transfers, Atomics, Pendi
       return passive.lock(type, rank, assertions);
     } catch (RuntimeException e) {
       throw failure("lock", e);
+    }
+  }
+
+  @Override
+  public final Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
+    try {
+      return passive.tryLock(type, rank, timeout);
+    } catch (RuntimeException e) {
+      throw failure("tryLock", e);
+    }
+  }
+
+  @Override
+  public final Epoch lockForRecovery(int rank) {
+    try {
+      return passive.lockForRecovery(rank);
+    } catch (RuntimeException e) {
+      throw failure("lockForRecovery", e);
+    }
+  }
+
+  @Override
+  public final void markRepaired(int rank) {
+    try {
+      passive.markRepaired(rank);
+    } catch (RuntimeException e) {
+      throw failure("markRepaired", e);
     }
   }
 
@@ -586,6 +615,11 @@ abstract class WindowCalls implements Synchronization, Transfers, Atomics, Pendi
     } catch (RuntimeException e) {
       throw failure("fetchAndAdd", e);
     }
+  }
+
+  @Override
+  public final Patience patience() {
+    return state.patience;
   }
 
   private Request request(PendingRequest.Work work) {

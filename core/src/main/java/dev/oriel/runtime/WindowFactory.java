@@ -5,171 +5,266 @@ import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.WindowFlavor;
-import dev.oriel.memory.Part;
 import dev.oriel.runtime.Rounds.Kind;
+import dev.oriel.shm.LocalProcess;
+import dev.oriel.shm.SharedFile.Ticket;
 import dev.oriel.wire.Team;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Function;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes windows on one communicator. Either every rank gets one, or every rank throws (W13). */
+/**
+ * Makes one window, in steps that each end in an exchange. A step that fails on one rank fails on
+ * all, so either every rank gets the window or every rank throws (W13).
+ */
 @SuppressWarnings("EnumOrdinal") // All ranks run the same protocol version.
 final class WindowFactory {
-  /** What each rank tells the others. */
-  private static final int CONTEXT = 0;
+  /** What each rank tells the others after a step. */
+  private static final int ERROR = 0;
 
-  private static final int SIZE = 1;
-  private static final int UNIT = 2;
-  private static final int FLAVOR = 3;
-  private static final int ERROR = 4;
-  private static final int FIELDS = 5;
-
-  /** A rank's own memory, and the arena that Oriel must close if it is Oriel's. */
-  record Memory(MemorySegment data, @Nullable Arena arena) {
-    void release() {
-      try {
-        if (arena != null) {
-          arena.close();
-        }
-      } catch (IllegalStateException e) {
-        Log.warn("a freed window's memory stays allocated, because some I/O is still using it", e);
-      }
-    }
-  }
+  private static final int FLAVOR = 1;
+  private static final int CONTEXT = 2;
+  private static final int SIZE = 3;
+  private static final int UNIT = 4;
+  private static final int ALIGNMENT = 5;
+  private static final int PADDED = 6;
+  private static final int PID = 7;
+  private static final int START_TIME = 8;
+  private static final int OFFSET = 9;
+  private static final int TICKET = 10;
+  private static final int FIELDS = TICKET + Ticket.NUMBERS;
 
   private final Node node;
   private final Engine engine;
   private final Team parent;
   private final CollectiveCalls collectives;
+  private final WindowMemory memory;
+  private final long[] mine = new long[FIELDS];
+  private long[] all = {};
+  private Info hints = Info.EMPTY;
+  private @Nullable WindowImpl window;
 
   WindowFactory(Node node, Team parent, CollectiveCalls collectives) {
     this.node = node;
     this.engine = node.engine;
     this.parent = parent;
     this.collectives = collectives;
+    this.memory = new WindowMemory(engine, parent);
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // The window closes it when it is released.
   Window allocate(long size, int unit, Info info) {
     return make(
         WindowFlavor.ALLOCATE,
+        size,
         unit,
         info,
-        hints -> {
-          if (size < 0) {
-            throw new RmaException(ErrorClass.SIZE, "the size " + size + " is negative");
-          }
-          checkUnit(unit);
-          Arena arena = Arena.ofShared();
-          try {
-            return new Memory(arena.allocate(size, Hints.alignment(hints)), arena);
-          } catch (OutOfMemoryError | IllegalArgumentException e) {
-            arena.close();
-            throw new RmaException(ErrorClass.NO_MEM, "cannot allocate " + size + " bytes", e);
-          }
-        });
+        () -> memory.allocate(size, mine[ALIGNMENT]),
+        this::mapNeighbours);
   }
 
-  Window create(MemorySegment memory, int unit, Info info) {
+  Window allocateShared(long size, int unit, Info info) {
+    return make(WindowFlavor.SHARED, size, unit, info, this::checkOneHost, this::shareOneFile);
+  }
+
+  Window create(MemorySegment given, int unit, Info info) {
+    long size = given == null ? 0 : given.byteSize();
     return make(
         WindowFlavor.CREATE,
+        size,
         unit,
         info,
-        _ -> {
-          checkUnit(unit);
-          return new Memory(Checks.exposable(memory), null);
-        });
+        () -> memory.adopt(Checks.exposable(given)),
+        this::finish);
   }
 
   Window createDynamic(Info info) {
-    return make(WindowFlavor.DYNAMIC, 1, info, _ -> new Memory(MemorySegment.NULL, null));
+    return make(
+        WindowFlavor.DYNAMIC, 0, 1, info, () -> memory.adopt(MemorySegment.NULL), this::finish);
   }
 
-  private Window make(WindowFlavor flavor, int unit, Info info, Function<Info, Memory> supply) {
-    Info hints;
-    Memory memory;
-    int context;
+  /** {@code share} takes the step that installs the window, and runs it after any of its own. */
+  private Window make(
+      WindowFlavor flavor,
+      long size,
+      int unit,
+      Info info,
+      Runnable supply,
+      Consumer<Runnable> share) {
     try {
-      hints = Hints.atCreation(Checks.given(info, ErrorClass.INFO, "info object"));
-      context = newContext();
-      memory = supply.apply(hints);
-    } catch (RmaException e) {
-      try {
-        collectives.allGather(Kind.CREATION, 0, 0, 0, 0, e.errorClass().ordinal() + 1);
-      } catch (RmaException later) {
-        e.addSuppressed(later);
+      step(
+          FIELDS,
+          () -> {
+            describe(flavor, size, unit, info);
+            supply.run();
+          });
+      checkFlavors();
+      share.accept(() -> install(flavor));
+      WindowImpl made = Checks.given(window, ErrorClass.OTHER, "window");
+      node.handles().add(made.state.context, made);
+      return made.facade();
+    } catch (RuntimeException e) {
+      WindowImpl unwanted = window;
+      if (unwanted != null) {
+        unwanted.close();
+      } else {
+        memory.release();
       }
       throw e;
-    }
-    long[] all;
-    try {
-      all =
-          collectives.allGather(
-              Kind.CREATION, context, memory.data().byteSize(), unit, flavor.ordinal(), 0);
-      checkAgreement(all);
-    } catch (RuntimeException e) {
-      memory.release();
-      throw e;
-    }
-    var team = new Team(parent.group(), parent.rank(), rank -> (int) all[FIELDS * rank + CONTEXT]);
-    var shape =
-        new WindowState.Shape(
-            flavor, rank -> all[FIELDS * rank + SIZE], rank -> (int) all[FIELDS * rank + UNIT]);
-    Part own = Part.unshared(memory.data(), engine.settings.rank());
-    return install(team, shape, own, memory, hints);
-  }
-
-  private Window install(Team team, WindowState.Shape shape, Part own, Memory memory, Info hints) {
-    WindowState state;
-    engine.lock();
-    try {
-      state = new WindowState(engine, team, shape, own, memory::release, hints);
-      engine.roster.add(state);
     } finally {
-      engine.unlock();
-    }
-    var window = new WindowImpl(node, state);
-    try {
-      // Nobody may use the window until everybody can serve it.
-      collectives.allGather(Kind.CREATION, 0);
-    } catch (RuntimeException e) {
-      window.close();
-      throw e;
-    }
-    node.handles().add(state.context, window);
-    return window.facade();
-  }
-
-  private int newContext() {
-    engine.lock();
-    try {
-      return engine.roster.newContext();
-    } finally {
-      engine.unlock();
+      memory.endOffer();
     }
   }
 
-  private void checkAgreement(long[] all) {
+  private void describe(WindowFlavor flavor, long size, int unit, Info info) {
+    hints = Hints.atCreation(Checks.given(info, ErrorClass.INFO, "info object"));
+    if (size < 0) {
+      throw new RmaException(ErrorClass.SIZE, "the size " + size + " is negative");
+    } else if (unit <= 0) {
+      throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
+    }
+    engine.locked(() -> mine[CONTEXT] = engine.roster.newContext());
+    mine[FLAVOR] = flavor.ordinal();
+    mine[SIZE] = size;
+    mine[UNIT] = unit;
+    mine[ALIGNMENT] = Hints.alignment(hints);
+    mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
+    if (flavor == WindowFlavor.SHARED
+        || (flavor == WindowFlavor.ALLOCATE && engine.neighbourhood.isWilling())) {
+      LocalProcess process = LocalProcess.current();
+      mine[PID] = process.pid();
+      mine[START_TIME] = process.startTime();
+    }
+  }
+
+  /** The last step. Nobody may use the window until everybody can serve it. */
+  private void finish(Runnable install) {
+    step(1, install);
+  }
+
+  private void mapNeighbours(Runnable install) {
+    finish(
+        () -> {
+          for (int rank = 0; rank < parent.size(); rank++) {
+            if (rank != parent.rank()) {
+              memory.map(
+                  rank,
+                  Ticket.of(all, FIELDS * rank + TICKET),
+                  field(rank, OFFSET),
+                  field(rank, SIZE));
+            }
+          }
+          install.run();
+        });
+  }
+
+  private void checkOneHost() {
     for (int rank = 0; rank < parent.size(); rank++) {
-      long error = all[FIELDS * rank + ERROR];
-      if (error != 0) {
-        ErrorClass errorClass = ErrorClass.values()[(int) error - 1];
+      if (!engine.neighbourhood.isOnThisHost(parent.worldRank(rank))) {
+        throw new RmaException(
+            ErrorClass.RMA_SHARED,
+            "rank " + rank + " is on another host; split the communicator by host first");
+      }
+    }
+  }
+
+  /** Lays the parts out one after another, with padding only if every rank allows it (W3). */
+  private void shareOneFile(Runnable install) {
+    long alignment =
+        IntStream.range(0, parent.size())
+            .mapToLong(rank -> field(rank, ALIGNMENT))
+            .max()
+            .orElseThrow();
+    boolean padded = IntStream.range(0, parent.size()).allMatch(rank -> field(rank, PADDED) != 0);
+    long[] starts = new long[parent.size() + 1];
+    for (int rank = 0; rank < parent.size(); rank++) {
+      // No host has 2^46 bytes, and 2^16 such parts still fit a long.
+      long end = starts[rank] + Math.min(field(rank, SIZE), 1L << 46);
+      starts[rank + 1] = padded ? Math.ceilDiv(end, alignment) * alignment : end;
+    }
+    step(
+        FIELDS,
+        () -> {
+          if (parent.rank() == 0) {
+            memory.offerAll(starts[parent.size()], alignment);
+          }
+        });
+    finish(
+        () -> {
+          memory.mapAll(
+              Ticket.of(all, TICKET),
+              rank -> field(0, OFFSET) + starts[rank],
+              rank -> field(rank, SIZE));
+          install.run();
+        });
+  }
+
+  private void install(WindowFlavor flavor) {
+    long[] contexts = column(CONTEXT);
+    long[] sizes = column(SIZE);
+    long[] units = column(UNIT);
+    var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
+    IntToLongFunction size = rank -> sizes[rank];
+    var shape = new WindowState.Shape(flavor, size, rank -> (int) units[rank]);
+    var lodgers =
+        new Lodgers(
+            engine, team, rank -> new LocalProcess(field(rank, PID), field(rank, START_TIME)));
+    engine.locked(
+        () -> {
+          engine.checkRunning();
+          var state = new WindowState(engine, team, shape, memory, lodgers, hints);
+          engine.roster.add(state);
+          window = new WindowImpl(node, state);
+        });
+  }
+
+  /** Runs this rank's share of a step, and exchanges the first {@code fields} of its outcome. */
+  private void step(int fields, Runnable action) {
+    RmaException own = null;
+    try {
+      action.run();
+      mine[OFFSET] = memory.offsetInFile();
+      System.arraycopy(memory.ticket().numbers(), 0, mine, TICKET, Ticket.NUMBERS);
+    } catch (RmaException e) {
+      own = e;
+      mine[ERROR] = e.errorClass().ordinal() + 1L;
+    }
+    try {
+      all = collectives.allGather(Kind.CREATION, Arrays.copyOf(mine, fields));
+    } catch (RmaException e) {
+      if (own == null) {
+        throw e;
+      }
+      own.addSuppressed(e);
+    }
+    if (own != null) {
+      throw own;
+    }
+    for (int rank = 0; rank < parent.size(); rank++) {
+      if (all[fields * rank + ERROR] != 0) {
+        ErrorClass errorClass = ErrorClass.values()[(int) all[fields * rank + ERROR] - 1];
         throw new RmaException(
             errorClass, "rank " + rank + " could not make its part: " + errorClass);
       }
     }
+  }
+
+  private void checkFlavors() {
     for (int rank = 0; rank < parent.size(); rank++) {
-      if (all[FIELDS * rank + FLAVOR] != all[FLAVOR]) {
+      if (field(rank, FLAVOR) != field(0, FLAVOR)) {
         throw new RmaException(
             ErrorClass.RMA_FLAVOR, "ranks 0 and " + rank + " are making different kinds of window");
       }
     }
   }
 
-  private static void checkUnit(int unit) {
-    if (unit <= 0) {
-      throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
-    }
+  private long field(int rank, int field) {
+    return all[FIELDS * rank + field];
+  }
+
+  private long[] column(int field) {
+    return IntStream.range(0, parent.size()).mapToLong(rank -> field(rank, field)).toArray();
   }
 }

@@ -8,6 +8,8 @@ import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ final class WindowImpl extends WindowCalls implements Window {
     this.engine = node.engine;
     facade = node.interception.wrap(Window.class, this);
     attributes = new Attributes(facade, state);
+    state.patience.setOwner(this);
     ending = new Ending(state, attributes, node.handles());
   }
 
@@ -46,6 +49,35 @@ final class WindowImpl extends WindowCalls implements Window {
   @Override
   public long byteSize(int rank) {
     return call("byteSize", () -> Checks.target(rank, state.size) ? state.byteSize(rank) : 0);
+  }
+
+  @Override
+  public int displacementUnit(int rank) {
+    return call("displacementUnit", () -> Checks.target(rank, state.size) ? state.unit(rank) : 1);
+  }
+
+  @Override
+  public MemorySegment sharedQuery(int rank) {
+    return call(
+        "sharedQuery",
+        () -> {
+          boolean real = Checks.target(rank, state.size);
+          if (state.isDynamic()) {
+            throw new RmaException(ErrorClass.RMA_FLAVOR, "a dynamic window has no parts to map");
+          }
+          return real
+              ? state.mapped(rank)
+              : Arrays.stream(state.localRanks)
+                  .mapToObj(state::mapped)
+                  .filter(part -> part.byteSize() > 0)
+                  .findFirst()
+                  .orElse(MemorySegment.NULL);
+        });
+  }
+
+  @Override
+  public void setTimeLimit(Duration limit) {
+    run("setTimeLimit", () -> state.patience.setLimit(Checks.nanos(limit)));
   }
 
   @Override

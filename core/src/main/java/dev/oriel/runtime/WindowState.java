@@ -36,13 +36,15 @@ final class WindowState {
   final Exposure exposure;
   final Departure departure;
   final Rounds rounds;
+  final Patience patience;
 
   /** The ranks whose parts this one can load and store, ascending. Their locks are never lazy. */
   final int[] localRanks;
 
   private final Shape shape;
   private final Part own;
-  private final Runnable releaseMemory;
+  private final WindowMemory memory;
+  private final Lodgers lodgers;
 
   private volatile Info hints;
   private volatile boolean noLocks;
@@ -54,30 +56,38 @@ final class WindowState {
   private boolean released;
 
   /** The caller holds the engine lock. */
-  WindowState(Engine engine, Team team, Shape shape, Part own, Runnable releaseMemory, Info hints) {
+  WindowState(
+      Engine engine, Team team, Shape shape, WindowMemory memory, Lodgers lodgers, Info hints) {
     this.engine = engine;
     this.team = team;
     this.shape = shape;
-    this.own = own;
-    this.releaseMemory = releaseMemory;
+    this.memory = memory;
+    this.lodgers = lodgers;
+    own = memory.own();
+    patience = new Patience(engine);
     this.hints = hints;
     noLocks = Hints.noLocks(hints);
     size = team.size();
     context = team.context(team.rank());
     flavor = shape.flavor();
-    localRanks = new int[] {team.rank()};
+    localRanks = memory.localRanks();
     epochs = new Epochs(engine.origin, team.rank(), size, this::destination);
-    exposure = new Exposure(engine.target, team, own, isDynamic());
+    exposure = new Exposure(engine.target, team, own, isDynamic(), lodgers::memberIn);
     departure = new Departure(engine.links, team, this::release);
-    rounds = new Rounds(engine, team, engine.mail.open(context), this::absence);
+    rounds = new Rounds(engine, team, engine.mail.open(context), this::absence, patience);
   }
 
   private Access.Destination destination(int rank) {
     // Attached memory is reached by message even from its owner, so that one table guards it.
-    Part part = rank == team.rank() && !isDynamic() ? own : null;
+    Part part = isDynamic() ? null : memory.part(rank);
     long bytes = isDynamic() ? Access.DYNAMIC : byteSize(rank);
     return new Access.Destination(
-        team.worldRank(rank), team.context(rank), bytes, shape.units().applyAsInt(rank), part, 0);
+        team.worldRank(rank),
+        team.context(rank),
+        bytes,
+        unit(rank),
+        part,
+        lodgers.slotOf(team.rank()));
   }
 
   boolean isDynamic() {
@@ -93,8 +103,14 @@ final class WindowState {
     return own.data();
   }
 
-  int unit() {
-    return shape.units().applyAsInt(team.rank());
+  /** Returns a rank's part if this process maps it, and otherwise no bytes. */
+  MemorySegment mapped(int rank) {
+    Part part = memory.part(rank);
+    return part == null ? MemorySegment.NULL : part.data();
+  }
+
+  int unit(int rank) {
+    return shape.units().applyAsInt(rank);
   }
 
   long byteSize(int rank) {
@@ -198,8 +214,13 @@ final class WindowState {
     if (access != null) {
       access.fail(fault);
     }
-    exposure.onFailed(member);
+    exposure.onFailed(member, fault);
+    lodgers.onFailed(member, fault, exposure);
     departure.account(member);
+  }
+
+  boolean checkLodgers() {
+    return !released && lodgers.check(exposure);
   }
 
   /** Fails every call, because the rank is out of the job. The memory stays until it closes. */
@@ -217,7 +238,7 @@ final class WindowState {
       exposure.end();
       engine.mail.close(context);
       engine.roster.remove(this);
-      releaseMemory.run();
+      memory.release();
       engine.waits.changed();
     }
   }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Applier {
   final Layouts layouts = new Layouts();
 
+  private final Exposure exposure;
   private final Part part;
   private final MemorySegment data;
   private final long size;
@@ -28,6 +29,7 @@ final class Applier {
   private final int rank;
 
   Applier(Exposure exposure, Replies replies) {
+    this.exposure = exposure;
     this.part = exposure.part;
     this.data = part.data();
     this.size = data.byteSize();
@@ -89,7 +91,7 @@ final class Applier {
       stripes |= 1 << AccumulateLocks.stripeAt(body.get(Frame.WORD, first + at));
     }
     if (!part.stripes().tryLockAll(stripes)) {
-      return false;
+      return refuseIfStuck(head, stripes);
     }
     try {
       applyEntries(element, op, body, first, length);
@@ -132,7 +134,7 @@ final class Applier {
     Op op = Frame.op(head);
     long operand = Frame.bodyBytes(head) == 0 ? 0 : Ops.load(body, at, width);
     if (!part.stripes().tryLock(AccumulateLocks.stripeAt(offset))) {
-      return false;
+      return refuseIfStuck(head, 1 << AccumulateLocks.stripeAt(offset));
     }
     long old =
         Frame.kind(head) == Frame.COMPARE_AND_SWAP
@@ -181,7 +183,7 @@ final class Applier {
     int length = Frame.length(head);
     Span result = Frame.fetches(head) ? replies.reserve(position, length) : null;
     if (!part.stripes().tryLockAll(stripes)) {
-      return false;
+      return refuseIfStuck(head, stripes);
     }
     try {
       Span source = op == Op.NO_OP ? null : Span.from(position, operands);
@@ -193,6 +195,14 @@ final class Applier {
       replies.commit(length);
     }
     return true;
+  }
+
+  private boolean refuseIfStuck(long head, int stripes) {
+    Fault fault = exposure.stuckOn(stripes);
+    if (fault != null) {
+      replies.refuse(fault, Frame.fetches(head));
+    }
+    return fault != null;
   }
 
   private void swapAttached(Span span, int width, MemorySegment body, long at) {

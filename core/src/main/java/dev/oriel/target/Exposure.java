@@ -1,12 +1,17 @@
 package dev.oriel.target;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's part of one window, as others reach it. */
@@ -25,12 +30,19 @@ public final class Exposure {
   @Nullable Fault withdrawn;
 
   private final @Nullable Visit[] visits;
+  private final IntUnaryOperator slotMembers;
 
-  public Exposure(Target target, Team team, Part part, boolean dynamic) {
+  /** The failed ranks whose processes still exist, by world rank. */
+  private final Map<Integer, Fault> stuck = new HashMap<>();
+
+  /** {@code slotMembers} gives the rank that has a slot in the lock word. */
+  public Exposure(
+      Target target, Team team, Part part, boolean dynamic, IntUnaryOperator slotMembers) {
+    this.slotMembers = slotMembers;
     this.target = target;
     this.team = team;
     this.part = part;
-    this.locks = new LockQueue(part.lockWord());
+    this.locks = new LockQueue(part.lockWord(), team.rank());
     this.regions = dynamic ? new Regions() : null;
     this.visits = new Visit[team.size()];
   }
@@ -77,11 +89,56 @@ public final class Exposure {
   }
 
   /** Frees whatever an origin that has been cut off held or waited for. */
-  public void onFailed(int origin) {
+  public void onFailed(int origin, Fault fault) {
     Visit visit = visits[origin];
     if (visit != null) {
-      visit.expel();
+      visit.expel(fault);
     }
+  }
+
+  /** While on, nobody can take the lock without the agent. */
+  public void guard(boolean on) {
+    part.lockWord().setGuarded(on);
+  }
+
+  /** Frees the locks of a rank that mapped the part, once its process has exited. */
+  public void reclaim(int slot, int worldRank, Fault fault) {
+    stuck.remove(worldRank);
+    part.stripes().unlockAll(part.stripes().heldBy(worldRank));
+    locks.reclaim(slot, fault);
+  }
+
+  /** Refuses whoever would wait for the locks of a failed rank whose process still exists. */
+  public void refuseBehind(int slot, int worldRank, Fault fault) {
+    stuck.put(worldRank, fault);
+    locks.refuseBehind(slot, fault);
+  }
+
+  /** Returns the failure of a rank that holds one of these accumulate locks and is stuck. */
+  @Nullable Fault stuckOn(int stripes) {
+    for (var failed : stuck.entrySet()) {
+      if ((part.stripes().heldBy(failed.getKey()) & stripes) != 0) {
+        return failed.getValue();
+      }
+    }
+    return null;
+  }
+
+  String describeLock() {
+    var holders = new ArrayList<String>();
+    for (int slot = 0; slot < LockWord.SLOTS; slot++) {
+      if (part.lockWord().blocks(slot, true)) {
+        holders.add(
+            Visit.describe(slotMembers.applyAsInt(slot), part.lockWord().blocks(slot, false)));
+      }
+    }
+    forEach(
+        visit -> {
+          if (visit.holdsLock()) {
+            holders.add(visit.toString());
+          }
+        });
+    return "held by " + holders + ", queue " + locks.waiters();
   }
 
   private Regions regions() {

@@ -1,21 +1,41 @@
 package dev.oriel.target;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.memory.LockWord;
+import dev.oriel.wire.Fault;
 import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Grants one part's lock to those who ask by message, first come first served (L1). */
+/**
+ * Grants one part's lock to those who ask by message, first come first served (L1). It refuses them
+ * while the part is poisoned, or while a failed rank that cannot be cut off is in their way.
+ */
 final class LockQueue {
   private final LockWord word;
+  private final int rank;
   private final ArrayDeque<Visit> waiters = new ArrayDeque<>(0);
+
+  /** The failed ranks whose processes still exist, by their slots in the word. */
+  private final Map<Integer, Fault> stuck = new HashMap<>();
+
   private int holders;
   private int passingWaiters;
+  private @Nullable Fault poison;
 
-  LockQueue(LockWord word) {
+  LockQueue(LockWord word, int rank) {
     this.word = word;
+    this.rank = rank;
+  }
+
+  Collection<Visit> waiters() {
+    return waiters;
   }
 
   void request(Visit visit) {
-    if ((waiters.isEmpty() || visit.passes()) && tryGrant(visit)) {
+    if (refuse(visit) || ((waiters.isEmpty() || visit.passes()) && grant(visit))) {
       return;
     }
     waiters.addLast(visit);
@@ -39,15 +59,52 @@ final class LockQueue {
     }
   }
 
-  /** Grants all that can be granted now. */
+  /** Marks the data as possibly half-written. This must come before its writer's lock is freed. */
+  void poison(Fault writer) {
+    poison =
+        new Fault(
+            ErrorClass.LOCK_POISONED,
+            "rank %d's part is poisoned, because its exclusive holder failed (%s); repair it under lockForRecovery"
+                .formatted(rank, writer.reason()));
+    word.setPoisoned(true);
+  }
+
+  void cure() {
+    poison = null;
+    word.setPoisoned(false);
+  }
+
+  /** Frees the lock of a local rank whose process has exited, if it held one. */
+  void reclaim(int slot, Fault fault) {
+    stuck.remove(slot);
+    if (word.blocks(slot, true)) {
+      // Only an exclusive holder is in the way of a shared request.
+      boolean exclusive = word.blocks(slot, false);
+      if (exclusive) {
+        poison(fault);
+      }
+      word.unlock(slot, exclusive);
+    }
+    advance();
+  }
+
+  void refuseBehind(int slot, Fault fault) {
+    String reason = "the lock is held by a process that has not exited, though " + fault.reason();
+    stuck.put(slot, new Fault(fault.errorClass(), reason));
+    advance();
+  }
+
+  /** Answers all that can be answered now. */
   void advance() {
     if (waiters.isEmpty()) {
       return;
     }
+    boolean mayRefuse = poison != null || !stuck.isEmpty();
     boolean blocked = false;
-    for (var each = waiters.iterator(); each.hasNext() && (!blocked || passingWaiters > 0); ) {
+    for (var each = waiters.iterator();
+        each.hasNext() && (!blocked || passingWaiters > 0 || mayRefuse); ) {
       Visit visit = each.next();
-      if ((!blocked || visit.passes()) && tryGrant(visit)) {
+      if (refuse(visit) || ((!blocked || visit.passes()) && grant(visit))) {
         each.remove();
         passingWaiters -= visit.passes() ? 1 : 0;
       } else {
@@ -59,12 +116,25 @@ final class LockQueue {
     }
   }
 
-  private boolean tryGrant(Visit visit) {
+  private boolean grant(Visit visit) {
     if (!word.tryLockForAgent(visit.isExclusive())) {
       return false;
     }
     holders++;
     visit.granted();
     return true;
+  }
+
+  private boolean refuse(Visit visit) {
+    Fault fault = visit.recovers() ? null : poison;
+    if (!stuck.isEmpty()) {
+      for (var failed : stuck.entrySet()) {
+        fault = word.blocks(failed.getKey(), visit.isExclusive()) ? failed.getValue() : fault;
+      }
+    }
+    if (fault != null) {
+      visit.refuseLock(fault);
+    }
+    return fault != null;
   }
 }

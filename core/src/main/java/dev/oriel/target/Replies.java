@@ -97,6 +97,10 @@ final class Replies {
     }
   }
 
+  void report(String text) {
+    outbox().send(context, new Control.Report(text));
+  }
+
   void post() {
     outbox().send(context, Signal.POST);
   }

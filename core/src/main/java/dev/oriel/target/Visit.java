@@ -25,6 +25,7 @@ public final class Visit {
       new Fault(ErrorClass.RMA_SYNC, "the lock was given up before it was granted");
 
   private final Exposure exposure;
+  private final int origin;
   private final int worldRank;
   private final Replies replies;
   private final Applier applier;
@@ -46,6 +47,7 @@ public final class Visit {
 
   Visit(Exposure exposure, int origin) {
     this.exposure = exposure;
+    this.origin = origin;
     this.worldRank = exposure.team.worldRank(origin);
     this.replies = new Replies(exposure.target.peers, worldRank, exposure.team.context(origin));
     this.applier = new Applier(exposure, replies);
@@ -67,6 +69,8 @@ public final class Visit {
         exposure.locks.withdraw(this);
         refuseLock(CANCELLED);
       }
+    } else if (control == Signal.INQUIRE) {
+      replies.report(exposure.describeLock());
     } else if (control == Signal.NUDGE) {
       exposure.locks.advance();
     } else if (lock == Lock.QUEUED) {
@@ -98,6 +102,23 @@ public final class Visit {
 
   boolean isExclusive() {
     return mode == Signal.LOCK_EXCLUSIVE || mode == Signal.LOCK_RECOVERY;
+  }
+
+  boolean recovers() {
+    return mode == Signal.LOCK_RECOVERY;
+  }
+
+  boolean holdsLock() {
+    return lock == Lock.HELD;
+  }
+
+  static String describe(int rank, boolean exclusive) {
+    return "rank " + rank + (exclusive ? " exclusive" : " shared");
+  }
+
+  @Override
+  public String toString() {
+    return describe(origin, isExclusive());
   }
 
   boolean passes() {
@@ -136,13 +157,16 @@ public final class Visit {
     unpark();
   }
 
-  void expel() {
+  void expel(Fault fault) {
     discard();
     Lock was = lock;
     lock = Lock.NONE;
     if (was == Lock.QUEUED) {
       exposure.locks.withdraw(this);
     } else if (was == Lock.HELD) {
+      if (isExclusive()) {
+        exposure.locks.poison(fault);
+      }
       exposure.locks.release();
     }
   }
@@ -220,6 +244,9 @@ public final class Visit {
       lock = Lock.QUEUED;
       exposure.locks.request(this);
     } else if (control instanceof Signal signal && signal.isUnlock() && lock != Lock.NONE) {
+      if (signal == Signal.UNLOCK_REPAIRED && holdsLock() && recovers()) {
+        exposure.locks.cure();
+      }
       unlock();
     } else if (control == Signal.COMPLETE && openPosts > 0) {
       // The owner may overwrite its memory as soon as its wait returns.

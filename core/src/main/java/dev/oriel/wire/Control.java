@@ -19,7 +19,8 @@ public sealed interface Control {
     NUDGE,
     HEARTBEAT,
     LEAVING,
-    ENDED;
+    ENDED,
+    INQUIRE;
 
     public boolean isLock() {
       return compareTo(LOCK_RECOVERY) <= 0;
@@ -52,6 +53,8 @@ public sealed interface Control {
   }
 
   record Failed(int rank, String reason, boolean hadLeft) implements Control {}
+
+  record Report(String text) implements Control {}
 
   record Abort(int status) implements Control {}
 }

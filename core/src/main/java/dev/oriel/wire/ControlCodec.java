@@ -17,12 +17,14 @@ import dev.oriel.proto.Failed;
 import dev.oriel.proto.Flush;
 import dev.oriel.proto.Grant;
 import dev.oriel.proto.Heartbeat;
+import dev.oriel.proto.Inquire;
 import dev.oriel.proto.Leaving;
 import dev.oriel.proto.Lock;
 import dev.oriel.proto.Nudge;
 import dev.oriel.proto.Offer;
 import dev.oriel.proto.Post;
 import dev.oriel.proto.Precheck;
+import dev.oriel.proto.Report;
 import dev.oriel.proto.Unlock;
 import dev.oriel.wire.Control.Signal;
 import java.lang.foreign.MemorySegment;
@@ -93,6 +95,7 @@ public final class ControlCodec {
       case Control.Failed(int rank, String reason, boolean hadLeft) ->
           out.setFailed(
               Failed.newBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft));
+      case Control.Report(String text) -> out.setReport(Report.newBuilder().setText(clipped(text)));
       case Control.Abort(int status) -> out.setAbort(Abort.newBuilder().setStatus(status));
     }
     return out.build().toByteArray();
@@ -115,6 +118,7 @@ public final class ControlCodec {
       case NUDGE -> out.setNudge(Nudge.getDefaultInstance());
       case HEARTBEAT -> out.setHeartbeat(Heartbeat.getDefaultInstance());
       case LEAVING -> out.setLeaving(Leaving.getDefaultInstance());
+      case INQUIRE -> out.setInquire(Inquire.getDefaultInstance());
       case ENDED -> out.setEnded(Ended.getDefaultInstance());
     }
   }
@@ -147,7 +151,7 @@ public final class ControlCodec {
     return switch (in.getBodyCase()) {
       case LOCK -> Signal.valueOf("LOCK_" + in.getLock().getMode());
       case UNLOCK -> in.getUnlock().getRepaired() ? Signal.UNLOCK_REPAIRED : Signal.UNLOCK;
-      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING, ENDED ->
+      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING, ENDED, INQUIRE ->
           Signal.valueOf(in.getBodyCase().name());
       case ERROR -> {
         var m = in.getError();
@@ -176,6 +180,7 @@ public final class ControlCodec {
         var m = in.getFailed();
         yield new Control.Failed(m.getRank(), m.getReason(), m.getHadLeft());
       }
+      case REPORT -> new Control.Report(in.getReport().getText());
       case ABORT -> new Control.Abort(in.getAbort().getStatus());
       case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
     };

@@ -14,6 +14,8 @@ public sealed interface Handshake {
 
   record Proof(String mac) implements Handshake {}
 
+  record Share(List<Long> ticket) implements Handshake {}
+
   record Refusal(Kind kind, String reason) implements Handshake {}
 
   enum Kind {

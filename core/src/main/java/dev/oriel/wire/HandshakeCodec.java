@@ -9,6 +9,7 @@ import dev.oriel.proto.Hello;
 import dev.oriel.proto.Member;
 import dev.oriel.proto.Proof;
 import dev.oriel.proto.Refusal;
+import dev.oriel.proto.Share;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -42,6 +43,7 @@ public final class HandshakeCodec {
               Refusal.newBuilder()
                   .setKind(Refusal.Kind.valueOf(m.kind().name()))
                   .setReason(m.reason()));
+      case Handshake.Share m -> out.setShare(Share.newBuilder().addAllTicket(m.ticket()));
       case Handshake.Member m -> out.setMember(encode(m));
       case Handshake.Directory m ->
           out.setDirectory(
@@ -93,6 +95,7 @@ public final class HandshakeCodec {
             known ? Handshake.Kind.valueOf(m.getKind().name()) : Handshake.Kind.FINAL,
             m.getReason());
       }
+      case SHARE -> new Handshake.Share(in.getShare().getTicketList());
       case MEMBER -> decode(in.getMember());
       case DIRECTORY ->
           new Handshake.Directory(

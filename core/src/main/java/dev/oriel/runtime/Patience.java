@@ -1,0 +1,135 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.origin.Access;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waits of one window or communicator. They keep to its time limit, and one that lasts long
+ * logs what it waits for. The caller holds the engine lock.
+ */
+final class Patience {
+  private static final long COMPLAIN_NANOS = 30_000_000_000L;
+
+  /** How long the target gets to say who holds its lock. */
+  private static final long INQUIRY_NANOS = 1_000_000_000;
+
+  private final Engine engine;
+  private volatile Object owner = "a window";
+  private volatile long limitNanos = Waits.FOREVER;
+
+  Patience(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Returns whether a wait ended by its caller's choice, so that the call may be made again. */
+  static boolean gaveUp(RmaException e) {
+    return e.errorClass() == ErrorClass.INTERRUPTED || e.errorClass() == ErrorClass.TIMEOUT;
+  }
+
+  /** Sets what the log names as waiting. */
+  void setOwner(Object newOwner) {
+    owner = newOwner;
+  }
+
+  void setLimit(long nanos) {
+    limitNanos = nanos;
+  }
+
+  /** Waits for something that a world rank, or {@link Engine#ANYBODY}, brings about. */
+  void await(LongPredicate ready, int worldRank, Supplier<String> what) {
+    long limit = limitNanos;
+    if (!engine.await(ready, 0, worldRank, Math.min(limit, COMPLAIN_NANOS))
+        && !awaitLonger(ready, 0, worldRank, limit, what)) {
+      throw timeout(limit, what.get());
+    }
+  }
+
+  /** Waits until an access's operations up to a ticket are complete, or its target has failed. */
+  void await(Access access, long ticket) {
+    long limit = limitNanos;
+    if (!await(access, ticket, limit)) {
+      throw timeout(limit, awaitedOf(access));
+    }
+  }
+
+  /** As {@link #await(Access, long)} with its own limit, and returns whether that was enough. */
+  boolean await(Access access, long ticket, long limit) {
+    LongPredicate ready = access.completion();
+    return ready.test(ticket)
+        || engine.await(ready, ticket, access.worldRank(), Math.min(limit, COMPLAIN_NANOS))
+        || awaitLonger(ready, ticket, access.worldRank(), limit, () -> inquire(access));
+  }
+
+  /**
+   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2).
+   *
+   * @param except one that the caller's own request will follow on the same stream anyway
+   * @return whether it waited, in which case the caller's checks are stale
+   */
+  boolean awaitGrants(@Nullable Access except) {
+    return engine.origin.hasUngrantedBeside(except)
+        && awaitGrantsUnless(access -> access == except);
+  }
+
+  boolean awaitGrantsUnless(Predicate<Access> except) {
+    long thread = Thread.currentThread().threadId();
+    boolean waited = false;
+    for (Access access = engine.origin.ungranted(thread, except);
+        access != null;
+        access = engine.origin.ungranted(thread, except)) {
+      await(access, access.lockTicket());
+      waited = true;
+    }
+    return waited;
+  }
+
+  /** Throws if a wait that polls shared memory has outlasted the limit. Needs no lock. */
+  void checkLimit(long waitedNanos, String what) {
+    if (waitedNanos > limitNanos) {
+      throw timeout(limitNanos, what);
+    }
+  }
+
+  private boolean awaitLonger(
+      LongPredicate ready, long ticket, int worldRank, long limit, Supplier<String> what) {
+    if (limit <= COMPLAIN_NANOS) {
+      return false;
+    }
+    String message = "a call on %s has waited 30 s for %s".formatted(owner, what.get());
+    engine.unlock();
+    try {
+      Log.warn(message);
+    } finally {
+      engine.lock();
+    }
+    return engine.await(
+        ready, ticket, worldRank, limit == Waits.FOREVER ? limit : limit - COMPLAIN_NANOS);
+  }
+
+  private String inquire(Access access) {
+    String awaited = awaitedOf(access);
+    if (!access.isQueued()) {
+      return awaited;
+    }
+    access.inquire();
+    engine.await(_ -> access.report() != null, 0, access.worldRank(), INQUIRY_NANOS);
+    return awaited
+        + ": "
+        + (access.report() != null ? access.report() : "that rank does not answer");
+  }
+
+  private static String awaitedOf(Access access) {
+    return (access.isQueued() ? "the lock on rank " : "an answer from rank ") + access.rank();
+  }
+
+  private static RmaException timeout(long limit, String what) {
+    return new RmaException(
+        ErrorClass.TIMEOUT,
+        "the time limit of %s s ran out while waiting for %s".formatted(limit / 1e9, what));
+  }
+}

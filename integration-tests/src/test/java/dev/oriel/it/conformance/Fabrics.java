@@ -13,10 +13,16 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** The fabrics that the suite knows, and the choice among them. */
 final class Fabrics implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "tcp";
+  private static final String DEFAULT = "tcp,shm,mixed";
 
   private static final List<Fabric> KNOWN =
-      List.of(new Fabric("tcp", builder -> builder.transport(Transport.TCP)));
+      List.of(
+          new Fabric("tcp", builder -> builder.transport(Transport.TCP)),
+          new Fabric("shm", builder -> builder.transport(Transport.SHM)),
+          // Ranks 0 and 1 share memory, as do 3 and 4 with them. Ranks 2 and 5 are reached by TCP.
+          new Fabric(
+              "mixed",
+              builder -> builder.transports(Transport.AUTO, Transport.AUTO, Transport.TCP)));
 
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {

@@ -73,6 +73,6 @@ final class TcpLink implements Link {
 
   @Override
   public void close() {
-    watch.close();
+    watch.closeSoon();
   }
 }

@@ -90,16 +90,20 @@ final class TcpNetwork implements Network {
     return loop;
   }
 
-  /** Runs a task on the agent's thread: at once, if that is the caller's. */
-  void execute(Runnable task) {
+  /**
+   * Runs a task on the agent's thread: at once, if that is the caller's. Returns false if the loop
+   * has ended.
+   */
+  boolean execute(Runnable task) {
     try {
       if (loop.inEventLoop()) {
         task.run();
       } else {
         loop.execute(task);
       }
+      return true;
     } catch (RejectedExecutionException _) {
-      // The loop has ended, and its selector has let go of every socket.
+      return false;
     }
   }
 

@@ -41,6 +41,13 @@ final class Watch extends NioSelectableChannelIoHandle<SelectableChannel> {
     onReady.run();
   }
 
+  /** Closes on the agent's thread, whose selector would spin on a socket that is half closed. */
+  void closeSoon() {
+    if (!network.execute(this::close)) {
+      close();
+    }
+  }
+
   @Override
   public void close() {
     try {

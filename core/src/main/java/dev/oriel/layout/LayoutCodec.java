@@ -11,8 +11,8 @@ public final class LayoutCodec {
   private static final int REPEAT = 1;
   private static final int SEQUENCE = 2;
 
-  /** An offset, a tag and two numbers. */
-  private static final int MIN_PART_BYTES = 4;
+  /** An offset, a tag and a count: what a nested sequence takes beside its own parts. */
+  private static final int MIN_PART_BYTES = 3;
 
   private final byte[] bytes;
   private int at;

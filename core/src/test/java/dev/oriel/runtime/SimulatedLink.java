@@ -70,6 +70,7 @@ final class SimulatedLink implements Link {
     byte[] bytes = new byte[piece(Math.min(source.remaining(), other.capacity - other.buffered))];
     if (bytes.length > 0) {
       source.get(bytes);
+      network.bytesWritten += bytes.length;
       other.buffered += bytes.length;
       other.deliver(ByteBuffer.wrap(bytes));
     }

@@ -12,6 +12,7 @@ final class SimulatedNetwork implements Network {
   private static final long PAUSE_NANOS = 1_000_000;
 
   final int rank;
+  long bytesWritten;
 
   private final Simulation simulation;
   private final Scheduler scheduler;

@@ -136,6 +136,10 @@ public final class Simulation {
     return networks[rank].links().size();
   }
 
+  public long bytesWritten(int rank) {
+    return networks[rank].bytesWritten;
+  }
+
   public Duration now() {
     return Duration.ofNanos(scheduler.now());
   }

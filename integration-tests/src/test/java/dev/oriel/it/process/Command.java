@@ -71,6 +71,12 @@ public final class Command {
     return this;
   }
 
+  /** Puts a wrapper, such as {@code unshare}, in front of the command. */
+  public Command under(String... wrapper) {
+    head.addAll(0, List.of(wrapper));
+    return this;
+  }
+
   /** Adds options for the JVMs of {@link #ranks}. */
   public Command jvm(String... options) {
     for (String option : options) {

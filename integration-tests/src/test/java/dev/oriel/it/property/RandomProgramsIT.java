@@ -4,42 +4,41 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
-import dev.oriel.Transport;
 import dev.oriel.it.process.Command;
 import dev.oriel.runtime.Simulation;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random legal programs behave as the sequential model says, between processes. */
 class RandomProgramsIT {
-  static Stream<Transport> transports() {
-    return Stream.of(Transport.TCP);
+  static Stream<String> transports() {
+    return Stream.of("tcp", "shm", "auto,auto,tcp");
   }
 
-  @ParameterizedTest
-  @MethodSource("transports")
-  void onUpToFourRanks(Transport transport) {
-    run(transport, Simulation.seeds(4));
+  @Test
+  void onUpToFourRanksOfAMixedCluster() {
+    run("auto,auto,tcp", Simulation.seeds(4));
   }
 
   @ParameterizedTest
   @MethodSource("transports")
   @Tag("slow")
-  void onUpToSixRanks(Transport transport) {
-    run(transport, Simulation.seeds(48));
+  void onUpToSixRanks(String transport) {
+    run(transport, Simulation.seeds(24));
   }
 
-  private static void run(Transport transport, LongStream chosen) {
+  private static void run(String transport, LongStream chosen) {
     List<Long> seeds = chosen.boxed().toList();
     int size = seeds.stream().mapToInt(RandomProgram::sizeOf).max().orElseThrow();
     String[] arguments = seeds.stream().map(String::valueOf).toArray(String[]::new);
     assertThat(
             Command.ranks(size, Ranks.class, arguments)
-                .transport(transport)
+                .env("ORIEL_TRANSPORT", transport)
                 .jvm("-XX:TieredStopAtLevel=1")
                 .run()
                 .assertSuccess()

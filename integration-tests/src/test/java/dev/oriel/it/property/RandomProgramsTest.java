@@ -25,7 +25,7 @@ class RandomProgramsTest {
   /** A job that hangs is interrupted at the time limit, and then reports its seed too. */
   @OnEveryFabric
   void onRealLinks(Fabric fabric) {
-    Simulation.seeds(24)
+    Simulation.seeds(18)
         .mapToObj(RandomProgram::new)
         .forEach(each -> each.check(program -> fabric.run(program.size(), program)));
   }

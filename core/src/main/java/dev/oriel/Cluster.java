@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * This process's membership of a job: the place to start.
@@ -28,11 +29,21 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Joins the job that the environment describes, and returns once all its ranks have. With no
-   * settings at all, the process is a job of one rank.
+   * Joins the job that the environment describes, and returns once all its ranks have. That is the
+   * job of the {@code ORIEL_*} variables, or else that of the launcher which started this process:
+   * Slurm's srun, Open MPI's mpirun, MPICH's mpiexec, a Kubernetes Indexed Job or torchrun. With
+   * neither, the process is a job of one rank.
    */
   public static Cluster join() {
     return builder().join();
+  }
+
+  /**
+   * Returns the size of the job that {@link #join} would join, without joining. It is empty if
+   * neither a launcher nor the variables have made this process a rank.
+   */
+  public static OptionalInt launchedSize() {
+    return Options.launchedSize();
   }
 
   /** As {@link Builder#runLocal}, with default settings. */
@@ -126,10 +137,21 @@ public final class Cluster implements AutoCloseable {
 
     /**
      * Sets the secret that every rank must prove: {@code ORIEL_SECRET}, or the text of the file
-     * {@code ORIEL_SECRET_FILE}. Without one, a job is confined to the loopback interface.
+     * {@code ORIEL_SECRET_FILE}. Without one, a job that meets through a file makes up its own, and
+     * any other is confined to the loopback interface.
      */
     public Builder secret(String secret) {
       options.set("ORIEL_SECRET", secret);
+      return this;
+    }
+
+    /**
+     * Picks the network over which the other ranks reach this one: {@code ORIEL_INTERFACE}. Either
+     * an interface's name, such as {@code ib0}, or a subnet, such as {@code 10.1.0.0/16}. The
+     * default is the network over which this rank reaches rank 0.
+     */
+    public Builder networkInterface(String nameOrSubnet) {
+      options.set("ORIEL_INTERFACE", nameOrSubnet);
       return this;
     }
 

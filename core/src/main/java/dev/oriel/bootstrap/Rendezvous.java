@@ -3,10 +3,8 @@ package dev.oriel.bootstrap;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** How the ranks find rank 0 at start-up. Its methods may block, so hold no lock around them. */
@@ -22,9 +20,42 @@ public interface Rendezvous {
   /** Returns rank 0's address, or throws with the reason why it is not known yet. */
   InetSocketAddress locate() throws IOException;
 
-  static Rendezvous parse(String text) {
+  /** Ends what {@link #publish} began, once nobody else is expected. */
+  default void withdraw() {}
+
+  /** Returns the secret of a job to which the user gave none. */
+  default Secret supplySecret() {
+    return new Secret("");
+  }
+
+  /** Returns whether ranks may be on other hosts, even if this one finds rank 0 on loopback. */
+  default boolean mayLeaveHost() {
+    return false;
+  }
+
+  /** Returns whether a refusal may come from some other job, at an address that is out of date. */
+  default boolean mayBeStale() {
+    return false;
+  }
+
+  /** Returns whether rank 0 has published another address since {@link #locate}. Quick. */
+  default boolean hasMoved() {
+    return false;
+  }
+
+  /** Returns what to add to the error when ranks do not find each other. */
+  default String advice() {
+    return "";
+  }
+
+  /**
+   * Reads {@code ORIEL_RENDEZVOUS}.
+   *
+   * @param spansHosts whether a launcher may have put the ranks on several hosts
+   */
+  static Rendezvous parse(String text, boolean spansHosts) {
     if (text.regionMatches(true, 0, "file:", 0, 5) && !text.matches("(?i)file:\\d*")) {
-      return new InFile(Path.of(text.substring(5).strip()));
+      return JobFile.at(Path.of(text.substring(5).strip()), spansHosts);
     }
     int colon = text.lastIndexOf(':');
     String host = colon < 0 ? "" : text.substring(0, colon).strip();
@@ -47,7 +78,7 @@ public interface Rendezvous {
   record AtHost(String host, int port) implements Rendezvous {
     @Override
     public InetSocketAddress plannedAddress() throws IOException {
-      return locate();
+      return new InetSocketAddress(InetAddress.getByName(host), port);
     }
 
     @Override
@@ -55,40 +86,21 @@ public interface Rendezvous {
 
     @Override
     public InetSocketAddress locate() throws IOException {
-      return new InetSocketAddress(InetAddress.getAllByName(host)[0], port);
+      List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+      return addresses.getFirst().isLoopbackAddress()
+          ? new InetSocketAddress(addresses.getFirst(), port)
+          : Interfaces.reachable(addresses, port);
+    }
+
+    /** Debian maps a host's own name to 127.0.1.1, while other hosts get its real address. */
+    @Override
+    public boolean mayLeaveHost() {
+      return !host.matches("(?i)(.*\\.|ip6-)?localhost(\\..*)?|[0-9.]+|.*:.*");
     }
 
     @Override
     public String toString() {
       return host + ":" + port;
-    }
-  }
-
-  /** Rank 0 takes a free port, and writes its address to a file. */
-  record InFile(Path path) implements Rendezvous {
-    @Override
-    public void publish(InetSocketAddress address) throws IOException {
-      Path whole = Files.createTempFile(path.toAbsolutePath().getParent(), ".oriel", null);
-      Files.writeString(
-          whole, address.getAddress().getHostAddress() + " " + address.getPort() + "\n");
-      Files.move(whole, path, StandardCopyOption.ATOMIC_MOVE);
-    }
-
-    @Override
-    public InetSocketAddress locate() throws IOException {
-      try {
-        String[] words = Files.readString(path).strip().split(" ", 2);
-        return new InetSocketAddress(InetAddress.ofLiteral(words[0]), Integer.parseInt(words[1]));
-      } catch (NoSuchFileException e) {
-        throw new IOException("rank 0 has not written the file", e);
-      } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-        throw new IOException("the file holds no address", e);
-      }
-    }
-
-    @Override
-    public String toString() {
-      return "file:" + path;
     }
   }
 

@@ -34,6 +34,7 @@ public final class Roll {
   /** Elsewhere: how the latest attempt to report stands. */
   private boolean admitted;
 
+  private @Nullable Conversation attempt;
   private @Nullable String setback;
   private @Nullable String refusal;
 
@@ -59,6 +60,10 @@ public final class Roll {
   public void report(Link link, InetAddress rankZero, Member own) {
     admitted = false;
     setback = null;
+    refusal = null;
+    if (attempt != null) {
+      attempt.close();
+    }
     Conversation conversation =
         conversations.dial(
             link,
@@ -67,9 +72,11 @@ public final class Roll {
             (trusted, _) -> {
               admitted = true;
               trusted.deadline = Conversation.NO_DEADLINE;
-              trusted.send(placed(own, localAddress(link)));
+              // A rank on rank 0's host is wherever each of the others finds rank 0.
+              trusted.send(rankZero.isLoopbackAddress() ? own : placed(own, localAddress(link)));
               expectDirectory(trusted, rankZero);
             });
+    attempt = conversation;
     conversation.onBroken = reason -> setback = reason;
     conversation.onRefusal = answer -> refusal = answer.reason();
   }
@@ -145,6 +152,7 @@ public final class Roll {
       }
       conversation.closeWhenSent();
     }
+    members.replaceAll(each -> placed(each, InetAddress.getLoopbackAddress()));
     waiting.clear();
     arrivals.clear();
   }

@@ -15,12 +15,21 @@ public final class Secret {
   private static final String ALGORITHM = "HmacSHA256";
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final SecretKeySpec key;
+  private volatile SecretKeySpec key;
   private final boolean empty;
 
   Secret(String text) {
-    key = new SecretKeySpec(("oriel:" + text).getBytes(UTF_8), ALGORITHM);
+    key = keyOf(text);
     empty = text.isEmpty();
+  }
+
+  /** Takes over the secret that rank 0 made up, while this rank is still joining. */
+  void replace(String text) {
+    key = keyOf(text);
+  }
+
+  private static SecretKeySpec keyOf(String text) {
+    return new SecretKeySpec(("oriel:" + text).getBytes(UTF_8), ALGORITHM);
   }
 
   /** Returns 16 random bytes in hexadecimal. */

@@ -20,6 +20,7 @@ public record Settings(
     int size,
     Rendezvous rendezvous,
     Secret secret,
+    @Nullable InterfaceChoice networkInterface,
     String job,
     Transport transport,
     Duration joinTimeout,
@@ -34,7 +35,7 @@ public record Settings(
   /**
    * Reads {@code ORIEL_*} variables.
    *
-   * @param meetingPlace where ranks of one JVM meet, or null to read that from the variables too
+   * @param meetingPlace where the ranks meet, or null to read that from the variables too
    */
   public static Settings of(Map<String, String> variables, @Nullable Rendezvous meetingPlace) {
     String rank = value(variables, "ORIEL_RANK");
@@ -49,11 +50,14 @@ public record Settings(
     }
     int own = rank == null ? 0 : number("ORIEL_RANK", rank, 0, ranks - 1);
     String folder = value(variables, "ORIEL_SHM_DIR");
+    Rendezvous rendezvous = meetingPlace != null ? meetingPlace : rendezvous(variables, ranks);
+    Secret secret = secret(variables);
     return new Settings(
         own,
         ranks,
-        meetingPlace != null ? meetingPlace : rendezvous(variables, ranks),
-        secret(variables),
+        rendezvous,
+        secret.isEmpty() ? rendezvous.supplySecret() : secret,
+        InterfaceChoice.parse(value(variables, "ORIEL_INTERFACE")),
         job,
         transport(variables, own),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
@@ -67,7 +71,7 @@ public record Settings(
       throw invalid(
           "a job of " + size + " ranks needs ORIEL_RENDEZVOUS: rank 0's HOST:PORT, or file:PATH");
     }
-    return text == null ? Rendezvous.inMemory() : Rendezvous.parse(text);
+    return text == null ? Rendezvous.inMemory() : Rendezvous.parse(text, false);
   }
 
   private static Secret secret(Map<String, String> variables) {
@@ -143,7 +147,7 @@ public record Settings(
     throw invalid("%s is '%s', but must be a number from %d to %d".formatted(name, text, min, max));
   }
 
-  private static @Nullable String value(Map<String, String> variables, String name) {
+  static @Nullable String value(Map<String, String> variables, String name) {
     String value = variables.get(name);
     return value == null || value.isBlank() ? null : value.strip();
   }

@@ -1,8 +1,11 @@
 package dev.oriel.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.Placement;
 import dev.oriel.bootstrap.Roll;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.spi.Network;
@@ -17,6 +20,9 @@ import java.util.Map;
 final class Joining {
   private static final long FIRST_PAUSE_NANOS = 2_000_000;
   private static final long MAX_PAUSE_NANOS = 100_000_000;
+
+  /** How often a rank that gets no answer looks whether it has the right address. */
+  private static final long RECHECK_NANOS = 1_000_000_000;
 
   /** Time for rank 0's last word to get out, and to arrive. */
   private static final long GRACE_NANOS = 2_000_000_000L;
@@ -70,21 +76,25 @@ final class Joining {
     InetSocketAddress planned = retry(settings.rendezvous()::plannedAddress);
     Member own = listen(planned, planned.getPort());
     try {
-      int port = own.endpoints().values().iterator().next().getPort();
-      settings.rendezvous().publish(new InetSocketAddress(planned.getAddress(), port));
+      settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
+      engine.locked(() -> gather(own));
     } catch (IOException e) {
       throw new RmaException(
-          ErrorClass.OTHER, "cannot write " + settings.rendezvous() + ": " + e, e);
+          ErrorClass.OTHER,
+          "cannot write " + settings.rendezvous() + ": " + e + settings.rendezvous().advice(),
+          e);
+    } finally {
+      settings.rendezvous().withdraw();
     }
-    engine.locked(
-        () -> {
-          roll.open(own);
-          if (!engine.await(_ -> roll.isComplete(), 0, Engine.ANYBODY, nanosLeft())) {
-            String reason = roll.giveUp();
-            engine.await(_ -> engine.conversations.isEmpty(), 0, Engine.ANYBODY, GRACE_NANOS);
-            throw new RmaException(ErrorClass.PROC_FAILED, reason);
-          }
-        });
+  }
+
+  private void gather(Member own) {
+    roll.open(own);
+    if (!engine.await(_ -> roll.isComplete(), 0, Engine.ANYBODY, nanosLeft())) {
+      String reason = roll.giveUp();
+      engine.await(_ -> engine.conversations.isEmpty(), 0, Engine.ANYBODY, GRACE_NANOS);
+      throw new RmaException(ErrorClass.PROC_FAILED, reason + settings.rendezvous().advice());
+    }
   }
 
   private void report() {
@@ -97,7 +107,7 @@ final class Joining {
     engine.lock();
     try {
       roll.report(tcp.dial(rankZero), rankZero.getAddress(), own);
-      engine.await(_ -> roll.isAdmitted() || isSettled(), 0, Engine.ANYBODY, nanosLeft());
+      awaitAnswer();
       if (roll.isAdmitted()) {
         // Rank 0 started its clock before now, and it alone can say who is missing.
         engine.await(
@@ -106,6 +116,9 @@ final class Joining {
       if (roll.isComplete()) {
         return rankZero;
       } else if (roll.refusal() != null) {
+        if (!roll.isAdmitted() && settings.rendezvous().mayBeStale()) {
+          throw new IOException("the rank there refused: " + roll.refusal());
+        }
         ErrorClass kind = roll.isAdmitted() ? ErrorClass.PROC_FAILED : ErrorClass.ARG;
         throw new RmaException(
             kind,
@@ -118,23 +131,24 @@ final class Joining {
     }
   }
 
+  private void awaitAnswer() {
+    boolean answered;
+    do {
+      long nanos = Math.min(nanosLeft(), RECHECK_NANOS);
+      answered = engine.await(_ -> roll.isAdmitted() || isSettled(), 0, Engine.ANYBODY, nanos);
+    } while (!answered && nanosLeft() > 0 && !settings.rendezvous().hasMoved());
+  }
+
   private boolean isSettled() {
     return roll.isComplete() || roll.refusal() != null || roll.setback() != null;
   }
 
-  /** Listens on loopback if rank 0 is there, and otherwise on every interface. */
   private Member listen(InetSocketAddress rankZero, int port) {
-    boolean loopback = rankZero.getAddress().isLoopbackAddress();
-    if (!loopback && settings.secret().isEmpty()) {
-      throw new RmaException(
-          ErrorClass.ARG,
-          "the rendezvous %s is not on loopback, so the job needs a secret: set ORIEL_SECRET or ORIEL_SECRET_FILE"
-              .formatted(settings.rendezvous()));
-    }
-    var address =
-        loopback ? new InetSocketAddress(rankZero.getAddress(), port) : new InetSocketAddress(port);
+    Placement placement = Placement.of(settings, rankZero);
+    var address = new InetSocketAddress(placement.bound(), port);
     try {
-      var endpoints = new HashMap<>(Map.of(Transport.TCP.name(), tcp.listen(address)));
+      var endpoint = new InetSocketAddress(placement.announced(), tcp.listen(address).getPort());
+      var endpoints = new HashMap<>(Map.of(Transport.TCP.name(), endpoint));
       if (engine.neighbourhood.isWilling()) {
         // A link over shared memory begins as one over TCP.
         endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
@@ -158,20 +172,25 @@ final class Joining {
   }
 
   private InetSocketAddress retry(Attempt attempt) {
+    IOException reason = null;
     while (true) {
+      boolean late = nanosLeft() < RECHECK_NANOS;
       try {
         return attempt.run();
       } catch (IOException e) {
+        // An attempt that the deadline cut short says less than the one before it.
+        reason = reason != null && late && nanosLeft() <= 0 ? reason : e;
         if (nanosLeft() <= 0) {
           throw new RmaException(
               ErrorClass.PROC_FAILED,
-              "rank %d could not reach rank 0 at %s within %s s: %s"
+              "rank %d could not reach rank 0 at %s within %s s: %s%s"
                   .formatted(
                       settings.rank(),
                       settings.rendezvous(),
                       settings.joinTimeout().toMillis() / 1000.0,
-                      e.getMessage()),
-              e);
+                      reason.getMessage(),
+                      settings.rendezvous().advice()),
+              reason);
         }
       }
       Waits.checkInterrupt();

@@ -5,6 +5,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.Launch;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
@@ -47,7 +48,7 @@ public final class Node {
   }
 
   public static Node join(Options options) {
-    return join(Settings.of(options.variables(), null), new Platform() {}, options.interceptors());
+    return join(Launch.settings(options.variables()), new Platform() {}, options.interceptors());
   }
 
   static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {

@@ -3,11 +3,14 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
+import dev.oriel.bootstrap.Launch;
+import dev.oriel.bootstrap.Variables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** What a builder has been told, in the form of the variables that it overrides. */
@@ -33,9 +36,16 @@ public final class Options {
     interceptors.add(interceptor);
   }
 
-  /** Returns the environment with the overrides applied. */
+  public static OptionalInt launchedSize() {
+    return Launch.size(Variables.tidy(System.getenv()));
+  }
+
+  /** Returns the environment with the overrides applied, and warns of names that mean nothing. */
   Map<String, String> variables() {
-    var variables = new HashMap<>(System.getenv());
+    var variables = Variables.tidy(System.getenv());
+    for (String warning : Variables.warnings(variables)) {
+      Log.warn(warning);
+    }
     variables.putAll(overrides);
     return variables;
   }

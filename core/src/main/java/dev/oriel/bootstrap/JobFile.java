@@ -1,0 +1,188 @@
+package dev.oriel.bootstrap;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rank 0 takes a free port, and writes a file of mode 0600 for the others to read: a line "ADDRESS
+ * PORT" for each of its addresses, and a line "secret TEXT" if the user gave the job none.
+ *
+ * <p>Whatever a rank finds there may be left from an earlier job, so it reads the file afresh for
+ * each attempt.
+ */
+final class JobFile implements Rendezvous {
+  private static final String SECRET = "secret ";
+  private static final Set<PosixFilePermission> PRIVATE =
+      PosixFilePermissions.fromString("rwx------");
+
+  private final Path path;
+  private final boolean spansHosts;
+
+  /** Whether Oriel chose the path, and so looks after the folder and removes the file. */
+  private final boolean chosen;
+
+  private final String freshSecret = Secret.nonce() + Secret.nonce();
+  private @Nullable Secret carried;
+
+  /** What this rank last read or wrote. */
+  private String seen = "";
+
+  private JobFile(Path path, boolean spansHosts, boolean chosen) {
+    this.path = path.toAbsolutePath();
+    this.spansHosts = spansHosts;
+    this.chosen = chosen;
+  }
+
+  static JobFile at(Path path, boolean spansHosts) {
+    return new JobFile(path, spansHosts, false);
+  }
+
+  static JobFile inHome(Path home, String job, boolean spansHosts) {
+    // The start is for people; the digest keeps apart the jobs whose names differ elsewhere.
+    String readable = job.strip().replaceAll("[^A-Za-z0-9]+", "-");
+    String name =
+        readable.substring(0, Math.min(readable.length(), 16))
+            + "."
+            + UUID.nameUUIDFromBytes(job.getBytes(UTF_8));
+    return new JobFile(home.resolve(".oriel", "jobs", name), spansHosts, true);
+  }
+
+  /** Until a rank has read rank 0's secret it holds one that nobody else knows. */
+  @Override
+  public Secret supplySecret() {
+    carried = new Secret(freshSecret);
+    return carried;
+  }
+
+  @Override
+  public boolean mayLeaveHost() {
+    return spansHosts;
+  }
+
+  @Override
+  public void publish(InetSocketAddress address) throws IOException {
+    var text = new StringBuilder();
+    for (InetAddress each : Interfaces.standingFor(address.getAddress())) {
+      text.append(each.getHostAddress()).append(' ').append(address.getPort()).append('\n');
+    }
+    if (carried != null) {
+      text.append(SECRET).append(freshSecret).append('\n');
+    }
+    if (chosen) {
+      Files.createDirectories(folder(), PosixFilePermissions.asFileAttribute(PRIVATE));
+      checkPrivate(folder());
+    }
+    Path whole = Files.createTempFile(folder(), ".oriel", null);
+    try {
+      Files.writeString(whole, text);
+      Files.move(whole, path, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(whole);
+    }
+    seen = text.toString();
+  }
+
+  @Override
+  public void withdraw() {
+    if (chosen && !hasMoved()) {
+      // A file that cannot be removed is only stale.
+      var _ = path.toFile().delete();
+    }
+  }
+
+  @Override
+  public InetSocketAddress locate() throws IOException {
+    seen = read();
+    if (chosen) {
+      checkPrivate(folder());
+    }
+    List<InetAddress> addresses = new ArrayList<>();
+    int port = 0;
+    try {
+      for (String line : seen.strip().split("\n", -1)) {
+        if (!line.startsWith(SECRET)) {
+          String[] words = line.strip().split(" ", 2);
+          addresses.add(InetAddress.ofLiteral(words[0]));
+          port = Integer.parseInt(words[1]);
+        } else if (carried != null) {
+          checkPrivate(path);
+          carried.replace(line.substring(SECRET.length()));
+        }
+      }
+      // Over loopback, each of the others will look for this rank where it found rank 0.
+      if (spansHosts && !addresses.isEmpty() && Interfaces.isThisHost(addresses)) {
+        addresses.addFirst(InetAddress.getLoopbackAddress());
+      }
+      return Interfaces.reachable(addresses, port);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException _) {
+      // Not chained: the cause would quote the file, which may hold a secret.
+      throw new IOException("the file holds no address");
+    }
+  }
+
+  @Override
+  public boolean mayBeStale() {
+    return chosen || seen.contains(SECRET);
+  }
+
+  @Override
+  public boolean hasMoved() {
+    try {
+      return !read().equals(seen);
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  @Override
+  public String advice() {
+    return chosen
+        ? "; unless all hosts share the folder %s, set ORIEL_RENDEZVOUS to rank 0's HOST:PORT, and ORIEL_SECRET"
+            .formatted(folder())
+        : "";
+  }
+
+  private String read() throws IOException {
+    try {
+      if (spansHosts) {
+        // NFS remembers that a name was missing until the folder is read again.
+        var _ = folder().toFile().list();
+      }
+      return Files.readString(path, ISO_8859_1);
+    } catch (NoSuchFileException e) {
+      throw new IOException("rank 0 has not written the file", e);
+    }
+  }
+
+  private Path folder() {
+    return Objects.requireNonNullElse(path.getParent(), path);
+  }
+
+  private static void checkPrivate(Path path) throws IOException {
+    if (path.getFileSystem().supportedFileAttributeViews().contains("posix")
+        && !PRIVATE.containsAll(Files.getPosixFilePermissions(path))) {
+      throw new IOException(path + " is open to other users; 'chmod go=' closes it");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "file:" + path;
+  }
+}

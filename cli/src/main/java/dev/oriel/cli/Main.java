@@ -2,6 +2,7 @@ package dev.oriel.cli;
 
 import dev.oriel.cli.bench.BenchCommand;
 import dev.oriel.cli.demo.DemoCommand;
+import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.LaunchException;
 import java.io.PrintWriter;
 import java.util.Objects;
@@ -36,7 +37,10 @@ public final class Main {
       command.usage(command.getErr());
       System.exit(CommandLine.ExitCode.USAGE);
     }
-    System.exit(command.execute(args));
+    int status = command.execute(args);
+    if (status != JoinedJob.STILL_SERVING) {
+      System.exit(status);
+    }
   }
 
   static CommandLine commandLine() {

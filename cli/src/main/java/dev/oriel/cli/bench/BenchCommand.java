@@ -1,5 +1,6 @@
 package dev.oriel.cli.bench;
 
+import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.Launcher;
 import dev.oriel.cli.launch.TransportOption;
 import java.util.ArrayList;
@@ -43,6 +44,14 @@ public final class BenchCommand implements Callable<Integer> {
     List<String> arguments = new ArrayList<>(List.of(format.name()));
     for (Scenario scenario : chosen.isEmpty() ? EnumSet.allOf(Scenario.class) : chosen) {
       arguments.add(scenario.name());
+    }
+    if (JoinedJob.isAwaited(2)) {
+      return JoinedJob.run(
+          transport.value(),
+          builder -> {
+            BenchRank.run(builder, arguments.toArray(String[]::new));
+            return 0;
+          });
     }
     return new Launcher(2, BenchRank.class.getName(), arguments).transport(transport.value()).run();
   }

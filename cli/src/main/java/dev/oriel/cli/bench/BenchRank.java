@@ -53,8 +53,12 @@ final class BenchRank {
 
   /** Takes the name of a {@link Format}, and those of the scenarios. */
   public static void main(String[] args) {
+    run(Cluster.builder(), args);
+  }
+
+  static void run(Cluster.Builder builder, String[] args) {
     Format format = Format.valueOf(args[0]);
-    try (Cluster cluster = Cluster.join();
+    try (Cluster cluster = builder.join();
         Window window = cluster.world().allocateWindow(Fixture.WINDOW_BYTES)) {
       BenchRank bench = new BenchRank(cluster.world(), window);
       boolean prints = bench.fixture.isOrigin;

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.TypeConversionException;
 
-/** {@code oriel demo}: starts {@link DemoRank} as the ranks of a job on this host. */
+/** {@code oriel demo}: runs {@link DemoRank} as a new job on this host, or in a launcher's. */
 @Command(
     name = "demo",
     description = "Counts the words of a text in a hash table spread over the ranks.",
@@ -38,6 +38,14 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     List<String> arguments = new ArrayList<>(List.of(Integer.toString(top)));
+    if (job.joins()) {
+      if ("-".equals(file)) {
+        throw new LaunchException("under a launcher each rank reads FILE, so it cannot be '-'");
+      } else if (file != null) {
+        arguments.add(file);
+      }
+      return job.join(builder -> DemoRank.run(builder, arguments.toArray(String[]::new)));
+    }
     if (file != null) {
       try {
         arguments.addAll(List.of(Inputs.shareable(file).toString(), file));

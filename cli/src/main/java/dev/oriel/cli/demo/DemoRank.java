@@ -13,10 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One rank of the demo, for any launcher that sets the {@code ORIEL_*} variables. Rank 0 does the
- * printing, and its exit status is the job's.
- */
+/** One rank of the demo. Rank 0 does the printing, and its exit status is the job's. */
 public final class DemoRank {
   static final int DEFAULT_TOP = 10;
   static final String TOP_PATTERN = "[0-9]{1,9}";
@@ -43,15 +40,18 @@ public final class DemoRank {
       System.err.println("usage: " + DemoRank.class.getName() + " [TOP [FILE [NAME]]]");
       System.exit(MISUSED);
     }
-    int status;
-    try (Cluster cluster = Cluster.join()) {
-      status = new DemoRank(args).run(cluster);
-    } catch (OutOfMemoryError e) {
-      status = fail("out of memory (" + e.getMessage() + "); JDK_JAVA_OPTIONS=-Xmx8g gives more");
-    }
+    int status = run(Cluster.builder(), args);
     // Otherwise the JVM ends by itself, once no other rank needs this one's windows.
     if (status != 0) {
       System.exit(status);
+    }
+  }
+
+  static int run(Cluster.Builder builder, String[] args) {
+    try (Cluster cluster = builder.join()) {
+      return new DemoRank(args).run(cluster);
+    } catch (OutOfMemoryError e) {
+      return fail("out of memory (" + e.getMessage() + "); JDK_JAVA_OPTIONS=-Xmx8g gives more");
     }
   }
 

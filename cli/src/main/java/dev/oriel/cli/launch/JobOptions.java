@@ -1,6 +1,9 @@
 package dev.oriel.cli.launch;
 
+import dev.oriel.Cluster;
 import java.util.List;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -8,23 +11,35 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The options {@code -n}, which defaults to 4, and {@code --transport}, as a picocli mixin. */
 public final class JobOptions {
+  private static final int DEFAULT_RANKS = 4;
+
   @Option(
       names = "-n",
       paramLabel = "N",
       converter = RankCount.class,
-      description = "The number of ranks. Default: ${DEFAULT-VALUE}.")
-  int ranks = 4;
+      description = "The number of ranks. Default: 4, or as many as a launcher has started.")
+  @Nullable Integer ranks;
 
   @Mixin TransportOption transport = new TransportOption();
 
   /** Returns the number of ranks. */
   public int ranks() {
-    return ranks;
+    return ranks == null ? DEFAULT_RANKS : ranks;
+  }
+
+  /** Returns whether this process is a rank of a job that something else has started. */
+  public boolean joins() {
+    return JoinedJob.isAwaited(ranks);
+  }
+
+  /** Runs this process's rank of that job. */
+  public int join(ToIntFunction<Cluster.Builder> rank) {
+    return JoinedJob.run(transport.value(), rank);
   }
 
   /** Returns a launcher that runs a main class as these options say. */
   public Launcher launcher(Class<?> main, List<String> arguments) {
-    return new Launcher(ranks, main.getName(), arguments).transport(transport.value());
+    return new Launcher(ranks(), main.getName(), arguments).transport(transport.value());
   }
 
   /** Reads a number of ranks. */

@@ -1,0 +1,52 @@
+# The demo as an Indexed Job of four pods. Push the image of docker/Dockerfile, name it below, and:
+#   kubectl create secret generic oriel --from-literal=secret="$(openssl rand -hex 32)"
+#   kubectl apply -f docker/kubernetes.yaml
+#   kubectl logs -f -l job-name=oriel
+apiVersion: v1
+kind: Service
+metadata:
+  name: oriel
+spec:
+  # Headless: this only gives the pods their names.
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    job-name: oriel
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: oriel
+spec:
+  completionMode: Indexed
+  # Keep both equal to ORIEL_SIZE.
+  completions: 4
+  parallelism: 4
+  # A rank that has failed cannot join again.
+  backoffLimit: 0
+  template:
+    spec:
+      subdomain: oriel
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      containers:
+        - name: rank
+          image: registry.example.com/oriel:latest
+          command: [oriel, demo]
+          env:
+            - name: ORIEL_SIZE
+              value: "4"
+            - name: ORIEL_RENDEZVOUS
+              value: oriel-0.oriel:7400
+            - name: ORIEL_SECRET
+              valueFrom:
+                secretKeyRef: {name: oriel, key: secret}
+            # Long enough for a node to pull the image.
+            - name: ORIEL_JOIN_TIMEOUT
+              value: 10m
+          resources:
+            requests: {cpu: "1", memory: 512Mi}
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}

@@ -35,13 +35,18 @@ public final class LockWord {
     if (exclusive) {
       return swap(0, bit | EXCLUSIVE);
     }
-    return trySet(bit, EXCLUSIVE | POISONED | GUARDED | (passing ? 0 : WAITERS));
+    return trySet(bit, bit | EXCLUSIVE | POISONED | GUARDED | (passing ? 0 : WAITERS));
   }
 
-  /** Releases a local rank's lock, and returns whether the agent must be told. */
-  public boolean unlock(int slot, boolean exclusive) {
-    long bits = (1L << slot) | (exclusive ? EXCLUSIVE : 0);
-    return ((long) WORD.getAndAdd(word, 0L, -bits) & WAITERS) != 0;
+  /** Releases a local rank's lock if it has one, and returns whether the agent must be told. */
+  public boolean unlock(int slot) {
+    long bit = 1L << slot;
+    for (long seen = get(); (seen & bit) != 0; seen = get()) {
+      if (swap(seen, seen & ~(bit | EXCLUSIVE))) {
+        return (seen & WAITERS) != 0;
+      }
+    }
+    return false;
   }
 
   /** Takes the lock for the agent, which may take a shared one again and again. */

@@ -1,5 +1,8 @@
 package dev.oriel.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
@@ -22,6 +25,12 @@ public final class Reduction {
       @Nullable Span result,
       long position,
       long length) {
+    if (op == Op.SUM
+        && result == null
+        && source != null
+        && sumInPlace(element, target, source, position, length)) {
+      return;
+    }
     Scratch scratch = Scratch.mine();
     Scratch.Pair<?> pair = pairFor(element, scratch);
     int step = Scratch.BYTES - Scratch.BYTES % element.size();
@@ -43,6 +52,38 @@ public final class Reduction {
         target.write(position, pair.left(), 0, piece);
       }
     }
+  }
+
+  /**
+   * Sums long runs of 64-bit numbers in native memory where they lie. One addition for each eight
+   * bytes already outruns main memory, so here the copies to scratch would cost more than vectors
+   * gain.
+   */
+  private static boolean sumInPlace(
+      Element element, Span target, Span source, long position, long length) {
+    if (element.width() != Long.BYTES || length < Scratch.BYTES) {
+      return false;
+    }
+    MemorySegment a = target.nativeSlice(position, length);
+    MemorySegment b = source.nativeSlice(position, length);
+    if (a == null || b == null) {
+      return false;
+    } else if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
+      for (long at = 0; at < length; at += Long.BYTES) {
+        a.set(
+            JAVA_LONG_UNALIGNED,
+            at,
+            a.get(JAVA_LONG_UNALIGNED, at) + b.get(JAVA_LONG_UNALIGNED, at));
+      }
+    } else {
+      for (long at = 0; at < length; at += Double.BYTES) {
+        a.set(
+            JAVA_DOUBLE_UNALIGNED,
+            at,
+            a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at));
+      }
+    }
+    return true;
   }
 
   private static Scratch.Pair<?> pairFor(Element element, Scratch scratch) {

@@ -36,8 +36,8 @@ public final class Access {
   static final int LOCKED = 3;
 
   private static final int UNHELD = 0;
-  private static final int BY_SHARED_WORD = 1;
-  private static final int BY_EXCLUSIVE_WORD = 2;
+  private static final int BY_WORD = 1;
+  private static final int BY_ADOPTED_WORD = 2;
   private static final int BY_MESSAGE = 3;
 
   private static final VarHandle GATE;
@@ -57,6 +57,10 @@ public final class Access {
   private final int unit;
   private final long maxDisplacement;
   private final @Nullable Part part;
+
+  /** The part's lock word, if this rank has a slot in it. */
+  private final @Nullable LockWord word;
+
   private final int slot;
   private final Pipeline pipeline;
   private final Completion completion;
@@ -94,6 +98,7 @@ public final class Access {
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
     slot = destination.slot();
+    word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
     pipeline = new Pipeline(origin, worldRank, destination.context(), this::lockAnswered);
     completion = pipeline.completion;
   }
@@ -148,20 +153,63 @@ public final class Access {
 
   /** Returns whether this rank can take the lock without a message. */
   public boolean hasSlot() {
-    return part != null && slot < LockWord.SLOTS && !completion.isDead();
+    return word != null && !completion.isDead();
   }
 
   /** Takes the lock with one CAS, if this rank maps the part and nobody is in the way. */
   public boolean tryLockWord(Signal mode) {
-    boolean exclusive = mode == Signal.LOCK_EXCLUSIVE;
-    if (part == null
+    if (word == null
         || !hasSlot()
         || mode == Signal.LOCK_RECOVERY
-        || !part.lockWord().tryLock(slot, exclusive, mode == Signal.LOCK_PASSING)) {
+        || !word.tryLock(slot, mode == Signal.LOCK_EXCLUSIVE, mode == Signal.LOCK_PASSING)) {
       return false;
     }
-    hold = exclusive ? BY_EXCLUSIVE_WORD : BY_SHARED_WORD;
+    hold = BY_WORD;
     return true;
+  }
+
+  /** Takes the word and tells the epoch table nothing. This and the next two need no lock. */
+  public boolean takeWordQuickly(boolean exclusive) {
+    boolean taken = word != null && word.tryLock(slot, exclusive, false);
+    if (taken) {
+      locks++;
+    }
+    return taken;
+  }
+
+  public void openQuickly() {
+    GATE.setRelease(this, LOCKED);
+  }
+
+  /** Returns whether the target must be nudged. */
+  public boolean releaseQuickly() {
+    GATE.setRelease(this, CLOSED);
+    return word != null && word.unlock(slot);
+  }
+
+  public boolean holdsWord() {
+    return word != null && word.blocks(slot, true);
+  }
+
+  /** Returns whether its epoch began quickly, and has since been entered in the table. */
+  public boolean isAdopted() {
+    return hold == BY_ADOPTED_WORD;
+  }
+
+  void adopt() {
+    hold = BY_ADOPTED_WORD;
+    // Its epoch has been counted already.
+    state = OPENING;
+  }
+
+  public void releaseWord() {
+    if (word != null && hasSlot() && word.unlock(slot)) {
+      nudge();
+    }
+  }
+
+  public void nudge() {
+    pipeline.outbox().send(pipeline.context, Signal.NUDGE);
   }
 
   /** Returns whether the word could come free before a queue does: if nobody waits in that. */
@@ -262,11 +310,8 @@ public final class Access {
     if (held == BY_MESSAGE) {
       return pipeline.request(unlock, null);
     }
-    if (held != UNHELD
-        && part != null
-        && !completion.isDead()
-        && part.lockWord().unlock(slot, held == BY_EXCLUSIVE_WORD)) {
-      pipeline.outbox().send(pipeline.context, Signal.NUDGE);
+    if (held != UNHELD) {
+      releaseWord();
     }
     return 0;
   }

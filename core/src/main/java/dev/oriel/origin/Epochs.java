@@ -41,8 +41,11 @@ public final class Epochs {
   /** The accesses that the open epoch has locked, started or touched. */
   private final ArrayList<Access> open = new ArrayList<>();
 
+  private final ArrayList<Access> mapped = new ArrayList<>();
   private Mode mode = Mode.NONE;
   private Mode modeBefore = Mode.NONE;
+  private volatile boolean quickLocks;
+  private boolean quickLocksForbidden;
   private boolean posted;
   private long accessEpochs;
   private long exposureEpochs;
@@ -54,9 +57,9 @@ public final class Epochs {
     this.accesses = new Access[size];
   }
 
-  /** Returns the access to a rank if it has been used before. Needs no lock. */
+  /** Returns the access to a rank, if that is valid and has been used before. Needs no lock. */
   public @Nullable Access existing(int rank) {
-    return accesses[rank];
+    return rank >= 0 && rank < accesses.length ? accesses[rank] : null;
   }
 
   public boolean owns(Access access) {
@@ -65,6 +68,9 @@ public final class Epochs {
 
   public Access create(int rank) {
     var access = new Access(origin, rank, destinations.apply(rank));
+    if (access.part() != null) {
+      mapped.add(access);
+    }
     accesses[rank] = access;
     return access;
   }
@@ -82,7 +88,37 @@ public final class Epochs {
     return open;
   }
 
+  /**
+   * Returns whether the table holds no epoch, so that any mapped part may be locked without asking
+   * it. Needs no lock.
+   */
+  public boolean allowsQuickLocks() {
+    return quickLocks;
+  }
+
+  /** Makes every call come to the table from now on, because some lock may be refused. */
+  public void forbidQuickLocks() {
+    quickLocksForbidden = true;
+    adoptQuickLocks();
+  }
+
+  private void adoptQuickLocks() {
+    if (!quickLocks) {
+      return;
+    }
+    quickLocks = false;
+    for (int i = 0; i < mapped.size(); i++) {
+      Access access = mapped.get(i);
+      if (access.holdsWord()) {
+        access.adopt();
+        add(access, Access.LOCKED);
+        mode = Mode.LOCKED;
+      }
+    }
+  }
+
   public void checkOperation(Access access, boolean withRequest) {
+    adoptQuickLocks();
     if (withRequest && mode != Mode.LOCKED && mode != Mode.ALL) {
       throw refusal("an operation with a request needs a lock or lockAll epoch");
     }
@@ -109,6 +145,7 @@ public final class Epochs {
   }
 
   public void checkLock(Access access) {
+    adoptQuickLocks();
     if (access.state != Access.CLOSED && mode == Mode.LOCKED) {
       throw refusal("rank " + access.rank() + " is already locked");
     } else if (mode != Mode.LOCKED && !isBetweenEpochs()) {
@@ -150,6 +187,7 @@ public final class Epochs {
   }
 
   public boolean holdsLock(Access access) {
+    adoptQuickLocks();
     return mode == Mode.LOCKED && access.state == Access.LOCKED;
   }
 
@@ -168,10 +206,15 @@ public final class Epochs {
       mode = Mode.NONE;
     }
     access.forgetLocker();
-    return access.release();
+    long ticket = access.release();
+    if (ticket == 0 && isQuiet() && !quickLocksForbidden) {
+      quickLocks = true;
+    }
+    return ticket;
   }
 
   public void checkLockAll() {
+    adoptQuickLocks();
     if (!isBetweenEpochs()) {
       throw refusal("lockAll cannot overlap another access epoch");
     } else if (posted) {
@@ -215,6 +258,7 @@ public final class Epochs {
 
   /** Returns the number of the open lock_all epoch. */
   public long checkUnlockAll() {
+    adoptQuickLocks();
     if (mode != Mode.ALL) {
       throw refusal("there is no lockAll epoch to end");
     }
@@ -231,18 +275,21 @@ public final class Epochs {
   }
 
   public void checkFlush(Access access) {
+    adoptQuickLocks();
     if (mode != Mode.ALL && !holdsLock(access)) {
       throw refusal("rank " + access.rank() + " is not locked");
     }
   }
 
   public void checkFlushAll() {
+    adoptQuickLocks();
     if (mode != Mode.ALL && mode != Mode.LOCKED) {
       throw refusal("no rank is locked");
     }
   }
 
   public void checkFence() {
+    adoptQuickLocks();
     if (mode != Mode.NONE && !isFenceEpoch()) {
       throw refusal("a fence cannot overlap another kind of access epoch");
     } else if (posted) {
@@ -276,6 +323,7 @@ public final class Epochs {
   }
 
   public void checkStart() {
+    adoptQuickLocks();
     if (!isBetweenEpochs()) {
       throw refusal("start cannot overlap another access epoch");
     }
@@ -291,6 +339,7 @@ public final class Epochs {
   }
 
   public void checkComplete() {
+    adoptQuickLocks();
     if (mode != Mode.STARTED) {
       throw refusal("there is no start epoch to complete");
     }
@@ -307,6 +356,7 @@ public final class Epochs {
   }
 
   public void checkPost() {
+    adoptQuickLocks();
     Access own = accesses[self];
     if (posted) {
       throw refusal("a post epoch is already open");
@@ -345,6 +395,7 @@ public final class Epochs {
   }
 
   public void checkFree() {
+    adoptQuickLocks();
     if (!isBetweenEpochs()) {
       throw refusal("every epoch must end first");
     } else if (posted) {
@@ -354,6 +405,7 @@ public final class Epochs {
 
   /** Ends whatever is open, without needing a call by any other rank. */
   public void endAll() {
+    adoptQuickLocks();
     forEach(Access::cancelAllLocks);
     if (mode == Mode.STARTED) {
       complete();

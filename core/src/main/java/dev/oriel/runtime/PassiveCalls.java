@@ -19,6 +19,7 @@ import java.util.Optional;
 /** The calls of lock epochs: the waiting between the steps that {@link Epochs} allows. */
 final class PassiveCalls {
   private static final Epoch NO_EPOCH = () -> {};
+  private static final Assertion[] NO_ASSERTIONS = {};
   private static final int ACCEPTED = Checks.bits(Assertion.NO_CHECK);
 
   private final WindowState window;
@@ -27,6 +28,7 @@ final class PassiveCalls {
   private final Epochs epochs;
   private final Synchronization calls;
   private final Acquirer acquirer;
+  private final QuickLocks quick;
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
   PassiveCalls(WindowState window, Synchronization calls) {
@@ -35,7 +37,16 @@ final class PassiveCalls {
     this.patience = window.patience;
     this.epochs = window.epochs;
     this.calls = calls;
+    this.quick = new QuickLocks(window);
     this.acquirer = new Acquirer(window);
+  }
+
+  Epoch lock(LockType type, int rank) {
+    Access access = type == null ? null : epochs.existing(rank);
+    if (access != null && quick.lock(access, type == LockType.EXCLUSIVE)) {
+      return new LockEpoch(access, access.lockCount());
+    }
+    return lock(type, rank, NO_ASSERTIONS);
   }
 
   Epoch lock(LockType type, int rank, Assertion[] assertions) {
@@ -92,6 +103,13 @@ final class PassiveCalls {
   }
 
   void unlock(int rank) {
+    Access access = epochs.existing(rank);
+    if (access == null || !quick.unlock(access)) {
+      unlockByTable(rank);
+    }
+  }
+
+  private void unlockByTable(int rank) {
     window.checkLive();
     if (!Checks.target(rank, window.size)) {
       return;

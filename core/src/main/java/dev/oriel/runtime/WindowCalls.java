@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * lambda, which the JIT could not inline, on paths that take nanoseconds.
  */
 abstract class WindowCalls implements Synchronization, Transfers, Atomics, PendingRequest.Owner {
-  private static final Assertion[] NO_ASSERTIONS = {};
 
   final WindowState state;
 
@@ -51,7 +50,7 @@ abstract class WindowCalls implements Synchronization, Transfers, Atomics, Pendi
   @Override
   public final Epoch lock(LockType type, int rank) {
     try {
-      return passive.lock(type, rank, NO_ASSERTIONS);
+      return passive.lock(type, rank);
     } catch (RuntimeException e) {
       throw failure("lock", e);
     }

@@ -128,6 +128,9 @@ final class WindowState {
   void setHints(Info newHints) {
     hints = newHints;
     noLocks = Hints.noLocks(newHints);
+    if (noLocks) {
+      epochs.forbidQuickLocks();
+    }
   }
 
   void checkLive() {
@@ -179,6 +182,7 @@ final class WindowState {
   /** Refuses all further calls, and enters the barrier after which the memory is released. */
   void end() {
     refusal = ENDED;
+    epochs.forbidQuickLocks();
     if (!engine.isStopped()) {
       engine.links.linked().forEach(this::tellIfEnded);
       departure.enter();
@@ -210,6 +214,7 @@ final class WindowState {
   }
 
   void onFailed(int member, Fault fault) {
+    epochs.forbidQuickLocks();
     Access access = epochs.existing(member);
     if (access != null) {
       access.fail(fault);
@@ -228,6 +233,7 @@ final class WindowState {
     if (refusal == null) {
       refusal = fault;
     }
+    epochs.forbidQuickLocks();
     epochs.forEach(access -> access.fail(fault));
   }
 

@@ -79,11 +79,10 @@ final class LockQueue {
     stuck.remove(slot);
     if (word.blocks(slot, true)) {
       // Only an exclusive holder is in the way of a shared request.
-      boolean exclusive = word.blocks(slot, false);
-      if (exclusive) {
+      if (word.blocks(slot, false)) {
         poison(fault);
       }
-      word.unlock(slot, exclusive);
+      word.unlock(slot);
     }
     advance();
   }

@@ -58,7 +58,7 @@ class LockWordStressTest {
       if (word.tryLock(slot, exclusive, false)) {
         hold(exclusive);
         held++;
-        if (word.unlock(slot, exclusive)) {
+        if (word.unlock(slot)) {
           nudges.release();
         }
       } else {

@@ -109,6 +109,39 @@ class SharedMemoryTest {
             });
   }
 
+  /** Each flushAll makes the epoch table take over the locks that were taken without it. */
+  @Test
+  void locksStayExclusiveWhileAnotherThreadConsultsTheEpochTable() {
+    int turns = 100_000;
+    Cluster.builder()
+        .transport(SHM)
+        .runLocal(
+            2,
+            world -> {
+              try (Window window = world.allocateWindow(8)) {
+                var locker =
+                    CompletableFuture.runAsync(
+                        () -> {
+                          for (int i = 0; i < turns; i++) {
+                            try (Epoch _ = window.lock(LockType.EXCLUSIVE, 0)) {
+                              window.putLong(0, 0, window.getLong(0, 0) + 1);
+                            }
+                          }
+                        },
+                        Thread.ofPlatform().daemon()::start);
+                for (int i = 0; i < turns; i++) {
+                  try (Epoch _ = window.lock(LockType.SHARED, 1)) {
+                    window.flushAll();
+                  }
+                }
+                locker.get();
+                window.fence();
+                assertThat(window.getLong(0, 0)).isEqualTo(2L * turns);
+                window.fence();
+              }
+            });
+  }
+
   @Test
   void ranksPastTheLockWordsWidthLockByMessage() {
     int size = 58;

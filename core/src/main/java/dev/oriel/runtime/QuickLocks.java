@@ -1,0 +1,67 @@
+package dev.oriel.runtime;
+
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Epochs;
+import dev.oriel.origin.Origin;
+
+/**
+ * Locks and unlocks a mapped part with one CAS each, and without the engine lock.
+ *
+ * <p>It may do so while the epoch table has {@linkplain Epochs#allowsQuickLocks said} that any such
+ * lock is legal. This rank's bit in the lock word is then the only record of the epoch. Before the
+ * table decides anything else, it withdraws its permission and then adopts the locks whose bits it
+ * finds set. A call here changes the bit and then checks the permission. Both sides write before
+ * they read, so a call that may have raced with the table always finds out, and sets things right.
+ */
+final class QuickLocks {
+  private final Engine engine;
+  private final Origin origin;
+  private final Epochs epochs;
+
+  QuickLocks(WindowState window) {
+    this.engine = window.engine;
+    this.origin = engine.origin;
+    this.epochs = window.epochs;
+  }
+
+  /** Returns false, with nothing changed, if the lock must be taken the ordinary way. */
+  boolean lock(Access access, boolean exclusive) {
+    if (!epochs.allowsQuickLocks() || origin.hasUngranted() || !access.takeWordQuickly(exclusive)) {
+      return false;
+    } else if (!epochs.allowsQuickLocks()) {
+      return engine.check(() -> settleLock(access));
+    }
+    access.openQuickly();
+    return true;
+  }
+
+  /** Returns false, with nothing changed, if the lock must be released the ordinary way. */
+  boolean unlock(Access access) {
+    if (!epochs.allowsQuickLocks() || origin.hasUngranted() || !access.isLocked()) {
+      return false;
+    }
+    boolean waiters = access.releaseQuickly();
+    if (waiters || !epochs.allowsQuickLocks()) {
+      engine.locked(() -> settleUnlock(access, waiters));
+    }
+    return true;
+  }
+
+  private boolean settleLock(Access access) {
+    boolean adopted = epochs.holdsLock(access) && access.isAdopted();
+    if (!adopted) {
+      access.releaseWord();
+    }
+    return adopted;
+  }
+
+  private void settleUnlock(Access access, boolean waiters) {
+    if (waiters) {
+      access.nudge();
+      engine.links.flush();
+    }
+    if (access.isAdopted() && !access.holdsWord()) {
+      epochs.unlock(access);
+    }
+  }
+}

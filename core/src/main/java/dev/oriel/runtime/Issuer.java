@@ -245,6 +245,14 @@ final class Issuer {
     engine.lock();
     try {
       long offset = admit(access, displacement, 0, buffer.byteSize(), false);
+      long asked = puts ? 0 : buffer.byteSize();
+      if (pipeline.waitsForLink(asked)) {
+        patience.await(
+            _ -> !pipeline.waitsForLink(asked),
+            access.worldRank(),
+            () -> "room on the link to rank " + access.rank());
+        offset = admit(access, displacement, 0, buffer.byteSize(), false);
+      }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
       sendIfFull(pipeline);
       return done;
@@ -293,8 +301,9 @@ final class Issuer {
         window.epochs.touch(access, Thread.currentThread().threadId());
         return offset;
       }
+      // Until it is empty, so that later operations need not queue at all.
       patience.await(
-          _ -> !access.pipeline().isCongested(),
+          _ -> access.pipeline().isDrained(),
           access.worldRank(),
           () -> "rank " + access.rank() + " to grant its lock or take earlier operations");
     }

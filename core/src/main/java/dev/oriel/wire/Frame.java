@@ -32,7 +32,7 @@ public final class Frame {
   public static final int MAX_COPIED = 64 << 10;
 
   /** Less data than this is cheaper to copy than to hand to the link where it lies. */
-  public static final int MIN_BORROWED = 16 << 10;
+  public static final int MIN_BORROWED = 32 << 10;
 
   public static final int CONTROL = 0;
   public static final int REPLY = 1;

@@ -15,7 +15,6 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -29,16 +28,8 @@ class BoundedMemoryIT {
     exchange(GIB, "shared");
   }
 
-  /** A small young generation keeps garbage out of the figure, and leaves what is queued in it. */
   @Test
   @Tag("slow")
-  void manyCallsWithNoFlushQueueLittle() {
-    exchange(16 << 10, "shared", "-Xmn8m");
-  }
-
-  @Test
-  @Tag("slow")
-  @Disabled("The garbage of these calls fills the default young generation: 85 to 100 MiB a rank")
   void inManyCallsWithNoFlush() {
     exchange(16 << 10, "shared");
   }
@@ -49,12 +40,11 @@ class BoundedMemoryIT {
     exchange(GIB, "confined");
   }
 
-  private static void exchange(long callBytes, String arena, String... jvmOptions) {
+  private static void exchange(long callBytes, String arena) {
     List<String> growths =
         Command.ranks(2, Exchange.class, Long.toString(callBytes), arena)
             .transport(Transport.TCP)
             .jvm("-Xmx128m")
-            .jvm(jvmOptions)
             .run()
             .assertSuccess()
             .outLines();

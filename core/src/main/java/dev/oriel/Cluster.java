@@ -71,6 +71,14 @@ public final class Cluster implements AutoCloseable {
     return node.transportTo(rank);
   }
 
+  /**
+   * Returns why the link to a rank of the world is not RDMA, or nothing if it is. Connects to the
+   * rank if need be.
+   */
+  public Optional<String> whyNotRdma(int rank) {
+    return node.whyNotRdma(rank);
+  }
+
   /** Returns the live window of this rank that has this {@link Window#handle} (W11). */
   public Optional<Window> window(int handle) {
     return node.handles().window(handle);

@@ -7,5 +7,7 @@ public enum Transport {
   /** Shared memory, which needs all ranks on one host. */
   SHM,
   /** TCP sockets, even between ranks of one host. */
-  TCP
+  TCP,
+  /** InfiniBand or RoCE, even between ranks of one host. Needs {@code oriel-transport-rdma}. */
+  RDMA
 }

@@ -38,6 +38,8 @@ public final class Connector {
   private static final int MAX_ATTEMPTS = 3;
   private static final long REDIAL_NANOS = 1_000_000_000L;
 
+  public final TransportChoice choice;
+
   private final Settings settings;
   private final Conversations conversations;
   private final Roll roll;
@@ -67,6 +69,7 @@ public final class Connector {
     this.networks = networks;
     this.listener = listener;
     this.clock = clock;
+    this.choice = new TransportChoice(settings, roll, shortcut);
   }
 
   /** Asks for a link. The listener hears the outcome later, never during this call. */
@@ -112,12 +115,14 @@ public final class Connector {
       conversation.refuse(Handshake.Kind.EXPELLED, failure.reason());
     } else if (listener.isLinked(rank) || (own != null && settings.rank() < rank)) {
       conversation.refuse(Handshake.Kind.SUPERSEDED, "");
+    } else if (!choice.admits(rank, transport)) {
+      conversation.refuse(Handshake.Kind.FINAL, "its transport is rdma, which does not fall back");
     } else {
       if (own != null) {
         own.close();
       }
       opening.put(rank, conversation);
-      conversation.onBroken = reason -> retry(rank, 1, reason);
+      conversation.onBroken = reason -> retry(rank, transport, 1, reason);
       conversation.send(proof);
       answerShortcut(conversation, transport, rank);
     }
@@ -127,7 +132,7 @@ public final class Connector {
     if (listener.isLinked(rank) || listener.failure(rank) != null || opening.containsKey(rank)) {
       return;
     }
-    Transport transport = Transport.TCP;
+    Transport transport = choice.toDial(rank);
     InetSocketAddress address = roll.member(rank).endpoints().get(transport.name());
     Network network = networks.get(transport);
     if (address == null || network == null) {
@@ -150,17 +155,23 @@ public final class Connector {
       opening.put(rank, conversation);
       conversation.onBroken =
           reason ->
-              retry(rank, conversation.hasTimedOut() ? MAX_ATTEMPTS : attempt, failed + reason);
+              retry(
+                  rank,
+                  transport,
+                  conversation.hasTimedOut() ? MAX_ATTEMPTS : attempt,
+                  failed + reason);
       conversation.onRefusal = refusal -> refused(rank, refusal, failed);
     } catch (IOException e) {
-      retry(rank, attempt, failed + e.getMessage());
+      retry(rank, transport, attempt, failed + e.getMessage());
     }
   }
 
   /** A rank that is flooded with strangers may drop a handshake. A dead one refuses at once. */
-  private void retry(int rank, int attempt, String reason) {
+  private void retry(int rank, Transport transport, int attempt, String reason) {
     opening.remove(rank);
-    if (attempt < MAX_ATTEMPTS && roll.isComplete()) {
+    if (roll.isComplete() && choice.fallBack(rank, transport, reason)) {
+      dial(rank, 1);
+    } else if (attempt < MAX_ATTEMPTS && roll.isComplete()) {
       dial(rank, attempt + 1);
     } else {
       listener.unreachable(rank, reason);

@@ -16,6 +16,9 @@ public interface Shortcut {
     void declined();
   }
 
+  /** Returns whether a shortcut to a rank is worth trying. */
+  boolean mayShareWith(int rank);
+
   /** At the dialer: prepares a shortcut to a rank, if there can be one. */
   @Nullable Offer offer(int rank);
 

@@ -33,6 +33,7 @@ public final class Completion implements LongPredicate {
 
   private long confirmed;
   private int owedBytes;
+  private boolean lockRefused;
   private long disownedThrough;
   private @Nullable Fault unreported;
   private @Nullable Fault sinceLastAnswer;
@@ -151,6 +152,19 @@ public final class Completion implements LongPredicate {
     return owedBytes;
   }
 
+  boolean owesNothing() {
+    return owed.isEmpty();
+  }
+
+  boolean wasLockRefused() {
+    return lockRefused;
+  }
+
+  /** Passes the ticket of a direct transfer, before which no answer is owed. */
+  void confirm(long ticket) {
+    confirmed = ticket;
+  }
+
   void expect(Answer answer) {
     owed.addLast(answer);
     owedBytes += answer.cost;
@@ -228,6 +242,7 @@ public final class Completion implements LongPredicate {
       origin.recycle(answer);
     }
     if (kind == Answer.Kind.GRANT) {
+      lockRefused = fault != null;
       onLockAnswered.run();
     }
   }

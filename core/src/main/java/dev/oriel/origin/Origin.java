@@ -1,5 +1,6 @@
 package dev.oriel.origin;
 
+import dev.oriel.spi.DirectAccess;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Peers;
 import java.util.ArrayDeque;
@@ -45,6 +46,11 @@ public final class Origin {
       }
     }
     return moved;
+  }
+
+  /** Takes in the direct transfers that have finished on a link, and says if there were any. */
+  public boolean collect(int worldRank, DirectAccess link) {
+    return DirectPath.collect(route(worldRank), link);
   }
 
   /** Returns whether any lazy lock is outstanding. Needs no lock. */

@@ -4,6 +4,7 @@ import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
+import dev.oriel.spi.DirectAccess;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
@@ -34,6 +35,7 @@ public final class Pipeline {
   private final ArrayDeque<Step> backlog = new ArrayDeque<>(0);
   private final LayoutSlots layouts = new LayoutSlots(this);
   private @Nullable Outbox outbox;
+  private @Nullable DirectPath direct;
 
   private long issued;
 
@@ -175,6 +177,9 @@ public final class Pipeline {
 
   /** Issues any operation, and returns whether it still needs the caller's buffers. */
   public boolean submit(Transfer transfer) {
+    if (transfer.suitsDirect() && submitDirect(transfer)) {
+      return true;
+    }
     int slot = transfer.needsLayout() ? layouts.slotOf(transfer.target()) : 0;
     transfer.begin(this, ++issued, slot);
     if (transfer.fetches()) {
@@ -190,9 +195,37 @@ public final class Pipeline {
     return transfer.usesBuffers();
   }
 
+  private boolean submitDirect(Transfer transfer) {
+    if (direct == null) {
+      DirectAccess link = origin.peers.directAccess(worldRank);
+      direct = link == null ? null : new DirectPath(this, route, link);
+    }
+    DirectPath path = direct;
+    if (path == null || !path.isOpen()) {
+      return false;
+    }
+    // It could overtake frames that the target has yet to apply, even those of an earlier epoch.
+    flush();
+    buffersInUse = answerable = ++issued;
+    transfer.begin(this, issued, 0);
+    transfer.goDirect();
+    path.submit(transfer, backlog.peekLast());
+    return true;
+  }
+
+  /** Returns the way past the target's agent, once a transfer has tried it. */
+  public @Nullable DirectPath directPath() {
+    return direct;
+  }
+
+  /** Returns whether no key of the target's is in use, or about to be. */
+  public boolean isDoneWithKeys() {
+    return direct == null || direct.isIdle();
+  }
+
   /** Returns a ticket that proves the transfer just submitted complete. */
   public long ticketFor(Transfer transfer) {
-    return transfer.fetches() ? issued : request(Signal.FLUSH, transfer);
+    return transfer.isAnswered() ? issued : request(Signal.FLUSH, transfer);
   }
 
   /** Returns a ticket that proves all earlier operations complete at the target. */

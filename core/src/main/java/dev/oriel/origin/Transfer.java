@@ -27,11 +27,13 @@ public final class Transfer implements Step {
   private final long end;
   private final boolean confinedSource;
   private final boolean lendsSource;
+  private final boolean suitsDirect;
   private Operation operation;
   private long position;
   private boolean needsPrecheck;
   private boolean usesBuffers;
   private boolean broken;
+  private boolean direct;
 
   private @Nullable Pipeline pipeline;
   private long ticket;
@@ -63,6 +65,46 @@ public final class Transfer implements Step {
             && source.nativeSlice(from, 1) != null;
     needsPrecheck = dynamic && operation.piece(0, Frame.MAX_COPIED) < operation.target().size();
     usesBuffers = lendsSource || fetches();
+    suitsDirect =
+        to - from >= DirectPath.MIN_BYTES
+            && (operation.kind() == Frame.PUT || operation.kind() == Frame.GET)
+            && !dynamic
+            && !confinedSource
+            && operation.target().isContiguous();
+  }
+
+  boolean suitsDirect() {
+    return suitsDirect;
+  }
+
+  void goDirect() {
+    direct = true;
+  }
+
+  /** Returns whether its own ticket passes without a flush. */
+  boolean isAnswered() {
+    return direct || fetches();
+  }
+
+  Operation operation() {
+    return operation;
+  }
+
+  long position() {
+    return position;
+  }
+
+  long end() {
+    return end;
+  }
+
+  /** Returns where in the part a contiguous transfer goes on. */
+  long targetOffset() {
+    return offset + target().low() + position;
+  }
+
+  void advance(int length) {
+    position += length;
   }
 
   long ticket() {
@@ -173,7 +215,7 @@ public final class Transfer implements Step {
     long head =
         Frame.head(
             kind + (shaped ? Frame.SHAPED : 0), op, operation.element(), length, owner.context);
-    out.commit(head, shaped ? offset : offset + target().low() + position, bodyBytes);
+    out.commit(head, shaped ? offset : targetOffset(), bodyBytes);
     if (lent != null) {
       out.borrow(lent, this::sourceLost);
     }

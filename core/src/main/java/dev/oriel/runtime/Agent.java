@@ -85,6 +85,11 @@ final class Agent implements Host {
   }
 
   @Override
+  public int jobSize() {
+    return engine.settings.size();
+  }
+
+  @Override
   public void accepted(Network network, Link link) {
     lock.lock();
     try {

@@ -1,12 +1,14 @@
 package dev.oriel.runtime;
 
 import dev.oriel.origin.Access;
+import dev.oriel.origin.DirectPath;
 import dev.oriel.target.Visit;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.ControlCodec;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
+import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -100,6 +102,8 @@ final class Dispatcher implements Inbox.Handler {
           access.onReport(text);
         }
       }
+      case Control.KeyRequest _, Control.Key _, Control.Recall _, Control.Surrender _ ->
+          onKeys(control, head);
       case Control.Departed notice ->
           engine.roster.onDeparted(worldRank, Frame.context(head), notice);
       case Control.Failed failed -> engine.roster.onRumour(worldRank, failed);
@@ -107,6 +111,24 @@ final class Dispatcher implements Inbox.Handler {
       default -> engine.mail.onControl(worldRank, Frame.context(head), control);
     }
     return true;
+  }
+
+  private void onKeys(Control control, long head) {
+    WindowState found = window(head);
+    if (found == null) {
+      return;
+    }
+    if (control instanceof Control.KeyRequest(int piece)) {
+      found.exposure.keys().onRequest(member, piece, found.isUserMemory());
+    } else if (control instanceof Control.Surrender) {
+      found.exposure.keys().onSurrender(member);
+    } else {
+      DirectPath path = found.accessLocked(member).pipeline().directPath();
+      if (path == null) {
+        throw new ProtocolViolation("it sent " + control + " to a rank that asked for no key");
+      }
+      path.onControl(control);
+    }
   }
 
   private boolean onSignal(Signal signal, long head, MemorySegment body, long at) {

@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Pipeline;
+import dev.oriel.target.Keys;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +44,7 @@ final class Ending {
                 () -> window.departure.missing() + " to free or close it");
           } finally {
             withdrawUserMemory();
+            awaitKeys();
           }
         });
   }
@@ -60,6 +62,7 @@ final class Ending {
           if (!window.hasEnded()) {
             withdrawUserMemory();
             end();
+            awaitKeys();
           }
         });
     failures.throwFirst();
@@ -69,7 +72,44 @@ final class Ending {
     do {
       window.checkLive();
       window.epochs.checkFree();
-    } while (patience.awaitGrants(null));
+    } while (patience.awaitGrants(null) || awaitDirectTransfers());
+  }
+
+  /**
+   * An interrupted unlock leaves its transfers in flight, and their keys die when the last rank has
+   * ended the window. Returns whether it waited.
+   */
+  private boolean awaitDirectTransfers() {
+    for (int rank = 0; rank < window.size; rank++) {
+      Access access = window.epochs.existing(rank);
+      if (access != null && !access.pipeline().isDoneWithKeys()) {
+        patience.await(
+            _ -> access.pipeline().isDoneWithKeys(),
+            access.worldRank(),
+            () -> "transfers to rank " + access.rank());
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Waits until no adapter can reach withdrawn memory. That needs only the other ranks' agents. */
+  private void awaitKeys() {
+    Keys keys = window.exposure.keys();
+    boolean interrupted = false;
+    while (window.isUserMemory() && !keys.areDestroyed()) {
+      interrupted |= Thread.interrupted();
+      try {
+        engine.await(_ -> keys.areDestroyed(), 0, Engine.ANYBODY);
+      } catch (RmaException _) {
+        if (engine.isStopped()) {
+          keys.destroy();
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void end() {

@@ -149,6 +149,7 @@ final class Joining {
     try {
       var endpoint = new InetSocketAddress(placement.announced(), tcp.listen(address).getPort());
       var endpoints = new HashMap<>(Map.of(Transport.TCP.name(), endpoint));
+      endpoints.putAll(RdmaSetup.listen(engine, address.getAddress().isLoopbackAddress()));
       if (engine.neighbourhood.isWilling()) {
         // A link over shared memory begins as one over TCP.
         endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
@@ -161,6 +162,7 @@ final class Joining {
   }
 
   private void settleIn() {
+    RdmaSetup.checkEverybody(engine);
     engine.neighbourhood.checkRequirement();
     engine.waits.share(engine.neighbourhood.ranksOnHost());
     engine.roster.closeRing();

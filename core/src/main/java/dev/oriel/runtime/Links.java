@@ -4,6 +4,7 @@ import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.membership.Watchdog;
 import dev.oriel.shm.RingLink;
+import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
@@ -39,6 +40,7 @@ final class Links implements Peers, Connector.Listener {
   private int polls;
   private int nextDetour;
   private boolean closed;
+  private boolean warned;
 
   Links(Engine engine, int self, int jobSize) {
     this.engine = engine;
@@ -49,6 +51,20 @@ final class Links implements Peers, Connector.Listener {
   @Override
   public Outbox outbox(int worldRank) {
     return peer(worldRank).outbox;
+  }
+
+  @Override
+  public @Nullable DirectAccess directAccess(int worldRank) {
+    Peer peer = peers[worldRank];
+    return peer == null ? null : peer.directAccess();
+  }
+
+  @Override
+  public void warn(String message) {
+    if (!warned) {
+      warned = true;
+      Log.warn(message);
+    }
   }
 
   /** Returns a peer, and asks for its link if this is the first use. */

@@ -55,7 +55,8 @@ final class Neighbourhood implements Shortcut {
   }
 
   /** Returns whether to try sharing with a rank. Only mapping its file proves that it can work. */
-  boolean mayShareWith(int worldRank) {
+  @Override
+  public boolean mayShareWith(int worldRank) {
     return willing
         && isOnThisHost(worldRank)
         && roll.member(worldRank).endpoints().containsKey(Transport.SHM.name());

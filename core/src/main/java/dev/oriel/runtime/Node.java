@@ -10,6 +10,7 @@ import dev.oriel.bootstrap.Settings;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One rank, from joining its job to leaving it. */
@@ -82,7 +83,10 @@ public final class Node {
     checkOpen();
     int worldRank = engine.roster.everybody.worldRank(rank);
     if (worldRank == engine.settings.rank()) {
-      return engine.neighbourhood.isWilling() ? Transport.SHM : Transport.TCP;
+      Transport set = engine.settings.transport();
+      return engine.neighbourhood.isWilling()
+          ? Transport.SHM
+          : set == Transport.RDMA ? set : Transport.TCP;
     }
     engine.lock();
     try {
@@ -95,6 +99,21 @@ public final class Node {
         throw failure.exception();
       }
       return engine.links.peer(worldRank).transport();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  public Optional<String> whyNotRdma(int rank) {
+    transportTo(rank);
+    engine.lock();
+    try {
+      if (rank == engine.settings.rank()) {
+        return Optional.of("a rank needs no link to itself");
+      }
+      return engine.links.peer(rank).transport() == Transport.RDMA
+          ? Optional.empty()
+          : Optional.ofNullable(engine.connector.choice.obstacle(rank));
     } finally {
       engine.unlock();
     }

@@ -1,6 +1,8 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Transport;
+import dev.oriel.origin.Origin;
+import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
@@ -22,13 +24,16 @@ final class Peer {
   long heardAt;
 
   private final Links links;
+  private final Origin origin;
   private final Dispatcher dispatcher;
   private @Nullable Link link;
   private @Nullable Inbox inbox;
+  private @Nullable DirectAccess direct;
   private Transport transport = Transport.AUTO;
 
   Peer(Engine engine, Links links, int rank) {
     this.links = links;
+    this.origin = engine.origin;
     this.rank = rank;
     this.dispatcher = new Dispatcher(engine, rank);
     this.outbox = new Outbox(engine.chunks, () -> links.markBusy(this));
@@ -38,11 +43,16 @@ final class Peer {
     transport = newTransport;
     link = newLink;
     inbox = newInbox;
+    direct = newLink.directAccess();
     outbox.connect(newLink);
   }
 
   @Nullable Link link() {
     return link;
+  }
+
+  @Nullable DirectAccess directAccess() {
+    return direct;
   }
 
   Transport transport() {
@@ -62,6 +72,9 @@ final class Peer {
       boolean wasStalled = inbox.isStalled();
       boolean moved = inbox.poll(link, dispatcher);
       heard |= moved;
+      if (direct != null) {
+        moved |= origin.collect(rank, direct);
+      }
       if (isStalled()) {
         links.markBusy(this);
       } else if (wasStalled) {
@@ -91,6 +104,7 @@ final class Peer {
   /** Stops reading and writing, which is safe even in the middle of either. */
   void silence() {
     inbox = null;
+    direct = null;
     dispatcher.stop();
     outbox.connect(null);
   }

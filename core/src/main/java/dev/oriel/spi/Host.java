@@ -2,6 +2,9 @@ package dev.oriel.spi;
 
 /** The rank that a {@link Network} works for. Call it without holding any lock of a link. */
 public interface Host {
+  /** Returns the number of ranks in the job. */
+  int jobSize();
+
   /** Takes over a link that somebody has dialled. The host authenticates it. */
   void accepted(Network network, Link link);
 

@@ -3,6 +3,7 @@ package dev.oriel.spi;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reliable, ordered stream of bytes in each direction.
@@ -32,6 +33,14 @@ public interface Link {
 
   /** Returns the address of this end, once the link is connected. */
   InetAddress localAddress() throws IOException;
+
+  /**
+   * Returns the way to the other end's memory, if the transport has one. The host asks once that
+   * end has proved the secret, and until then it must not be able to reach this one's.
+   */
+  default @Nullable DirectAccess directAccess() {
+    return null;
+  }
 
   /** Closes the link. What was written is still delivered if possible. */
   void close();

@@ -31,6 +31,7 @@ public final class Exposure {
 
   private final @Nullable Visit[] visits;
   private final IntUnaryOperator slotMembers;
+  private final Keys keys = new Keys(this);
 
   /** The failed ranks whose processes still exist, by world rank. */
   private final Map<Integer, Fault> stuck = new HashMap<>();
@@ -56,6 +57,10 @@ public final class Exposure {
     return visit;
   }
 
+  public Keys keys() {
+    return keys;
+  }
+
   public void setFenced(boolean open) {
     fenced = open;
   }
@@ -76,6 +81,7 @@ public final class Exposure {
             ErrorClass.RMA_RANGE,
             "rank %d has closed the window and withdrawn its memory; to keep it exposed until every rank is done, call free()"
                 .formatted(team.rank()));
+    keys.recall();
     if (regions != null) {
       regions.clear();
     }
@@ -84,12 +90,14 @@ public final class Exposure {
 
   /** Forgets every origin, before the memory is released. */
   public void end() {
+    keys.destroy();
     withdraw();
     forEach(Visit::discard);
   }
 
   /** Frees whatever an origin that has been cut off held or waited for. */
   public void onFailed(int origin, Fault fault) {
+    keys.onSurrender(origin);
     Visit visit = visits[origin];
     if (visit != null) {
       visit.expel(fault);

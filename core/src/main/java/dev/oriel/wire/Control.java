@@ -57,4 +57,12 @@ public sealed interface Control {
   record Report(String text) implements Control {}
 
   record Abort(int status) implements Control {}
+
+  record KeyRequest(int piece) implements Control {}
+
+  record Key(int piece, boolean granted, long address, int key) implements Control {}
+
+  record Recall() implements Control {}
+
+  record Surrender() implements Control {}
 }

@@ -18,13 +18,17 @@ import dev.oriel.proto.Flush;
 import dev.oriel.proto.Grant;
 import dev.oriel.proto.Heartbeat;
 import dev.oriel.proto.Inquire;
+import dev.oriel.proto.Key;
+import dev.oriel.proto.KeyRequest;
 import dev.oriel.proto.Leaving;
 import dev.oriel.proto.Lock;
 import dev.oriel.proto.Nudge;
 import dev.oriel.proto.Offer;
 import dev.oriel.proto.Post;
 import dev.oriel.proto.Precheck;
+import dev.oriel.proto.Recall;
 import dev.oriel.proto.Report;
+import dev.oriel.proto.Surrender;
 import dev.oriel.proto.Unlock;
 import dev.oriel.wire.Control.Signal;
 import java.lang.foreign.MemorySegment;
@@ -96,6 +100,13 @@ public final class ControlCodec {
           out.setFailed(
               Failed.newBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft));
       case Control.Report(String text) -> out.setReport(Report.newBuilder().setText(clipped(text)));
+      case Control.KeyRequest(int piece) ->
+          out.setKeyRequest(KeyRequest.newBuilder().setPiece(piece));
+      case Control.Key(int piece, boolean granted, long address, int key) ->
+          out.setKey(
+              Key.newBuilder().setPiece(piece).setGranted(granted).setAddress(address).setKey(key));
+      case Control.Recall _ -> out.setRecall(Recall.getDefaultInstance());
+      case Control.Surrender _ -> out.setSurrender(Surrender.getDefaultInstance());
       case Control.Abort(int status) -> out.setAbort(Abort.newBuilder().setStatus(status));
     }
     return out.build().toByteArray();
@@ -181,6 +192,13 @@ public final class ControlCodec {
         yield new Control.Failed(m.getRank(), m.getReason(), m.getHadLeft());
       }
       case REPORT -> new Control.Report(in.getReport().getText());
+      case KEY_REQUEST -> new Control.KeyRequest(in.getKeyRequest().getPiece());
+      case KEY -> {
+        var m = in.getKey();
+        yield new Control.Key(m.getPiece(), m.getGranted(), m.getAddress(), m.getKey());
+      }
+      case RECALL -> new Control.Recall();
+      case SURRENDER -> new Control.Surrender();
       case ABORT -> new Control.Abort(in.getAbort().getStatus());
       case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
     };

@@ -20,6 +20,9 @@ public final class Limits {
   /** A sender adds to an outbox only while less than this waits in it. */
   public static final int OUTBOX_BYTES = 1 << 20;
 
+  /** A part is registered for direct access in pieces of this size, each with its own key. */
+  public static final long PIECE_BYTES = 64 << 20;
+
   private Limits() {}
 
   /** Frames sent ahead of a grant. All origins together can park at most 16 MiB at a target. */

@@ -1,5 +1,8 @@
 package dev.oriel.wire;
 
+import dev.oriel.spi.DirectAccess;
+import org.jspecify.annotations.Nullable;
+
 /** The other ranks, as protocol code sees them. */
 public interface Peers {
   /** Returns the outbox to a world rank, the caller's included, and opens its link if need be. */
@@ -7,4 +10,10 @@ public interface Peers {
 
   /** Sends nothing more to a rank, and declares it failed once the current event is handled. */
   void cutOff(int worldRank, String reason);
+
+  /** Returns the way to a world rank's memory, if its link is open and has one. */
+  @Nullable DirectAccess directAccess(int worldRank);
+
+  /** Tells the user of something that costs speed. Only a rank's first warning is shown. */
+  void warn(String message);
 }

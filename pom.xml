@@ -22,6 +22,7 @@
     <module>proto</module>
     <module>core</module>
     <module>transport-tcp</module>
+    <module>transport-rdma</module>
     <module>cli</module>
     <module>integration-tests</module>
   </modules>
@@ -50,6 +51,11 @@
       <dependency>
         <groupId>dev.oriel</groupId>
         <artifactId>oriel-transport-tcp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.oriel</groupId>
+        <artifactId>oriel-transport-rdma</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,5 @@
+/** Links over InfiniBand and RoCE, written against DiSNI's verbs API. */
+@NullMarked
+package dev.oriel.transport.rdma;
+
+import org.jspecify.annotations.NullMarked;

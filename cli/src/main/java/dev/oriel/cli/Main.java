@@ -2,6 +2,7 @@ package dev.oriel.cli;
 
 import dev.oriel.cli.bench.BenchCommand;
 import dev.oriel.cli.demo.DemoCommand;
+import dev.oriel.cli.doctor.DoctorCommand;
 import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.LaunchException;
 import java.io.PrintWriter;
@@ -25,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       RunCommand.class,
       BenchCommand.class,
+      DoctorCommand.class,
       ClasspathCommand.class,
     })
 public final class Main {

@@ -1,5 +1,5 @@
 # Passes the host's RDMA devices to the ranks of compose.yaml:
-#   ORIEL_SECRET=... ORIEL_INTERFACE=ib0 BASE_IMAGE=... \
+#   BASE_IMAGE=... ORIEL_SECRET=... \
 #     docker compose -f docker/compose.yaml -f docker/compose.rdma.yaml up --build
 # BASE_IMAGE must hold libibverbs, librdmacm and the adapter's provider.
 
@@ -11,7 +11,7 @@ x-rdma: &rdma
     memlock: -1
   environment:
     ORIEL_RENDEZVOUS: localhost:7400
-    ORIEL_INTERFACE: ${ORIEL_INTERFACE:?name the RDMA adapter's interface or subnet}
+    ORIEL_RDMA_INTERFACE: ${ORIEL_RDMA_INTERFACE:-}
     ORIEL_SECRET: ${ORIEL_SECRET:?the test secret will not do on the host's network}
     ORIEL_TRANSPORT: ${ORIEL_TRANSPORT:-rdma}
 

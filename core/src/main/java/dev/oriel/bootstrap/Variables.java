@@ -18,6 +18,8 @@ public final class Variables {
           "ORIEL_JOB",
           "ORIEL_JOIN_TIMEOUT",
           "ORIEL_RANK",
+          "ORIEL_RDMA_INTERFACE",
+          "ORIEL_RDMA_PROVIDER",
           "ORIEL_RENDEZVOUS",
           "ORIEL_SECRET",
           "ORIEL_SECRET_FILE",

@@ -112,7 +112,8 @@ public interface Window extends Synchronization, Transfers, Atomics, AutoCloseab
    * attributes' callbacks; and counts as entering {@link #free}. Does nothing the second time.
    *
    * <p>Allocated memory stays exposed until every rank has closed or failed. The caller's own
-   * memory is withdrawn at once, so use {@code free} if others may still need it.
+   * memory is withdrawn at once, so use {@code free} if others may still need it. An operation that
+   * another thread is in the middle of may finish outside its epoch.
    */
   @Override
   void close();

@@ -300,7 +300,12 @@ public final class Access {
       locks++;
     }
     state = newState;
-    GATE.setRelease(this, completion.isDead() ? CLOSED : newState);
+    resetGate();
+  }
+
+  /** Makes the gate agree with the state, whatever a quick lock has done to it. */
+  public void resetGate() {
+    GATE.setRelease(this, completion.isDead() ? CLOSED : state);
   }
 
   /** Releases the lock behind the epoch's operations (L3), and returns a ticket to wait for. */

@@ -405,7 +405,7 @@ public final class Epochs {
 
   /** Ends whatever is open, without needing a call by any other rank. */
   public void endAll() {
-    adoptQuickLocks();
+    forbidQuickLocks();
     forEach(Access::cancelAllLocks);
     if (mode == Mode.STARTED) {
       complete();

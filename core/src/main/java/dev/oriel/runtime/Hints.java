@@ -29,8 +29,12 @@ final class Hints {
 
   private Hints() {}
 
-  static Info atCreation(Info given) {
-    return merge(DEFAULTS, given, Set.of());
+  static Info atCreation(Info given, boolean sharedWindow) {
+    Info hints = merge(DEFAULTS, given, Set.of());
+    // Each rank maps a shared window at a page of the kernel's choice.
+    return sharedWindow && alignment(hints) > WindowMemory.PAGE
+        ? merge(DEFAULTS, given, Set.of(ALIGNMENT))
+        : hints;
   }
 
   static Info updated(Info current, Info given) {

@@ -57,6 +57,7 @@ final class InPlace {
           layout.isContiguous()
               ? AccumulateLocks.stripesOf(start + position, start + position + length)
               : AccumulateLocks.stripesOf(start, offset + layout.high());
+      window.checkLive();
       lockStripes(access, part, stripes);
       try {
         Reduction.apply(
@@ -92,6 +93,7 @@ final class InPlace {
   }
 
   private void checkHolders(Access access, Part part, int stripes) {
+    window.checkLive();
     access.completion().checkAlive();
     for (int worldRank : engine.membership.crashed()) {
       if ((part.stripes().heldBy(worldRank) & stripes) != 0) {

@@ -28,11 +28,9 @@ final class QuickLocks {
   boolean lock(Access access, boolean exclusive) {
     if (!epochs.allowsQuickLocks() || origin.hasUngranted() || !access.takeWordQuickly(exclusive)) {
       return false;
-    } else if (!epochs.allowsQuickLocks()) {
-      return engine.check(() -> settleLock(access));
     }
     access.openQuickly();
-    return true;
+    return epochs.allowsQuickLocks() || engine.check(() -> settleLock(access));
   }
 
   /** Returns false, with nothing changed, if the lock must be released the ordinary way. */
@@ -49,6 +47,7 @@ final class QuickLocks {
 
   private boolean settleLock(Access access) {
     boolean adopted = epochs.holdsLock(access) && access.isAdopted();
+    access.resetGate();
     if (!adopted) {
       access.releaseWord();
     }

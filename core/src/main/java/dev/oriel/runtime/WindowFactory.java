@@ -44,6 +44,7 @@ final class WindowFactory {
   private final WindowMemory memory;
   private final long[] mine = new long[FIELDS];
   private long[] all = {};
+  private boolean failedEverywhere;
   private Info hints = Info.EMPTY;
   private @Nullable WindowImpl window;
 
@@ -107,7 +108,10 @@ final class WindowFactory {
       return made.facade();
     } catch (RuntimeException e) {
       WindowImpl unwanted = window;
-      if (unwanted != null) {
+      if (unwanted != null && failedEverywhere) {
+        // Some rank has no window, and would never come to the barrier that ends one.
+        engine.locked(unwanted.state::release);
+      } else if (unwanted != null) {
         unwanted.close();
       } else {
         memory.release();
@@ -119,7 +123,9 @@ final class WindowFactory {
   }
 
   private void describe(WindowFlavor flavor, long size, int unit, Info info) {
-    hints = Hints.atCreation(Checks.given(info, ErrorClass.INFO, "info object"));
+    hints =
+        Hints.atCreation(
+            Checks.given(info, ErrorClass.INFO, "info object"), flavor == WindowFlavor.SHARED);
     if (size < 0) {
       throw new RmaException(ErrorClass.SIZE, "the size " + size + " is negative");
     } else if (unit <= 0) {
@@ -134,6 +140,11 @@ final class WindowFactory {
     if (flavor == WindowFlavor.SHARED
         || (flavor == WindowFlavor.ALLOCATE && engine.neighbourhood.isWilling())) {
       LocalProcess process = LocalProcess.current();
+      if (process.pid() == 0) {
+        // Without it, the others would not agree with this rank on its slot in their lock words.
+        throw new RmaException(
+            ErrorClass.RMA_SHARED, "this process's entry in /proc cannot be read");
+      }
       mine[PID] = process.pid();
       mine[START_TIME] = process.startTime();
     }
@@ -227,9 +238,14 @@ final class WindowFactory {
       action.run();
       mine[OFFSET] = memory.offsetInFile();
       System.arraycopy(memory.ticket().numbers(), 0, mine, TICKET, Ticket.NUMBERS);
-    } catch (RmaException e) {
-      own = e;
-      mine[ERROR] = e.errorClass().ordinal() + 1L;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Whatever went wrong, the others are waiting to hear.
+      own =
+          e instanceof RmaException known
+              ? known
+              : new RmaException(
+                  e instanceof Error ? ErrorClass.NO_MEM : ErrorClass.OTHER, e.toString(), e);
+      mine[ERROR] = own.errorClass().ordinal() + 1L;
     }
     try {
       all = collectives.allGather(Kind.CREATION, Arrays.copyOf(mine, fields));
@@ -244,6 +260,7 @@ final class WindowFactory {
     }
     for (int rank = 0; rank < parent.size(); rank++) {
       if (all[fields * rank + ERROR] != 0) {
+        failedEverywhere = true;
         ErrorClass errorClass = ErrorClass.values()[(int) all[fields * rank + ERROR] - 1];
         throw new RmaException(
             errorClass, "rank " + rank + " could not make its part: " + errorClass);

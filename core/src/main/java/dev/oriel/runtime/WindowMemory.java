@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WindowMemory {
 
-  private static final int PAGE = 4096;
+  static final int PAGE = 4096;
 
   private final Engine engine;
   private final Team team;

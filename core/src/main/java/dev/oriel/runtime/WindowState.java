@@ -219,7 +219,7 @@ final class WindowState {
     if (access != null) {
       access.fail(fault);
     }
-    exposure.onFailed(member, fault);
+    exposure.onFailed(member, fault, lodgers.slotOf(member) >= 0);
     lodgers.onFailed(member, fault, exposure);
     departure.account(member);
   }

@@ -95,11 +95,16 @@ public final class Exposure {
     forEach(Visit::discard);
   }
 
-  /** Frees whatever an origin that has been cut off held or waited for. */
-  public void onFailed(int origin, Fault fault) {
+  /**
+   * Frees whatever an origin that has been cut off held or waited for. One that may have mapped the
+   * part can still write to it, and so keeps a lock that it holds until {@link #reclaim}.
+   */
+  public void onFailed(int origin, Fault fault, boolean mayHaveMapped) {
     keys.onSurrender(origin);
     Visit visit = visits[origin];
-    if (visit != null) {
+    if (visit != null && mayHaveMapped && visit.holdsLock()) {
+      visit.discard();
+    } else if (visit != null) {
       visit.expel(fault);
     }
   }
@@ -114,12 +119,13 @@ public final class Exposure {
     stuck.remove(worldRank);
     part.stripes().unlockAll(part.stripes().heldBy(worldRank));
     locks.reclaim(slot, fault);
+    onFailed(slotMembers.applyAsInt(slot), fault, false);
   }
 
   /** Refuses whoever would wait for the locks of a failed rank whose process still exists. */
   public void refuseBehind(int slot, int worldRank, Fault fault) {
     stuck.put(worldRank, fault);
-    locks.refuseBehind(slot, fault);
+    locks.refuseBehind(slot, visit(slotMembers.applyAsInt(slot)), fault);
   }
 
   /** Returns the failure of a rank that holds one of these accumulate locks and is stuck. */

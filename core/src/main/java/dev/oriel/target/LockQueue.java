@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * while the part is poisoned, or while a failed rank that cannot be cut off is in their way.
  */
 final class LockQueue {
+  private record Stuck(Visit visit, Fault fault) {}
+
   private final LockWord word;
   private final int rank;
   private final ArrayDeque<Visit> waiters = new ArrayDeque<>(0);
 
   /** The failed ranks whose processes still exist, by their slots in the word. */
-  private final Map<Integer, Fault> stuck = new HashMap<>();
+  private final Map<Integer, Stuck> stuck = new HashMap<>();
 
   private int holders;
   private int passingWaiters;
@@ -87,9 +89,9 @@ final class LockQueue {
     advance();
   }
 
-  void refuseBehind(int slot, Fault fault) {
+  void refuseBehind(int slot, Visit visit, Fault fault) {
     String reason = "the lock is held by a process that has not exited, though " + fault.reason();
-    stuck.put(slot, new Fault(fault.errorClass(), reason));
+    stuck.put(slot, new Stuck(visit, new Fault(fault.errorClass(), reason)));
     advance();
   }
 
@@ -128,7 +130,11 @@ final class LockQueue {
     Fault fault = visit.recovers() ? null : poison;
     if (!stuck.isEmpty()) {
       for (var failed : stuck.entrySet()) {
-        fault = word.blocks(failed.getKey(), visit.isExclusive()) ? failed.getValue() : fault;
+        Visit holder = failed.getValue().visit;
+        boolean byMessage = holder.holdsLock() && (holder.isExclusive() || visit.isExclusive());
+        if (byMessage || word.blocks(failed.getKey(), visit.isExclusive())) {
+          fault = failed.getValue().fault;
+        }
       }
     }
     if (fault != null) {

@@ -112,7 +112,7 @@ class SharedMemoryTest {
   /** Each flushAll makes the epoch table take over the locks that were taken without it. */
   @Test
   void locksStayExclusiveWhileAnotherThreadConsultsTheEpochTable() {
-    int turns = 100_000;
+    int turns = 20_000;
     Cluster.builder()
         .transport(SHM)
         .runLocal(

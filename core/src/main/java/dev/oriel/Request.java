@@ -18,6 +18,9 @@ public interface Request {
   /** Returns whether the request is complete, without waiting. Throws if the operation failed. */
   boolean test();
 
+  /** Returns whether no call has yet reported the request's completion or its failure. */
+  boolean isActive();
+
   /** Returns the message's envelope, if this is a receive whose completion has been reported. */
   Optional<Status> status();
 

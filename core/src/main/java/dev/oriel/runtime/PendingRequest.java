@@ -45,7 +45,8 @@ final class PendingRequest implements Request {
     this.work = work;
   }
 
-  boolean isActive() {
+  @Override
+  public boolean isActive() {
     return active;
   }
 

@@ -23,6 +23,7 @@
     <module>core</module>
     <module>transport-tcp</module>
     <module>transport-rdma</module>
+    <module>mpi</module>
     <module>cli</module>
     <module>integration-tests</module>
   </modules>

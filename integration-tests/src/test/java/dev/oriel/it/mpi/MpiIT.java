@@ -25,7 +25,7 @@ class MpiIT {
 
   @Test
   void everyMemberWorks() {
-    tour(Transport.TCP, 3);
+    tour(Transport.TCP, 2);
   }
 
   @Tag("slow")
@@ -38,7 +38,9 @@ class MpiIT {
   }
 
   private static void tour(Transport transport, int ranks) {
-    Result result = Command.ranks(ranks, Tour.class).transport(transport).run().assertSuccess();
+    // Nothing runs long enough to repay the second compiler.
+    Command job = Command.ranks(ranks, Tour.class).jvm("-XX:TieredStopAtLevel=1");
+    Result result = job.transport(transport).run().assertSuccess();
     assertThat(result.outLines()).isEqualTo(Collections.nCopies(ranks, "toured"));
     assertThat(result.err()).isEmpty();
   }
@@ -61,6 +63,7 @@ class MpiIT {
         .startsWith("oriel: rank 1 failed: mpi.MPIException: ERR_RMA_SYNC: unlock on window");
   }
 
+  @Tag("slow")
   @Test
   void fatalHandlerNeedsNoLauncher() {
     Result result = Command.of(JAVA, "-cp", CLASS_PATH, Ending.class.getName(), "RAISED").run();

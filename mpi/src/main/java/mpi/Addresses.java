@@ -4,13 +4,12 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /** Where a dynamic window has placed the heap arrays that are attached, which have no address. */
 final class Addresses {
   private record Placement(long start, int regions) {}
 
-  private final Map<Object, Placement> arrays = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Placement> arrays = new IdentityHashMap<>();
 
   synchronized void onAttach(MemorySegment region, long address) {
     Object array = region.heapBase().orElse(null);

@@ -104,7 +104,7 @@ final class MessageTour extends Ring {
     freed.free();
     assertThat(freed.isNull()).isTrue();
     while (Request.testAny(pending) != 1) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     holds(in, 2 * count, i -> i % 2 == 0 ? previous * i / 2 : 0);
     assertThat(pending[1].isNull()).isTrue();
@@ -115,7 +115,7 @@ final class MessageTour extends Ring {
       world.iSend(out, count, INT, next, 5)
     };
     while (!Request.testAll(both)) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     holds(in, 2 * count, i -> previous * (i / 2));
   }

@@ -69,7 +69,7 @@ final class OperationTour extends Ring {
     win.get(MPI.slice(in, count), count, INT, next, 1L, count, INT);
     win.complete();
     while (!win.test()) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     holds(in, 2 * count, i -> next - (i < count ? 2 * i : i - count + 1));
   }

@@ -123,7 +123,7 @@ final class ActiveCalls {
       awaitPosts(targets);
       long epoch = epochs.opened();
       return () -> {
-        if (engine.check(() -> window.isLive() && epochs.isOpen(epoch))) {
+        if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
           calls.complete();
         }
       };

@@ -162,7 +162,7 @@ final class PassiveCalls {
     Checks.assertions(assertions, ACCEPTED);
     long epoch = acquirer.lockAll();
     return () -> {
-      if (engine.check(() -> window.isLive() && epochs.isOpen(epoch))) {
+      if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
         calls.unlockAll();
       }
     };
@@ -281,7 +281,7 @@ final class PassiveCalls {
       engine.lock();
       try {
         boolean open =
-            window.isLive() && epochs.holdsLock(access) && access.lockCount() == lockCount;
+            !window.hasEnded() && epochs.holdsLock(access) && access.lockCount() == lockCount;
         if (open && access.isUnusedLazyLock()) {
           // An exception may be on its way out, which must not wait behind another rank's lock.
           drop(access);

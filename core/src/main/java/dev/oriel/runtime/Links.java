@@ -312,6 +312,13 @@ final class Links implements Peers, Connector.Listener {
   @Override
   public void linked(int rank, Transport transport, Link link, Inbox inbox) {
     if (closed || failure(rank) != null) {
+      if (!closed) {
+        // It was declared failed during the handshake, and would blame this rank for a bare close.
+        var lastWord = new Outbox(engine.chunks, () -> {});
+        lastWord.connect(link);
+        engine.roster.tellFailureNow(lastWord, rank);
+        lastWord.close();
+      }
       link.close();
       return;
     }

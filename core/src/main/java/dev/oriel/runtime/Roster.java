@@ -6,6 +6,7 @@ import dev.oriel.collective.Departure;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Outbox;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Team;
 import java.util.ArrayList;
@@ -100,7 +101,7 @@ final class Roster {
     if (leaving) {
       peer.outbox.send(JOB, Signal.LEAVING);
     }
-    engine.membership.crashed().forEach(rank -> tellFailure(peer, rank));
+    engine.membership.crashed().forEach(rank -> tellFailure(peer.outbox, rank));
     if (isOver()) {
       sayGoodbye();
     }
@@ -145,11 +146,10 @@ final class Roster {
     if (fault == null || engine.isStopped()) {
       return;
     }
-    if (engine.links.isLinked(rank) && !isOver()) {
-      // Should it only be paused, it finds this when it wakes.
-      Peer peer = engine.links.peer(rank);
-      tellFailure(peer, rank);
-      peer.outbox.write();
+    if (!isOver()) {
+      // A rank that is cut off but alive, and has no room for this news, blames this one for the
+      // closed link. So the others must hear first.
+      engine.links.linked().forEach(peer -> tellFailureNow(peer.outbox, rank));
     }
     engine.links.close(rank);
     engine.mail.onFailed(rank);
@@ -157,7 +157,6 @@ final class Roster {
       return;
     }
     closeRing();
-    engine.links.linked().forEach(peer -> tellFailure(peer, rank));
     for (WindowState window : windows()) {
       window.team.group().rankOf(rank).ifPresent(member -> window.onFailed(member, fault));
     }
@@ -201,8 +200,16 @@ final class Roster {
     return undecided;
   }
 
-  private void tellFailure(Peer peer, int rank) {
-    peer.outbox.send(
+  /** Sends the news of a failure, as far as the link takes it without a wait. */
+  void tellFailureNow(Outbox outbox, int rank) {
+    tellFailure(outbox, rank);
+    while (outbox.write()) {
+      // A link may take less than it has room for.
+    }
+  }
+
+  private void tellFailure(Outbox outbox, int rank) {
+    outbox.send(
         JOB,
         new Control.Failed(rank, engine.membership.reason(rank), engine.membership.hasLeft(rank)));
   }

@@ -26,7 +26,8 @@ public interface Synchronization {
 
   /**
    * As {@link #lock(LockType, int)}, but waits for the grant, and for no longer than the timeout. A
-   * target that does not answer adds up to a second.
+   * target that does not answer adds up to a second. The time starts once this thread's earlier
+   * locks have been granted (L2).
    *
    * @return the epoch, or nothing if the lock was not to be had, which changes nothing
    */

@@ -215,7 +215,8 @@ final class Rounds implements Trees.Exchange {
     if (kind != Kind.BARRIER) {
       return "rank " + rank + ", or one that it waits for," + call;
     }
-    int first = Math.floorMod(rank - barrierDistance + 1, team.size());
+    int unheard = Math.min(barrierDistance, team.size() - barrierDistance);
+    int first = Math.floorMod(rank - unheard + 1, team.size());
     return (first == rank ? "rank " + rank : "one of the ranks from " + first + " round to " + rank)
         + call;
   }

@@ -78,10 +78,6 @@ final class Scheduler {
     return Math.max(longestStall, now - lastActorTime);
   }
 
-  long stalledFor() {
-    return now - lastActorTime;
-  }
-
   boolean hasRunningThreads() {
     return runningTotal > 0;
   }

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
 /**
@@ -28,8 +29,6 @@ public final class Simulation {
   private static final Duration HANG = Duration.ofMinutes(5);
   private static final long MAX_STEPS = 50_000_000;
 
-  private record Fault(long step, Runnable action) {}
-
   private final long seed;
   private final int size;
   private final Scheduler scheduler;
@@ -37,8 +36,13 @@ public final class Simulation {
   private final boolean[] crashed;
   private final Set<List<Integer>> cuts = new HashSet<>();
   private final Map<String, String> variables = new HashMap<>();
-  private final List<Fault> faults = new ArrayList<>();
+  private final List<LongConsumer> observers = new ArrayList<>();
+  private final Node[] nodes;
   private int joined;
+
+  /** When a program last went on. Waiting threads say nothing about that: heartbeats wake them. */
+  private long progressAt;
+
   private Throwable failure;
 
   public Simulation(long seed, int size) {
@@ -47,6 +51,7 @@ public final class Simulation {
     scheduler = new Scheduler(seed, size);
     networks = new SimulatedNetwork[size];
     crashed = new boolean[size];
+    nodes = new Node[size];
     set("ORIEL_SIZE", size).set("ORIEL_TRANSPORT", Transport.TCP);
   }
 
@@ -69,7 +74,17 @@ public final class Simulation {
 
   /** Runs an action between two events, so many after the last rank has joined. */
   public Simulation atStep(long step, Runnable action) {
-    faults.add(new Fault(step, action));
+    return atEachStep(
+        current -> {
+          if (current == step) {
+            action.run();
+          }
+        });
+  }
+
+  /** Runs an action between any two events, with the number that {@link #atStep} counts. */
+  public Simulation atEachStep(LongConsumer action) {
+    observers.add(action);
     return this;
   }
 
@@ -122,8 +137,16 @@ public final class Simulation {
     return crashed[rank];
   }
 
+  /**
+   * Returns whether one rank takes another for crashed, without a call that could let time pass.
+   */
+  public boolean hasDeclaredFailed(int observer, int rank) {
+    return nodes[observer].engine.membership.crashed().contains(rank);
+  }
+
   /** Lets the calling rank compute for a while, without a call to Oriel. */
   public void sleep(Duration time) {
+    progressAt = Math.max(progressAt, scheduler.now() + time.toNanos());
     scheduler.sleep(time.toNanos(), false);
   }
 
@@ -167,10 +190,10 @@ public final class Simulation {
       while (failure == null && scheduler.hasRunningThreads()) {
         if (joined == size) {
           long step = sinceJoin++;
-          faults.stream().filter(fault -> fault.step == step).forEach(fault -> fault.action.run());
+          observers.forEach(observer -> observer.accept(step));
         }
         scheduler.step();
-        if (scheduler.stalledFor() > HANG.toNanos() || scheduler.steps() > MAX_STEPS) {
+        if (scheduler.now() - progressAt > HANG.toNanos() || scheduler.steps() > MAX_STEPS) {
           failure = new AssertionError("the job does not finish" + scheduler.stacks());
         }
       }
@@ -186,6 +209,7 @@ public final class Simulation {
   private void runRank(Settings settings, Platform platform, Cluster.Program program) {
     Interceptor preempt =
         call -> {
+          progressAt = Math.max(progressAt, scheduler.now());
           if (scheduler.random.nextInt(3) == 0) {
             scheduler.sleep(scheduler.jitter(), false);
           }
@@ -194,6 +218,7 @@ public final class Simulation {
     guard(
         () -> {
           Node node = Node.join(settings, platform, List.of(preempt));
+          nodes[settings.rank()] = node;
           joined++;
           try {
             program.run(node.world());

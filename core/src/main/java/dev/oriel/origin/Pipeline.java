@@ -305,7 +305,8 @@ public final class Pipeline {
    * Those operations may or may not take effect.
    */
   void disown() {
-    completion.disown(issued);
+    // Without an answer of their own, the next one would be dropped with them, even a refusal.
+    completion.disown(flush());
     if (outbox != null && !completion.test(buffersInUse)) {
       outbox.returnBorrowed();
     }

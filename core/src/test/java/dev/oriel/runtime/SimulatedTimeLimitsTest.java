@@ -184,6 +184,28 @@ class SimulatedTimeLimitsTest {
   }
 
   @Test
+  void aStartThatGaveUpDoesNotSwallowTheNextRefusal() {
+    Story.tell(
+        2,
+        story -> {
+          Window window = story.window();
+          window.setTimeLimit(SECOND);
+          if (story.rank() == 0) {
+            window.post(Group.of(1));
+            window.await();
+            window.lock(EXCLUSIVE, 0);
+            story.at(5);
+          } else {
+            try (Epoch _ = window.start(Group.of(0))) {
+              window.putLong(0, 0, 42);
+            }
+            assertTimesOut(story, "a post by ranks [0]", () -> window.start(Group.of(0)));
+            assertThat(window.tryLock(EXCLUSIVE, 0, SECOND)).isEmpty();
+          }
+        });
+  }
+
+  @Test
   void aFreeActsAsAClose() {
     Story.tell(
         2,

@@ -14,14 +14,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that is still in its handshake: one expected message after another. */
 final class Conversation implements Inbox.Handler {
-  /** All that a stranger can make this rank buffer. */
-  private static final int MAX_UNTRUSTED_BYTES = 1536;
+  /** A stranger's longest message. A refusal that names two jobs must fit. */
+  private static final int MAX_UNTRUSTED_BYTES = 1920;
 
   static final long NO_DEADLINE = Long.MAX_VALUE;
+  static final String UNPROVEN = "it could not prove the job's secret";
 
   final Link link;
   final Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
@@ -34,7 +36,13 @@ final class Conversation implements Inbox.Handler {
   Runnable onClosed = () -> {};
 
   /** Hears of a refusal, which may come in place of any message. */
-  Consumer<Handshake.Refusal> onRefusal = _ -> {};
+  Consumer<Handshake.Refusal> onRefusal = refusal -> onBroken.accept(refusal.reason());
+
+  /** This end's proof for a refusal, once the other end has earned it. */
+  String ownMac = "";
+
+  /** Tells whether a refusal's proof is the other end's. */
+  Predicate<String> isOthersMac = _ -> false;
 
   private final Outbox outbox;
   private final Consumer<Conversation> onEnd;
@@ -68,7 +76,7 @@ final class Conversation implements Inbox.Handler {
   }
 
   void refuse(Handshake.Kind kind, String reason) {
-    send(new Handshake.Refusal(kind, reason));
+    send(new Handshake.Refusal(kind, reason, ownMac));
     closeWhenSent();
   }
 
@@ -149,7 +157,9 @@ final class Conversation implements Inbox.Handler {
         HandshakeCodec.decode(body.asSlice(at, Frame.length(head)).toArray(JAVA_BYTE));
     if (message instanceof Handshake.Refusal refusal) {
       close();
-      onRefusal.accept(refusal);
+      boolean credible = refusal.kind() == Handshake.Kind.FINAL || isOthersMac.test(refusal.mac());
+      onRefusal.accept(
+          credible ? refusal : new Handshake.Refusal(Handshake.Kind.FINAL, UNPROVEN, ""));
     } else {
       handler.accept(message);
     }

@@ -75,15 +75,16 @@ public final class Conversations {
     conversation.expect(
         Handshake.Challenge.class,
         challenge -> {
+          conversation.isOthersMac = mac -> secret.accepts(mac, false, hello, challenge.nonce());
           conversation.send(new Handshake.Proof(secret.prove(true, hello, challenge.nonce())));
           conversation.expect(
               Handshake.Proof.class,
               proof -> {
-                if (secret.accepts(proof.mac(), false, hello, challenge.nonce())) {
+                if (conversation.isOthersMac.test(proof.mac())) {
                   conversation.inbox.trust();
                   onTrust.accept(conversation, hello);
                 } else {
-                  conversation.breakOff("it could not prove the job's secret");
+                  conversation.breakOff(Conversation.UNPROVEN);
                 }
               });
         });
@@ -130,8 +131,8 @@ public final class Conversations {
           }
           unproven.remove(conversation);
           conversation.inbox.trust();
-          admission.decide(
-              conversation, hello, new Handshake.Proof(secret.prove(false, hello, nonce)));
+          conversation.ownMac = secret.prove(false, hello, nonce);
+          admission.decide(conversation, hello, new Handshake.Proof(conversation.ownMac));
         });
   }
 

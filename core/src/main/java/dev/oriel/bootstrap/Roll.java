@@ -1,8 +1,11 @@
 package dev.oriel.bootstrap;
 
 import dev.oriel.spi.Link;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Member;
+import dev.oriel.wire.HandshakeCodec;
+import dev.oriel.wire.ProtocolViolation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -133,6 +136,9 @@ public final class Roll {
     conversation.expect(
         Member.class,
         member -> {
+          if (HandshakeCodec.encode(member).length > Frame.MAX_COPIED / MEMBERS_PER_MESSAGE) {
+            throw new ProtocolViolation("its addresses would not fit the directory");
+          }
           conversation.deadline = Conversation.NO_DEADLINE;
           arrive(rank, member);
         });
@@ -166,6 +172,9 @@ public final class Roll {
     conversation.expect(
         Handshake.Directory.class,
         directory -> {
+          if (members.size() + directory.members().size() > settings.size()) {
+            throw new ProtocolViolation("it listed more than " + settings.size() + " ranks");
+          }
           directory.members().forEach(member -> members.add(placed(member, rankZero)));
           if (isComplete()) {
             conversation.close();

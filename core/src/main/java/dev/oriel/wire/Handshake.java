@@ -16,7 +16,7 @@ public sealed interface Handshake {
 
   record Share(List<Long> ticket) implements Handshake {}
 
-  record Refusal(Kind kind, String reason) implements Handshake {}
+  record Refusal(Kind kind, String reason, String mac) implements Handshake {}
 
   enum Kind {
     FINAL,

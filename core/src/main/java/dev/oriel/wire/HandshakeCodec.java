@@ -42,7 +42,8 @@ public final class HandshakeCodec {
           out.setRefusal(
               Refusal.newBuilder()
                   .setKind(Refusal.Kind.valueOf(m.kind().name()))
-                  .setReason(m.reason()));
+                  .setReason(m.reason())
+                  .setMac(ByteString.fromHex(m.mac())));
       case Handshake.Share m -> out.setShare(Share.newBuilder().addAllTicket(m.ticket()));
       case Handshake.Member m -> out.setMember(encode(m));
       case Handshake.Directory m ->
@@ -93,7 +94,8 @@ public final class HandshakeCodec {
         boolean known = m.getKind() != Refusal.Kind.UNRECOGNIZED;
         yield new Handshake.Refusal(
             known ? Handshake.Kind.valueOf(m.getKind().name()) : Handshake.Kind.FINAL,
-            m.getReason());
+            m.getReason(),
+            hex(m.getMac()));
       }
       case SHARE -> new Handshake.Share(in.getShare().getTicketList());
       case MEMBER -> decode(in.getMember());

@@ -1,5 +1,7 @@
 package dev.oriel.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.layout.Layout;
@@ -32,6 +34,7 @@ public final class Regions {
   private final IdentityHashMap<Object, Placement> arrays = new IdentityHashMap<>();
 
   private long nextArrayAddress = -ARRAY_SPACING;
+  private long attachedBytes;
 
   /** Adds a region and returns its address. */
   public long attach(MemorySegment region) {
@@ -52,6 +55,7 @@ public final class Regions {
                     region.byteSize(), address, below.getValue().byteSize(), below.getKey()));
       }
       byAddress.put(address, region);
+      attachedBytes += region.byteSize();
     }
     if (placement != null) {
       placement.regions++;
@@ -80,7 +84,7 @@ public final class Regions {
     if (empty) {
       emptyAttaches.computeIfPresent(address, (_, count) -> count == 1 ? null : count - 1);
     } else {
-      byAddress.remove(address);
+      attachedBytes -= requireNonNull(byAddress.remove(address)).byteSize();
     }
     if (placement != null && --placement.regions == 0) {
       arrays.remove(array);
@@ -91,6 +95,11 @@ public final class Regions {
     byAddress.clear();
     emptyAttaches.clear();
     arrays.clear();
+    attachedBytes = 0;
+  }
+
+  public long attachedBytes() {
+    return attachedBytes;
   }
 
   /**

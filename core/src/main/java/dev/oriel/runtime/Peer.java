@@ -75,6 +75,7 @@ final class Peer {
       if (direct != null) {
         moved |= origin.collect(rank, direct);
       }
+      outbox.checkUnread();
       if (isStalled()) {
         links.markBusy(this);
       } else if (wasStalled) {

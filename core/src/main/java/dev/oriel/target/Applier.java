@@ -72,7 +72,10 @@ final class Applier {
 
   /** Returns why a whole layout cannot be reached, or null if it can. */
   @Nullable Fault check(long offset, Layout layout) {
-    return layout.size() == 0 || span(offset, layout, 0, layout.size()) != null
+    // Only a layout that repeats bytes gets further without a gap, and it could keep the agent
+    // walking for ever. Nothing is written through such a one, and its frames are still checked.
+    long length = Math.min(layout.size(), regions == null ? size : regions.attachedBytes() + 1);
+    return layout.size() == 0 || span(offset, layout, 0, length) != null
         ? null
         : outOfRange(offset, layout);
   }

@@ -6,18 +6,13 @@ import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
-import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.Peers;
-import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** What a target sends back to one origin on one window. */
 final class Replies {
-  /** Far more than can wait for an origin that keeps to its limits. */
-  private static final int MAX_PENDING = 4 * Limits.FETCH_BYTES;
-
   private final Peers peers;
   private final int worldRank;
   private final int context;
@@ -39,19 +34,19 @@ final class Replies {
   }
 
   void value(long bits, int width) {
-    Outbox out = answering();
+    Outbox out = answeringWithData();
     int at = out.reserve(width);
     Ops.store(out.memory(), at, width, bits);
     out.commit(Frame.head(Frame.REPLY, width, context), 0, width);
   }
 
   void copy(MemorySegment memory, long offset, int length) {
-    answering().add(Frame.head(Frame.REPLY, length, context), 0, memory, offset, length);
+    answeringWithData().add(Frame.head(Frame.REPLY, length, context), 0, memory, offset, length);
   }
 
   /** Answers a get: from window memory itself if that pays, and otherwise by copies. */
   void data(Span span, long position, int length) {
-    Outbox out = answering();
+    Outbox out = answeringWithData();
     MemorySegment direct = length >= Frame.MIN_BORROWED ? span.nativeSlice(position, length) : null;
     if (direct != null && direct.scope().isAlive()) {
       out.reserve(0);
@@ -71,7 +66,7 @@ final class Replies {
 
   /** Returns room for a fetch's result, at its positions. {@link #commit} sends it. */
   Span reserve(long position, int length) {
-    Outbox out = answering();
+    Outbox out = answeringWithData();
     int at = out.reserve(length);
     return Span.from(position, out.memory().asSlice(at, length));
   }
@@ -105,13 +100,16 @@ final class Replies {
     outbox().send(context, Signal.POST);
   }
 
+  /** One read can ask for a gigabyte, so the check after each read would come too late. */
+  private Outbox answeringWithData() {
+    outbox().checkUnread();
+    return answering();
+  }
+
+  /** Never throws, because a lock is granted or refused during another origin's frame. */
   private Outbox answering() {
-    Outbox out = outbox();
-    if (out.pending() > MAX_PENDING) {
-      throw new ProtocolViolation("it keeps asking for data that it does not read");
-    }
     refusedSinceAnswer = false;
-    return out;
+    return outbox();
   }
 
   private Outbox outbox() {

@@ -185,7 +185,8 @@ public final class Visit {
       throw new ProtocolViolation("it sent " + signal + " while its lock was still queued");
     }
     // An epoch can always be ended, however much other windows have parked.
-    park(head, 0, body, at, unlock ? 0 : Frame.HEADER_BYTES + Frame.bodyBytes(head));
+    boolean free = unlock && Frame.length(head) < Long.BYTES;
+    park(head, 0, body, at, free ? 0 : Frame.HEADER_BYTES + Frame.bodyBytes(head));
     parked.endsEpoch |= unlock;
   }
 

@@ -23,6 +23,9 @@ public final class Limits {
   /** A part is registered for direct access in pieces of this size, each with its own key. */
   public static final long PIECE_BYTES = 64 << 20;
 
+  /** Far more than can wait in the outbox to a rank that keeps to these limits. */
+  public static final int UNREAD_BYTES = 4 * FETCH_BYTES;
+
   private Limits() {}
 
   /** Frames sent ahead of a grant. All origins together can park at most 16 MiB at a target. */

@@ -81,6 +81,13 @@ public final class Outbox {
     return pending < Limits.OUTBOX_BYTES;
   }
 
+  /** Throws if the other end has made this one queue more than any correct rank can. */
+  public void checkUnread() {
+    if (pending > Limits.UNREAD_BYTES) {
+      throw new ProtocolViolation("it keeps asking for answers that it does not read");
+    }
+  }
+
   /** Makes room for a frame, and returns where in {@link #memory} its body goes. */
   public int reserve(int bodyBytes) {
     series = 0;

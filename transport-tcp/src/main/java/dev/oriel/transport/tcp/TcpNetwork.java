@@ -24,6 +24,9 @@ final class TcpNetwork implements Network {
   /** All the ranks of a large job may dial rank 0 at once. The kernel caps this. */
   private static final int BACKLOG = 4096;
 
+  /** Between turns the links are served, and the descriptors of closed sockets are freed. */
+  private static final int ACCEPTS_PER_TURN = 64;
+
   private static final long PAUSE_NANOS = 1_000_000;
 
   private final Host host;
@@ -109,7 +112,11 @@ final class TcpNetwork implements Network {
 
   private void accept(ServerSocketChannel server) {
     try {
-      for (SocketChannel socket = server.accept(); socket != null; socket = server.accept()) {
+      for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        SocketChannel socket = server.accept();
+        if (socket == null) {
+          return;
+        }
         host.accepted(this, TcpLink.open(this, host, socket, null));
       }
     } catch (IOException _) {

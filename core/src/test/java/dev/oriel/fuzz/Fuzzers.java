@@ -1,0 +1,46 @@
+package dev.oriel.fuzz;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import dev.oriel.layout.LayoutFuzzing;
+import dev.oriel.runtime.FrameFuzzing;
+import dev.oriel.runtime.HandshakeFuzzing;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Jazzer's entry points; docs/security.md has the command. The name keeps them out of an ordinary
+ * build, where Jazzer's agent would instrument every other test. {@link SavedInputsTest} runs
+ * there.
+ */
+class Fuzzers {
+  @MethodSource
+  @FuzzTest(maxDuration = "10m")
+  void frames(byte[] input) {
+    FrameFuzzing.fuzzerTestOneInput(input);
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "10m")
+  void handshakes(byte[] input) {
+    HandshakeFuzzing.fuzzerTestOneInput(input);
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "10m")
+  void layouts(byte[] input) {
+    LayoutFuzzing.fuzzerTestOneInput(input);
+  }
+
+  static List<byte[]> frames() throws IOException {
+    return SavedInputsTest.saved("frames");
+  }
+
+  static List<byte[]> handshakes() throws IOException {
+    return SavedInputsTest.saved("handshakes");
+  }
+
+  static List<byte[]> layouts() throws IOException {
+    return SavedInputsTest.saved("layouts");
+  }
+}

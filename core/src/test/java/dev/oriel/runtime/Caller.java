@@ -1,0 +1,136 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Proofs;
+import dev.oriel.spi.Link;
+import dev.oriel.spi.Network;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Handshake.Hello;
+import dev.oriel.wire.HandshakeCodec;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The other end of one handshake with a {@link LoneRank}. */
+final class Caller {
+  static final Handshake.Member MEMBER =
+      new Handshake.Member(
+          0, Map.of("TCP", new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)));
+
+  final ScriptedLink link = new ScriptedLink();
+  final List<Handshake> heard = new ArrayList<>();
+
+  private final LoneRank rank;
+  private final boolean dials;
+  private Hello hello = hello(1, true);
+  private String challenge = "";
+
+  private Caller(LoneRank rank, boolean dials) {
+    this.rank = rank;
+    this.dials = dials;
+    link.onWrite = this::hear;
+  }
+
+  /** Connects to the rank. */
+  static Caller dialling(LoneRank rank) {
+    var caller = new Caller(rank, true);
+    rank.engine.connector.accepted(Transport.TCP, caller.link);
+    return caller;
+  }
+
+  /** Sits where the rank expects rank 0's rendezvous. */
+  static Caller reportedTo(LoneRank rank) {
+    var caller = new Caller(rank, false);
+    rank.engine.roll.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
+    rank.serve(caller.link);
+    return caller;
+  }
+
+  /** Sits where rank 0, after the rendezvous, expects rank 1. */
+  static Caller dialledBy(LoneRank rank) {
+    var caller = new Caller(rank, false);
+    rank.engine.agent.networks.put(
+        Transport.TCP, new Dialler(new ArrayList<>(List.of(caller.link))));
+    rank.engine.connector.want(1);
+    rank.engine.connector.dialWanted(0);
+    rank.serve(caller.link);
+    return caller;
+  }
+
+  /** Returns rank 0, at whose rendezvous so many ranks have arrived, itself included. */
+  static LoneRank rankZero(int arrivals) {
+    var rank = new LoneRank(0);
+    rank.engine.roll.open(MEMBER);
+    for (int other = LoneRank.SIZE - 1; other > LoneRank.SIZE - arrivals; other--) {
+      dialling(rank).say(hello(other, true)).prove().say(MEMBER);
+    }
+    return rank;
+  }
+
+  static Hello hello(int fromRank, boolean joining) {
+    return new Hello(
+        Frame.PROTOCOL_VERSION, LoneRank.JOB, LoneRank.SIZE, fromRank, 0, joining, "00".repeat(16));
+  }
+
+  Caller say(Handshake message) {
+    note(message);
+    link.feedControl(0, HandshakeCodec.encode(message));
+    rank.serve(link);
+    return this;
+  }
+
+  Caller prove() {
+    return say(proof(LoneRank.SECRET));
+  }
+
+  Handshake.Proof proof(String secret) {
+    return Proofs.of(secret, dials, hello, challenge);
+  }
+
+  /** A handshake's messages are small, so each write holds whole frames. */
+  private void hear(ByteBuffer bytes) {
+    bytes.order(ByteOrder.LITTLE_ENDIAN);
+    while (bytes.hasRemaining() && !rank.engine.conversations.isEmpty() && !isHandedOver()) {
+      byte[] body = new byte[Frame.length(bytes.getLong())];
+      bytes.position(bytes.position() + Long.BYTES).get(body);
+      heard.add(HandshakeCodec.decode(body));
+      note(heard.getLast());
+    }
+  }
+
+  boolean isHandedOver() {
+    return rank.engine.links.linked().stream().anyMatch(peer -> link.equals(peer.link()));
+  }
+
+  private void note(Handshake message) {
+    if (message instanceof Hello said) {
+      hello = said;
+    } else if (message instanceof Handshake.Challenge(String nonce)) {
+      challenge = nonce;
+    }
+  }
+
+  /** Hands out the given links, and then ones on which nobody answers. */
+  private record Dialler(List<Link> links) implements Network {
+    @Override
+    public InetSocketAddress listen(InetSocketAddress address) {
+      return address;
+    }
+
+    @Override
+    public Link dial(InetSocketAddress address) {
+      return links.isEmpty() ? new ScriptedLink() : links.removeFirst();
+    }
+
+    @Override
+    public void wake() {}
+
+    @Override
+    public void close() {}
+  }
+}

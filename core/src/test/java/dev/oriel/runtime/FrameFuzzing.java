@@ -1,0 +1,207 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Messages;
+import dev.oriel.Op;
+import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.Receive;
+import dev.oriel.fuzz.Allocation;
+import dev.oriel.fuzz.Choices;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Layout;
+import dev.oriel.layout.LayoutCodec;
+import dev.oriel.memory.Span;
+import dev.oriel.origin.Operation;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.origin.Transfer;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.ProtocolViolation;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * Has two peers send a real rank whatever the input says, between that rank's own requests. They
+ * may be cut off for breaking the protocol. Nothing else may be thrown, and no guard byte change.
+ */
+public final class FrameFuzzing {
+  private static final int GUARD = 256;
+  private static final byte GUARD_BYTE = 0x5A;
+
+  /** Large enough for payloads that bypass the inbox and the outbox. */
+  private static final int AREA = Frame.MIN_BORROWED + (8 << 10);
+
+  private static final int MAX_BODY_BYTES = 512 << 10;
+  private static final MemorySegment GUARD_BYTES =
+      MemorySegment.ofArray(new byte[GUARD]).fill(GUARD_BYTE);
+
+  /** A window, a get's buffer and a receive's, each between guards. */
+  private static final MemorySegment NATIVE = Arena.ofAuto().allocate(start(3), Long.BYTES);
+
+  /** Two attached regions. On the heap, their addresses are the same in every run. */
+  private static final MemorySegment ATTACHED = MemorySegment.ofArray(new byte[start(2)]);
+
+  private final Choices choices;
+  private final LoneRank rank = new LoneRank(0);
+  private final ScriptedLink[] links = {rank.link(1), rank.link(2)};
+  private final WindowState[] windows = {
+    rank.window(area(NATIVE, 0)), rank.window(MemorySegment.NULL)
+  };
+  private final Mailbox mailbox = rank.engine.mail.open(Roster.WORLD);
+  private final long attachedAt = windows[1].exposure.attach(area(ATTACHED, 0));
+  private int bodyBytesLeft = MAX_BODY_BYTES;
+
+  private FrameFuzzing(byte[] input) {
+    choices = new Choices(input);
+    windows[1].exposure.attach(area(ATTACHED, 1));
+  }
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    // A peer that does not read can have 16 MiB of answers wait, which an unlock then copies.
+    Allocation.assertBelow(80 << 20, () -> new FrameFuzzing(input).run());
+  }
+
+  private void run() {
+    NATIVE.fill(GUARD_BYTE);
+    ATTACHED.fill(GUARD_BYTE);
+    while (choices.hasMore() && !rank.engine.isStopped()) {
+      int step = choices.below(256);
+      int peer = 1 + (step & 1);
+      ScriptedLink link = links[peer - 1];
+      WindowState window = windows[step >> 1 & 1];
+      if (link.closed) {
+        break;
+      } else if (step < 192) {
+        send(link, window, (step >> 2) % 12);
+      } else {
+        act(link, window, peer, (step >> 2) % 16);
+      }
+      rank.serve(link);
+    }
+    checkGuards(NATIVE);
+    checkGuards(ATTACHED);
+    for (int peer = 1; peer < LoneRank.SIZE; peer++) {
+      String failure = rank.failure(peer);
+      if (failure != null && failure.contains("could not be handled")) {
+        throw new AssertionError(failure);
+      }
+    }
+  }
+
+  private void send(ScriptedLink link, WindowState window, int what) {
+    int context = window.context;
+    switch (what) {
+      case 0 -> link.feed(choices.bytes());
+      case 1 -> link.feedControl(choices.below(6), choices.bytes());
+      case 2, 3 -> link.feed(context, choices.among(Signal.values()));
+      case 4 -> define(link, context, choices.bytes());
+      case 5 -> define(link, context, strided());
+      case 6 ->
+          link.feed(
+              context, new Control.Precheck(place(window), choices.below(3), choices.number()));
+      case 7 ->
+          link.feed(
+              Roster.WORLD,
+              choices.below(2) == 0
+                  ? new Control.Offer(choices.below(6), choices.below(4), choices.number())
+                  : new Control.Accept(choices.below(4), choices.number()));
+      default -> sendData(link, window);
+    }
+  }
+
+  private void define(ScriptedLink link, int context, byte[] description) {
+    long offset = (long) description.length << 32 | choices.below(3);
+    link.feed(Frame.head(Frame.LAYOUT, description.length, context), offset, description);
+  }
+
+  private byte[] strided() {
+    try {
+      return LayoutCodec.encode(
+          Layout.block(choices.below(256))
+              .repeat(choices.number(), choices.number())
+              .repeat(choices.number(), choices.number()));
+    } catch (ArithmeticException _) {
+      return new byte[0];
+    }
+  }
+
+  private void sendData(ScriptedLink link, WindowState window) {
+    int kind = choices.below(16);
+    long head =
+        Frame.head(
+            kind,
+            choices.among(Op.values()),
+            choices.among(Element.values()),
+            (int) choices.number() & 0x7FFFF,
+            kind == Frame.MESSAGE || kind == Frame.BODY ? choices.below(6) : window.context);
+    int bytes;
+    try {
+      bytes = Math.min(Frame.bodyBytes(head), bodyBytesLeft);
+    } catch (ProtocolViolation _) {
+      bytes = 0;
+    }
+    bodyBytesLeft -= bytes;
+    var body = ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    boolean series = kind == Frame.PUT_SERIES || kind == Frame.ACCUMULATE_SERIES;
+    for (int word = 0; word < 4 && body.remaining() >= Long.BYTES; word++) {
+      body.putLong(series ? place(window) : choices.number());
+    }
+    link.feed(head, kind >= Frame.PUT_SERIES ? place(window) : choices.number(), body.array());
+  }
+
+  private long place(WindowState window) {
+    return choices.number() + (window.isDynamic() ? attachedAt : 0);
+  }
+
+  /** Does what the rank's own program or its network might. */
+  private void act(ScriptedLink link, WindowState window, int peer, int what) {
+    Pipeline pipeline = window.accessLocked(peer).pipeline();
+    switch (what) {
+      case 0, 1 -> window.exposure.setFenced(what == 0);
+      case 2 -> window.exposure.visit(peer).post();
+      case 3 -> link.full = !link.full;
+      case 4 -> link.readBytes = 7 + 61 * choices.below(256);
+      case 5 -> pipeline.flush();
+      case 6 -> window.accessLocked(peer).requestLock(Signal.LOCK_SHARED, 1);
+      case 7 -> pipeline.fetch(Frame.FETCH, Op.SUM, Element.LONG, 0, 1, 0, null);
+      case 8 -> pipeline.tryGet(0, area(NATIVE, 1).asSlice(AREA - 24));
+      case 9 -> get(pipeline, Layout.block(AREA));
+      case 10 -> get(pipeline, Layout.block(8).repeat(2, AREA - 8));
+      case 11 ->
+          rank.engine.mail.post(mailbox, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
+      case 12 -> rank.engine.mail.send(peer, Roster.WORLD, 0, NATIVE);
+      case 13 -> window.accessLocked(peer).giveUp();
+      case 14 -> window.exposure.withdraw();
+      default -> window.end();
+    }
+  }
+
+  /**
+   * The span's segment takes in the guards, so only Oriel's own checks keep a reply out of them.
+   */
+  private static void get(Pipeline pipeline, Layout into) {
+    Span result = Span.of(NATIVE, start(1), into);
+    var get =
+        new Operation(
+            Frame.GET, Op.NO_OP, Element.BYTE, Layout.block(into.size()), null, 0, result);
+    pipeline.submit(new Transfer(get, 0, 0, into.size(), false, false));
+  }
+
+  private static int start(int area) {
+    return GUARD + area * (AREA + GUARD);
+  }
+
+  private static MemorySegment area(MemorySegment memory, int index) {
+    return memory.asSlice(start(index), AREA);
+  }
+
+  private static void checkGuards(MemorySegment memory) {
+    for (long at = 0; at < memory.byteSize(); at += AREA + GUARD) {
+      if (memory.asSlice(at, GUARD).mismatch(GUARD_BYTES) >= 0) {
+        throw new AssertionError("the guard at " + at + " was overwritten");
+      }
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Group;
+import dev.oriel.Info;
+import dev.oriel.Transport;
+import dev.oriel.WindowFlavor;
+import dev.oriel.bootstrap.Rendezvous;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.shm.LocalProcess;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+
+/** One real rank of three, with no thread and no clock. The test plays the other two. */
+final class LoneRank {
+  static final int SIZE = 3;
+  static final String SECRET = "open sesame";
+  static final String JOB = "lone";
+
+  private static final Platform STILL =
+      new Platform() {
+        @Override
+        public long nanoTime() {
+          return 0;
+        }
+
+        @Override
+        public void halt(int status) {}
+      };
+
+  final Engine engine;
+
+  LoneRank(int rank) {
+    var variables =
+        Map.of(
+            "ORIEL_RANK",
+            Integer.toString(rank),
+            "ORIEL_SIZE",
+            Integer.toString(SIZE),
+            "ORIEL_SECRET",
+            SECRET,
+            "ORIEL_JOB",
+            JOB,
+            "ORIEL_TRANSPORT",
+            "tcp");
+    engine = new Engine(Settings.of(variables, Rendezvous.inMemory()), STILL);
+  }
+
+  /** Returns the link to a rank, as if its handshake were over. */
+  ScriptedLink link(int rank) {
+    var link = new ScriptedLink();
+    var inbox = new Inbox(0);
+    inbox.trust();
+    engine.links.linked(rank, Transport.TCP, link, inbox);
+    return link;
+  }
+
+  /** Makes a window at rank 0, which is dynamic if it has no memory. */
+  WindowState window(MemorySegment data) {
+    int context = engine.roster.newContext();
+    var team = new Team(Group.of(0, 1, 2), 0, _ -> context);
+    var memory = new WindowMemory(engine, team);
+    memory.adopt(data);
+    var flavor = data.byteSize() == 0 ? WindowFlavor.DYNAMIC : WindowFlavor.CREATE;
+    var window =
+        new WindowState(
+            engine,
+            team,
+            new WindowState.Shape(flavor, _ -> data.byteSize(), _ -> 1),
+            memory,
+            new Lodgers(engine, team, _ -> new LocalProcess(0, 0)),
+            Hints.atCreation(Info.EMPTY, false));
+    engine.roster.add(window);
+    return window;
+  }
+
+  /** Handles all that the link has been fed. */
+  void serve(ScriptedLink link) {
+    boolean moved = true;
+    while (moved) {
+      moved = engine.conversations.serve(link) ? link.hasInput() : engine.links.serve(link);
+    }
+    engine.links.flush();
+  }
+
+  /** Returns why a rank has been cut off, or null. */
+  String failure(int rank) {
+    Fault fault = engine.membership.failure(rank);
+    return fault == null ? null : fault.reason();
+  }
+}

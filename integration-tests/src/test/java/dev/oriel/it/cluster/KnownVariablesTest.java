@@ -35,7 +35,7 @@ class KnownVariablesTest {
 
   @Test
   void theManualListsEveryVariable() throws IOException {
-    assertThat(namesIn(List.of(Command.ROOT.resolve("docs/clusters.md"))))
+    assertThat(namesIn(List.of(Command.ROOT.resolve("docs/settings.md"))))
         .containsAll(Variables.KNOWN);
   }
 

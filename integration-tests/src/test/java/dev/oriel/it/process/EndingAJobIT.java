@@ -17,7 +17,11 @@ class EndingAJobIT {
   @ParameterizedTest
   @CsvSource({"INT, 130, willing", "TERM, 143, stubborn", "KILL, 137, stubborn"})
   void signalToTheLauncherLeavesNothing(String signal, int status, String ranksAre) {
-    try (Running job = Command.ranks(2, Idler.class, ranksAre).start()) {
+    // A build that a script runs in the background ignores SIGINT, and its children inherit that.
+    Command command =
+        Command.ranks(2, Idler.class, ranksAre)
+            .under("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV");
+    try (Running job = command.start()) {
       job.awaitOut("secret", 2);
       Path folder = Path.of(job.out().lines().findFirst().orElseThrow()).getParent();
       List<ProcessHandle> ranks = List.of(job.rank(0), job.rank(1));

@@ -3,7 +3,6 @@ package dev.oriel.it.conformance;
 import dev.oriel.Transport;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -16,14 +15,11 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 final class Fabrics implements TestTemplateInvocationContextProvider {
   private static final String DEFAULT = "tcp,shm,mixed";
 
-  /** An adapter cannot listen on loopback. */
-  private static final String SECRET = UUID.randomUUID().toString();
-
   private static final List<Fabric> KNOWN =
       List.of(
           new Fabric("tcp", builder -> builder.transport(Transport.TCP)),
           new Fabric("shm", builder -> builder.transport(Transport.SHM)),
-          new Fabric("rdma", builder -> builder.transport(Transport.RDMA).secret(SECRET)),
+          new Fabric("rdma", builder -> builder.transport(Transport.RDMA)),
           // Ranks 0 and 1 share memory, as do 3 and 4 with them. Ranks 2 and 5 are reached by TCP.
           new Fabric(
               "mixed",

@@ -139,4 +139,9 @@ final class Fixtures {
       LockSupport.parkNanos(100_000);
     }
   }
+
+  /** Returns how often to repeat a race, which {@code oriel.it.maxRepeats} caps for an emulator. */
+  static int repeats(int wanted) {
+    return Math.min(wanted, Integer.getInteger("oriel.it.maxRepeats", wanted));
+  }
 }

@@ -10,6 +10,7 @@ import static dev.oriel.it.conformance.Fixtures.locked;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
+import static dev.oriel.it.conformance.Fixtures.repeats;
 import static dev.oriel.it.conformance.Fixtures.tell;
 import static dev.oriel.it.conformance.Fixtures.zeros;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -325,7 +326,7 @@ class LocksTest {
     fabric.run(
         2,
         world -> {
-          for (long round = 1; round <= 1000; round++) {
+          for (long round = 1; round <= repeats(1000); round++) {
             Window window = world.allocateWindow(8);
             if (world.rank() == 1) {
               window.lock(EXCLUSIVE, 0);

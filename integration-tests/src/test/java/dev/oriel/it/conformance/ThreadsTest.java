@@ -11,6 +11,7 @@ import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.onRank;
 import static dev.oriel.it.conformance.Fixtures.refused;
+import static dev.oriel.it.conformance.Fixtures.repeats;
 import static dev.oriel.it.conformance.Fixtures.tell;
 import static dev.oriel.it.conformance.Fixtures.until;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -54,7 +55,7 @@ class ThreadsTest {
                                   Task.KINDS.get(slot % 2).get(),
                                   () -> {
                                     long[] back = {0};
-                                    for (long i = 1; i <= 1000; i++) {
+                                    for (long i = 1; i <= repeats(1000); i++) {
                                       window.putLong(1, 8L * slot, 8 * i + slot);
                                       window.flush(1);
                                       window.get(1, 8L * slot, back);

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Cluster;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,15 +21,26 @@ import org.junit.jupiter.api.io.TempDir;
 class ChoiceIT {
   @TempDir Path folder;
 
+  private String rendezvous;
+
+  @BeforeEach
+  void meetInAFile() {
+    rendezvous = "file:" + folder.resolve("rendezvous");
+  }
+
   @Test
-  void aJobWithoutASecretStaysOnLoopback() {
-    assertThat(reasons("", Transport.AUTO, Transport.AUTO))
+  void aJobWithoutASecretStaysOnLoopback() throws IOException {
+    // A rendezvous in a file would supply a secret.
+    try (var free = new ServerSocket(0, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
+      rendezvous = "127.0.0.1:" + free.getLocalPort();
+    }
+    assertThat(reasons(Transport.AUTO, Transport.AUTO))
         .allMatch(why -> why.contains("needs a secret"));
   }
 
   @Test
   void bothEndsKnowWhyATcpRankIsNotReachedByRdma() {
-    assertThat(reasons(UUID.randomUUID().toString(), Transport.AUTO, Transport.TCP))
+    assertThat(reasons(Transport.AUTO, Transport.TCP))
         .satisfiesExactly(
             why -> assertThat(why).startsWith("rank 1 offers no RDMA"),
             why -> assertThat(why).isEqualTo("this rank's transport is tcp"));
@@ -34,22 +48,21 @@ class ChoiceIT {
 
   @Test
   void aRankThatInsistsDoesNotFallBack() {
-    assertThat(reasons(UUID.randomUUID().toString(), Transport.TCP, Transport.RDMA).getLast())
+    assertThat(reasons(Transport.TCP, Transport.RDMA).getLast())
         .startsWith("threw RDMA cannot be used: rank 0 offers no RDMA");
   }
 
-  private List<String> reasons(String secret, Transport first, Transport second) {
+  private List<String> reasons(Transport first, Transport second) {
     var other =
-        CompletableFuture.supplyAsync(
-            () -> reason(1, secret, second), task -> new Thread(task).start());
-    return List.of(reason(0, secret, first), other.join());
+        CompletableFuture.supplyAsync(() -> reason(1, second), task -> new Thread(task).start());
+    return List.of(reason(0, first), other.join());
   }
 
-  private String reason(int rank, String secret, Transport transport) {
-    var builder = Cluster.builder().rank(rank).size(2).secret(secret).transport(transport);
+  private String reason(int rank, Transport transport) {
+    var builder = Cluster.builder().rank(rank).size(2).transport(transport);
     // As between hosts.
     builder.sharedMemoryFolder(folder.resolve("none"));
-    try (Cluster cluster = builder.rendezvous("file:" + folder.resolve("rendezvous")).join()) {
+    try (Cluster cluster = builder.rendezvous(rendezvous).join()) {
       String why = cluster.whyNotRdma(1 - rank).orElse("it is RDMA");
       cluster.world().barrier();
       return why;

@@ -24,7 +24,7 @@ class SenderLimitsTest {
   private static final int CALLS = 4000;
   private static final Duration A_WHILE = Duration.ofSeconds(10);
 
-  private final Simulation simulation = new Simulation(Simulation.seeds(1).sum(), 3);
+  private final Simulation simulation = new Simulation(Long.getLong("oriel.seed", 0), 3);
   private int returned;
 
   @Test

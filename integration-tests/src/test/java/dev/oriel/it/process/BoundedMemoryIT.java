@@ -24,6 +24,7 @@ class BoundedMemoryIT {
   private static final long GIB = 1 << 30;
 
   @Test
+  @Tag("slow")
   void inOneCallEach() {
     exchange(GIB, "shared");
   }

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Locked access between separate JVMs, over TCP. */
 class LockedAccessIT {
   @Test
+  @Tag("slow")
   void putAndGetReachPastFourGibibytes() {
     assertThat(overTcp(2, PastFourGibibytes.class).outLines())
         .containsExactlyInAnyOrder(

@@ -21,6 +21,7 @@ class RandomProgramsIT {
   }
 
   @Test
+  @Tag("slow")
   void onUpToFourRanksOfAMixedCluster() {
     run("auto,auto,tcp", Simulation.seeds(4));
   }

@@ -25,6 +25,7 @@ class MixedClusterIT {
   private static final String THREE_LOCAL_TWO_REMOTE = "auto,auto,auto,tcp,tcp";
 
   @Test
+  @Tag("slow")
   void oneWordLosesNoneOfAMillionUpdatesAndNoLockerStarves() {
     Result result =
         Command.ranks(5, Contention.class)

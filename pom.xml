@@ -136,6 +136,16 @@
       </activation>
       <build>
         <plugins>
+          <!-- An older Java's jar tool cannot read a descriptor of Java 25. The jars are then
+               automatic modules of the same names. -->
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>module-info.class</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
           <!-- The toolchains plugin fails too when there is none, but does not say what to do. -->
           <plugin>
             <artifactId>maven-antrun-plugin</artifactId>

@@ -1,5 +1,7 @@
 /** MPI's one-sided communication for Java. Transports are found on the class or module path. */
+@SuppressWarnings("requires-automatic")
 module dev.oriel {
+  requires com.google.protobuf;
   requires dev.oriel.proto;
   requires static transitive org.jspecify;
 

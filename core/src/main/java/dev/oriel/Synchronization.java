@@ -25,9 +25,9 @@ public interface Synchronization {
   Epoch lock(LockType type, int rank, Assertion... assertions);
 
   /**
-   * As {@link #lock(LockType, int)}, but waits for the grant, and for no longer than the timeout. A
-   * target that does not answer adds up to a second. The time starts once this thread's earlier
-   * locks have been granted (L2).
+   * As {@link #lock(LockType, int)}, but waits for the grant, and for no longer than the timeout.
+   * That includes the wait for this thread's earlier locks (L2). A target that does not answer adds
+   * up to a second.
    *
    * @return the epoch, or nothing if the lock was not to be had, which changes nothing
    */

@@ -38,9 +38,9 @@ public interface Window extends Synchronization, Transfers, Atomics, AutoCloseab
   MemorySegment sharedQuery(int rank);
 
   /**
-   * Limits how long a call on this window waits for any one thing, on this rank. When the time runs
-   * out the call throws {@link ErrorClass#TIMEOUT}, and leaves what an interrupt would. At first
-   * there is no limit. {@link #close} has none, since it waits for no other rank's call.
+   * Limits how long a call on this window waits in all, on this rank. When the time runs out the
+   * call throws {@link ErrorClass#TIMEOUT}, and leaves what an interrupt would. At first there is
+   * no limit. {@link #close} has none, since it waits for no other rank's call.
    */
   void setTimeLimit(Duration limit);
 

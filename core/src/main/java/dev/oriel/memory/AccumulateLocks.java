@@ -3,6 +3,8 @@ package dev.oriel.memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The locks under which every accumulate on a part runs, small or large and by any route (A2).
@@ -76,6 +78,16 @@ public final class AccumulateLocks {
       }
     }
     return stripes;
+  }
+
+  /** Returns the world ranks that hold any of these stripes. */
+  public List<Long> holders(int stripes) {
+    return IntStream.range(0, STRIPES)
+        .filter(stripe -> (stripes >> stripe & 1) != 0)
+        .mapToObj(stripe -> (long) WORD.getVolatile(words, (long) stripe << LINE_SHIFT) - 1)
+        .filter(worldRank -> worldRank >= 0)
+        .distinct()
+        .toList();
   }
 
   /** Takes all of these stripes, or none. */

@@ -42,7 +42,14 @@ final class Acquirer {
       do {
         window.checkLive();
         epochs.checkLock(access);
-      } while (patience.awaitGrants(null));
+      } while (timeoutNanos == UNTIMED && patience.awaitGrants(null));
+      if (timeoutNanos != UNTIMED) {
+        if (!patience.awaitGrantsWithin(timeoutNanos)) {
+          return NOT_LOCKED;
+        }
+        window.checkLive();
+        epochs.checkLock(access);
+      }
       access.completion().checkAlive();
       epochs.beginLock(access);
       if (!access.tryLockWord(mode) && !acquire(access, mode, timeoutNanos)) {
@@ -110,11 +117,11 @@ final class Acquirer {
 
   private boolean retryWord(Access access, Signal mode) {
     for (int i = 0; i < RETRIES && access.mayRetryWord(); i++) {
-      engine.unlock();
+      long waited = engine.suspend();
       for (int spin = 0; spin < SPINS_PER_RETRY; spin++) {
         Thread.onSpinWait();
       }
-      engine.lock();
+      engine.resume(waited);
       epochs.checkStillOpening(access);
       if (access.tryLockWord(mode)) {
         return true;
@@ -137,7 +144,8 @@ final class Acquirer {
     }
     if (cancelled) {
       access.cancelLock();
-      if (!patience.await(access, access.lockTicket(), CANCEL_NANOS)) {
+      if (!engine.await(
+          access.completion(), access.lockTicket(), access.worldRank(), CANCEL_NANOS)) {
         return false;
       }
     }

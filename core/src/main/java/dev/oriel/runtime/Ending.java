@@ -30,23 +30,35 @@ final class Ending {
   }
 
   void free() {
-    engine.locked(this::checkFree);
+    long waited;
+    engine.lock();
+    try {
+      checkFree();
+    } finally {
+      waited = engine.suspend();
+    }
     attributes.deleteAll();
-    engine.locked(
-        () -> {
-          // A callback may have opened an epoch, or ended the window.
-          checkFree();
-          end();
-          try {
-            patience.await(
-                _ -> window.isReleased(),
-                Engine.ANYBODY,
-                () -> window.departure.missing() + " to free or close it");
-          } finally {
-            withdrawUserMemory();
-            awaitKeys();
-          }
-        });
+    engine.resume(waited);
+    try {
+      // A callback may have opened an epoch, or ended the window.
+      checkFree();
+      endAndAwaitOthers();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void endAndAwaitOthers() {
+    end();
+    try {
+      patience.await(
+          _ -> window.isReleased(),
+          Engine.ANYBODY,
+          () -> window.departure.missing() + " to free or close it");
+    } finally {
+      withdrawUserMemory();
+      awaitKeys();
+    }
   }
 
   void close() {

@@ -73,8 +73,22 @@ final class Engine {
             platform::nanoTime);
   }
 
+  /** Takes the lock for a call that has not waited yet. */
   void lock() {
+    resume(0);
+  }
+
+  /** Takes the lock again for a call that has waited so long, as {@link #suspend} said. */
+  void resume(long waitedNanos) {
     lock.lock();
+    waits.waitedNanos = waitedNanos;
+  }
+
+  /** Releases the lock in the middle of a call, and returns how long that has waited. */
+  long suspend() {
+    long waitedNanos = waits.waitedNanos;
+    unlock();
+    return waitedNanos;
   }
 
   void unlock() {

@@ -43,7 +43,7 @@ final class InPlace {
   void lockStripe(Access access, Part part, long offset) {
     int stripe = AccumulateLocks.stripeAt(offset);
     if (!part.stripes().tryLock(stripe)) {
-      lockStripes(access, part, 1 << stripe);
+      lockStripes(access, part, 1 << stripe, 0);
     }
   }
 
@@ -51,6 +51,7 @@ final class InPlace {
   private void accumulate(Access access, Part part, long offset, Span target, Operation operation) {
     Layout layout = operation.target();
     long start = offset + layout.low();
+    long waited = 0;
     for (long position = 0; position < operation.length(); ) {
       int length = operation.piece(position, Frame.MAX_COPIED);
       int stripes =
@@ -58,7 +59,7 @@ final class InPlace {
               ? AccumulateLocks.stripesOf(start + position, start + position + length)
               : AccumulateLocks.stripesOf(start, offset + layout.high());
       window.checkLive();
-      lockStripes(access, part, stripes);
+      waited = lockStripes(access, part, stripes, waited);
       try {
         Reduction.apply(
             operation.element(),
@@ -75,21 +76,30 @@ final class InPlace {
     }
   }
 
-  private void lockStripes(Access access, Part part, int stripes) {
+  /** Takes and returns how long the call has waited. */
+  private long lockStripes(Access access, Part part, int stripes, long waitedBefore) {
     for (int yields = 0; yields < YIELDS; yields++) {
       if (part.stripes().tryLockAll(stripes)) {
-        return;
+        return waitedBefore;
       }
       engine.platform.giveWay();
     }
     long start = engine.platform.nanoTime();
+    long waited = waitedBefore;
     while (!part.stripes().tryLockAll(stripes)) {
-      long waited = engine.platform.nanoTime() - start;
+      long here = engine.platform.nanoTime() - start;
       Waits.checkInterrupt();
-      window.patience.checkLimit(waited, "an accumulate lock");
-      engine.locked(() -> checkHolders(access, part, waited > RECLAIM_NANOS ? stripes : 0));
+      window.patience.check(
+          waited,
+          waitedBefore + here,
+          () ->
+              "an accumulate lock on rank %d: held by world ranks %s"
+                  .formatted(access.rank(), part.stripes().holders(stripes)));
+      waited = waitedBefore + here;
+      engine.locked(() -> checkHolders(access, part, here > RECLAIM_NANOS ? stripes : 0));
       engine.platform.park(NAP_NANOS);
     }
+    return waited;
   }
 
   private void checkHolders(Access access, Part part, int stripes) {

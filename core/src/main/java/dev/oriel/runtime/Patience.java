@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waits of one window or communicator. They keep to its time limit, and one that lasts long
- * logs what it waits for. The caller holds the engine lock.
+ * The waits of one window or communicator. All those of one call together keep to its time limit,
+ * and a call that has waited long logs what for. The caller holds the engine lock.
  */
 final class Patience {
   private static final long COMPLAIN_NANOS = 30_000_000_000L;
@@ -43,7 +43,7 @@ final class Patience {
   /** Waits for something that a world rank, or {@link Engine#ANYBODY}, brings about. */
   void await(LongPredicate ready, int worldRank, Supplier<String> what) {
     long limit = limitNanos;
-    if (!engine.await(ready, 0, worldRank, Math.min(limit, COMPLAIN_NANOS))
+    if (!awaitQuietly(ready, 0, worldRank, limit)
         && !awaitLonger(ready, 0, worldRank, limit, what)) {
       throw timeout(limit, what.get());
     }
@@ -61,7 +61,7 @@ final class Patience {
   boolean await(Access access, long ticket, long limit) {
     LongPredicate ready = access.completion();
     return ready.test(ticket)
-        || engine.await(ready, ticket, access.worldRank(), Math.min(limit, COMPLAIN_NANOS))
+        || awaitQuietly(ready, ticket, access.worldRank(), limit)
         || awaitLonger(ready, ticket, access.worldRank(), limit, () -> inquire(access));
   }
 
@@ -76,6 +76,16 @@ final class Patience {
         && awaitGrantsUnless(access -> access == except);
   }
 
+  /** Waits for all of this thread's lazy locks, and returns whether the limit was enough. */
+  boolean awaitGrantsWithin(long limit) {
+    long thread = Thread.currentThread().threadId();
+    Access access = engine.origin.ungranted(thread, _ -> false);
+    while (access != null && await(access, access.lockTicket(), limit)) {
+      access = engine.origin.ungranted(thread, _ -> false);
+    }
+    return access == null;
+  }
+
   boolean awaitGrantsUnless(Predicate<Access> except) {
     long thread = Thread.currentThread().threadId();
     boolean waited = false;
@@ -88,27 +98,47 @@ final class Patience {
     return waited;
   }
 
-  /** Throws if a wait that polls shared memory has outlasted the limit. Needs no lock. */
-  void checkLimit(long waitedNanos, String what) {
-    if (waitedNanos > limitNanos) {
-      throw timeout(limitNanos, what);
+  /**
+   * Keeps a call that polls shared memory to the same rules, as the time that it has waited goes
+   * from one value to the next. The caller does not hold the lock.
+   */
+  void check(long waitedBefore, long waitedNow, Supplier<String> what) {
+    long limit = limitNanos;
+    if (waitedNow > limit) {
+      throw timeout(limit, what.get());
+    } else if (waitedBefore < COMPLAIN_NANOS && waitedNow >= COMPLAIN_NANOS) {
+      complain(what.get());
     }
+  }
+
+  /** Waits until the call reaches its limit, or it is time for its one complaint. */
+  private boolean awaitQuietly(LongPredicate ready, long ticket, int worldRank, long limit) {
+    long waited = engine.waits.waitedNanos;
+    long until = waited < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
+    return engine.await(ready, ticket, worldRank, left(until));
   }
 
   private boolean awaitLonger(
       LongPredicate ready, long ticket, int worldRank, long limit, Supplier<String> what) {
-    if (limit <= COMPLAIN_NANOS) {
+    if (left(limit) == 0) {
       return false;
     }
-    String message = "a call on %s has waited 30 s for %s".formatted(owner, what.get());
-    engine.unlock();
+    String awaited = what.get();
+    long waited = engine.suspend();
     try {
-      Log.warn(message);
+      complain(awaited);
     } finally {
-      engine.lock();
+      engine.resume(waited);
     }
-    return engine.await(
-        ready, ticket, worldRank, limit == Waits.FOREVER ? limit : limit - COMPLAIN_NANOS);
+    return engine.await(ready, ticket, worldRank, left(limit));
+  }
+
+  private long left(long limit) {
+    return limit == Waits.FOREVER ? limit : Math.max(0, limit - engine.waits.waitedNanos);
+  }
+
+  private void complain(String awaited) {
+    Log.warn("a call on %s has waited 30 s for %s".formatted(owner, awaited));
   }
 
   private String inquire(Access access) {

@@ -31,9 +31,10 @@ public final class RequestSet {
   }
 
   public void awaitAll() {
+    long waited = 0;
     for (PendingRequest request : requests) {
       if (request.isActive()) {
-        progress(request, _ -> request.work.isOver(), request.work.awaited(), true);
+        waited = await(request, _ -> request.work.isOver(), request.work.awaited(), waited);
       }
     }
     report(IntStream.range(0, requests.length));
@@ -43,7 +44,7 @@ public final class RequestSet {
     PendingRequest first = firstActive();
     LongPredicate allOver =
         _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.work.isOver());
-    if (first != null && !progress(first, allOver, Engine.ANYBODY, false)) {
+    if (first != null && !test(first, allOver)) {
       return false;
     }
     report(IntStream.range(0, requests.length));
@@ -53,9 +54,11 @@ public final class RequestSet {
   /** Reports up to {@code max} active requests that are over, and returns their indexes. */
   public IntStream collect(int max, boolean waits) {
     PendingRequest first = firstActive();
-    if (first == null
-        || !progress(first, _ -> over().findAny().isPresent(), Engine.ANYBODY, waits)) {
+    LongPredicate anyOver = _ -> over().findAny().isPresent();
+    if (first == null || (!waits && !test(first, anyOver))) {
       return IntStream.empty();
+    } else if (waits) {
+      await(first, anyOver, Engine.ANYBODY, 0);
     }
     int[] found;
     first.engine.lock();
@@ -83,31 +86,39 @@ public final class RequestSet {
     failures.throwFirst();
   }
 
-  private static boolean progress(
-      PendingRequest request, LongPredicate ready, int awaited, boolean waits) {
+  /** Takes and returns how long the call has waited. */
+  private static long await(PendingRequest request, LongPredicate ready, int awaited, long waited) {
+    try {
+      request.engine.resume(waited);
+      try {
+        request
+            .owner
+            .patience()
+            .await(
+                ready,
+                awaited,
+                () -> "a request" + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited));
+        return request.engine.waits.waitedNanos;
+      } finally {
+        request.engine.unlock();
+      }
+    } catch (RuntimeException e) {
+      throw request.failure(e);
+    }
+  }
+
+  private static boolean test(PendingRequest request, LongPredicate ready) {
     Engine engine = request.engine;
     try {
-      engine.lock();
-      try {
-        if (waits) {
-          request
-              .owner
-              .patience()
-              .await(
-                  ready,
-                  awaited,
-                  () ->
-                      "a request" + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited));
-        } else if (ready.test(0)) {
-          engine.links.flush();
-          return true;
-        } else {
-          engine.progress();
-        }
-        return waits || ready.test(0);
-      } finally {
-        engine.unlock();
-      }
+      return engine.check(
+          () -> {
+            if (ready.test(0)) {
+              engine.links.flush();
+              return true;
+            }
+            engine.progress();
+            return ready.test(0);
+          });
     } catch (RuntimeException e) {
       throw request.failure(e);
     }

@@ -48,6 +48,9 @@ final class Rounds implements Trees.Exchange {
   private boolean inCall;
   private boolean toldOthers;
 
+  /** How long the current call has waited, while it is without the lock. */
+  private long waitedNanos;
+
   /** Where an interrupted barrier goes on. */
   private @Nullable Receive barrierReceive;
 
@@ -124,12 +127,13 @@ final class Rounds implements Trees.Exchange {
       throw e;
     }
     inCall = true;
+    waitedNanos = engine.waits.waitedNanos;
   }
 
   @Override
   public void send(int rank, MemorySegment data) {
     int worldRank = team.worldRank(rank);
-    engine.lock();
+    engine.resume(waitedNanos);
     try {
       Send send = startSend(rank, data);
       if (send == null) {
@@ -142,19 +146,19 @@ final class Rounds implements Trees.Exchange {
         }
       }
     } finally {
-      engine.unlock();
+      waitedNanos = engine.suspend();
     }
   }
 
   @Override
   public void receive(int rank, MemorySegment buffer) {
-    engine.lock();
+    engine.resume(waitedNanos);
     Receive receive = startReceive(rank, buffer);
     try {
       finishReceive(rank, receive, buffer.byteSize());
     } finally {
       engine.mail.cancel(mailbox, receive);
-      engine.unlock();
+      waitedNanos = engine.suspend();
     }
   }
 

@@ -36,9 +36,10 @@ final class Staging {
   /** Returns once it is done with the caller's buffers. The caller does not hold the lock. */
   void run(WindowState window, Operation operation, Submitter submitter) {
     var inFlight = new ArrayDeque<Piece>(PIECES_IN_FLIGHT);
+    long waited = 0;
     for (long position = 0; position < operation.length(); ) {
       if (inFlight.size() == PIECES_IN_FLIGHT) {
-        finish(window, inFlight.removeFirst(), operation.result());
+        waited = finish(window, inFlight.removeFirst(), operation.result(), waited);
       }
       int length = operation.piece(position, PIECE_BYTES);
       Span source = operation.sourceAt(position);
@@ -54,26 +55,32 @@ final class Staging {
       inFlight.addLast(new Piece(work, position, length, out, in));
       position += length;
     }
-    inFlight.forEach(piece -> finish(window, piece, operation.result()));
+    for (Piece piece : inFlight) {
+      waited = finish(window, piece, operation.result(), waited);
+    }
   }
 
   /**
-   * After a failure the buffers are left to the collector, since frames may still refer to them.
+   * Takes and returns how long the call has waited. After a failure the buffers are left to the
+   * collector, since frames may still refer to them.
    */
-  private void finish(WindowState window, Piece piece, @Nullable Span result) {
-    window.engine.locked(
-        () -> {
-          window.patience.await(
-              _ -> piece.work.isOver(),
-              piece.work.awaited(),
-              () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
-          piece.work.finish();
-        });
+  private long finish(WindowState window, Piece piece, @Nullable Span result, long waited) {
+    window.engine.resume(waited);
+    try {
+      window.patience.await(
+          _ -> piece.work.isOver(),
+          piece.work.awaited(),
+          () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
+      piece.work.finish();
+    } finally {
+      waited = window.engine.suspend();
+    }
     if (result != null && piece.in != null) {
       result.write(piece.position, piece.in, 0, piece.length);
     }
     give(piece.out);
     give(piece.in);
+    return waited;
   }
 
   private static @Nullable Span span(long position, @Nullable MemorySegment buffer) {

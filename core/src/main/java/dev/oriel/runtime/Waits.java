@@ -58,6 +58,11 @@ final class Waits {
   private final Platform platform;
   private final ArrayList<Parked> parked = new ArrayList<>();
 
+  /**
+   * How long the call that holds the lock has waited in all. Waits of microseconds do not count.
+   */
+  long waitedNanos;
+
   private int maxPollers;
   private boolean crowded = true;
   private boolean changed;
@@ -140,6 +145,7 @@ final class Waits {
 
   private boolean awaitLonger(
       LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+    long waitedBefore = waitedNanos;
     long start = platform.nanoTime();
     try {
       for (long now = start; !ready.test(ticket); now = platform.nanoTime()) {
@@ -159,6 +165,7 @@ final class Waits {
       }
       return true;
     } finally {
+      waitedNanos = waitedBefore + platform.nanoTime() - start;
       if (standbys > 0) {
         handOver();
       }
@@ -172,6 +179,7 @@ final class Waits {
   }
 
   private boolean poll(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+    long waitedBefore = waitedNanos;
     pollers++;
     try {
       long start = 0;
@@ -208,6 +216,7 @@ final class Waits {
         }
       }
     } finally {
+      waitedNanos = waitedBefore;
       pollers--;
       if (standbys > 0) {
         handOver();

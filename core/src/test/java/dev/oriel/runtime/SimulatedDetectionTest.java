@@ -10,6 +10,8 @@ import dev.oriel.Epoch;
 import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
+import dev.oriel.Window;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +37,35 @@ class SimulatedDetectionTest {
           assertThat(story.world().failedRanks()).isEmpty();
           story.world().barrier();
         });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSaturatedLinkAccusesNobody(boolean bothWays) {
+    int bytes = 1 << 20;
+    Simulation.seeds(3)
+        .forEach(
+            seed -> {
+              // One frame takes longer than the timeout, and heartbeats queue behind four.
+              var simulation = new Simulation(seed, 2).limitRate(8_000);
+              simulation.run(
+                  world -> {
+                    try (Window window = world.allocateWindow(bytes)) {
+                      window.fence();
+                      boolean sends = bothWays || world.rank() == 0;
+                      if (sends) {
+                        window.put(
+                            1 - world.rank(), 0, Arena.ofAuto().allocate(bytes).fill((byte) 7));
+                      }
+                      window.fence();
+                      assertThat(simulation.now()).isGreaterThan(Duration.ofMinutes(2));
+                      assertThat(window.memory().asByteBuffer().get(bytes - 1))
+                          .isEqualTo((byte) (bothWays || !sends ? 7 : 0));
+                      assertThat(world.failedRanks()).isEmpty();
+                      window.free();
+                    }
+                  });
+            });
   }
 
   @Test

@@ -11,6 +11,8 @@ final class SimulatedLink implements Link {
   /** Bytes on their way, or with null the end of the stream. */
   private record Packet(long arrival, ByteBuffer bytes) {}
 
+  private static final int PACKET_BYTES = 1460;
+
   final SimulatedNetwork network;
   SimulatedLink other;
 
@@ -72,7 +74,10 @@ final class SimulatedLink implements Link {
       source.get(bytes);
       network.bytesWritten += bytes.length;
       other.buffered += bytes.length;
-      other.deliver(ByteBuffer.wrap(bytes));
+      int most = network.simulation.nanosPerByte > 0 ? PACKET_BYTES : bytes.length;
+      for (int at = 0; at < bytes.length; at += most) {
+        other.deliver(ByteBuffer.wrap(bytes, at, Math.min(most, bytes.length - at)));
+      }
     }
     return bytes.length;
   }
@@ -107,6 +112,7 @@ final class SimulatedLink implements Link {
     if (!incoming.isEmpty()) {
       delay = Math.max(delay, incoming.getLast().arrival - scheduler.now());
     }
+    delay += bytes == null ? 0 : bytes.remaining() * network.simulation.nanosPerByte;
     incoming.addLast(new Packet(scheduler.now() + delay, bytes));
     network.notice(delay);
   }

@@ -1,15 +1,20 @@
 package dev.oriel.runtime;
 
+import static dev.oriel.ErrorClass.TIMEOUT;
 import static dev.oriel.LockType.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Epoch;
 import dev.oriel.Group;
+import dev.oriel.memory.AccumulateLocks;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A call that waits for 30 s says once what for. */
 class SimulatedLongWaitsTest {
@@ -93,6 +98,47 @@ class SimulatedLongWaitsTest {
     assertThat(log).hasSize(2);
     assertThat(log.get(0)).endsWith("has waited 30 s for a post by ranks [2]");
     assertThat(log.get(1)).endsWith("has waited 30 s for a complete by ranks [1, 2]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, 40, '[2]'", "40, 80, '[1, 2]'"})
+  void theWaitsOfOneCallAddUpAndAreLoggedOnce(int first, int second, String missing) {
+    List<String> log =
+        logOf(
+            3,
+            story -> {
+              if (story.rank() == 0) {
+                story.window().start(Group.of(1, 2)).close();
+              } else {
+                story.at(story.rank() == 1 ? first : second);
+                story.window().post(Group.of(0));
+                story.at(second + 1);
+                story.window().await();
+              }
+            });
+    assertThat(log).singleElement().asString().endsWith("30 s for a post by ranks " + missing);
+  }
+
+  @Test
+  void anAccumulateLockNamesItsHolder() {
+    List<String> log =
+        logOf(
+            1,
+            story -> {
+              var window = (WindowImpl) Interception.unwrap(story.window());
+              AccumulateLocks stripes = window.state.access(0).part().stripes();
+              assertThat(stripes.tryLock(0)).isTrue();
+              window.setTimeLimit(Duration.ofSeconds(31));
+              try (Epoch _ = window.lock(SHARED, 0)) {
+                Story.assertFails(TIMEOUT, "accumulate lock", () -> window.fetchAndAdd(0, 0, 1));
+                stripes.unlock(0);
+                assertThat(window.fetchAndAdd(0, 0, 1)).isZero();
+              }
+            });
+    assertThat(log)
+        .singleElement()
+        .asString()
+        .endsWith("30 s for an accumulate lock on rank 0: held by world ranks [0]");
   }
 
   private static Consumer<Story> late(int second, Consumer<Story> call) {

@@ -14,7 +14,7 @@ final class SimulatedNetwork implements Network {
   final int rank;
   long bytesWritten;
 
-  private final Simulation simulation;
+  final Simulation simulation;
   private final Scheduler scheduler;
   private final Host host;
   private final List<SimulatedLink> links = new ArrayList<>();

@@ -68,6 +68,54 @@ class SimulatedTimeLimitsTest {
   }
 
   @Test
+  void tryLockCountsTheWaitForAnEarlierLazyLock() {
+    behindAHolder(
+        1,
+        story -> {
+          Window window = story.window();
+          window.lock(SHARED, 0);
+          assertThat(window.tryLock(SHARED, 2, Duration.ofSeconds(2))).isEmpty();
+          assertThat(story.seconds()).isBetween(3.0, 3.1);
+          window.tryLock(SHARED, 2, Duration.ofSeconds(9)).orElseThrow().close();
+          window.unlock(0);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"start", "flushAll", "awaitAll"})
+  void theLimitIsForAllTheWaitsOfACall(String call) {
+    Story.tell(
+        3,
+        story -> {
+          Window window = story.window();
+          story.at(1);
+          if (story.rank() > 0) {
+            story.simulation().sleep(Duration.ofMillis(100));
+            window.post(Group.of(0));
+            window.await();
+            return;
+          }
+          // Each is less than the limit later than the one before.
+          story.simulation().pause(1, Duration.ofMillis(700));
+          story.simulation().pause(2, Duration.ofMillis(1400));
+          window.setTimeLimit(SECOND);
+          if (call.equals("start")) {
+            assertTimesOut(story, "a post by ranks [2]", () -> window.start(Group.of(1, 2)));
+          } else {
+            try (Epoch _ = window.lockAll()) {
+              Request one = window.rget(1, 0, MemorySegment.ofArray(new long[1]));
+              Request two = window.rget(2, 0, MemorySegment.ofArray(new long[1]));
+              assertTimesOut(
+                  story,
+                  "rank 2",
+                  call.equals("flushAll") ? window::flushAll : () -> Request.awaitAll(one, two));
+            }
+          }
+          window.start(Group.of(1, 2)).close();
+        });
+  }
+
+  @Test
   void aLockGrantedAfterTryLockGaveUpIsReleased() {
     Story.tell(
         3,

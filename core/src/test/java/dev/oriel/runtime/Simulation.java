@@ -40,6 +40,8 @@ public final class Simulation {
   private final Node[] nodes;
   private int joined;
 
+  long nanosPerByte;
+
   /** When a program last went on. Waiting threads say nothing about that: heartbeats wake them. */
   private long progressAt;
 
@@ -69,6 +71,12 @@ public final class Simulation {
   /** Sets an {@code ORIEL_*} variable on every rank. */
   public Simulation set(String variable, Object value) {
     variables.put(variable, value.toString());
+    return this;
+  }
+
+  /** Makes every link carry only so many bytes a second in each direction. */
+  public Simulation limitRate(long bytesPerSecond) {
+    nanosPerByte = 1_000_000_000 / bytesPerSecond;
     return this;
   }
 

@@ -41,6 +41,7 @@ final class Engine {
   final Neighbourhood neighbourhood;
   final Watchdog watchdog;
   final Staging staging = new Staging();
+  final Tally tally = new Tally();
 
   private final EngineLock lock = new EngineLock();
   private volatile @Nullable Fault stopped;

@@ -28,12 +28,14 @@ final class Issuer {
   private final Engine engine;
   private final Patience patience;
   private final InPlace inPlace;
+  private final Tally tally;
 
   Issuer(WindowState window) {
     this.window = window;
     this.engine = window.engine;
     this.patience = window.patience;
     this.inPlace = new InPlace(window);
+    this.tally = engine.tally;
   }
 
   void put(Access access, long displacement, Element element, long bits) {
@@ -147,6 +149,7 @@ final class Issuer {
       boolean confinedResult,
       boolean request) {
     Part part = access.part();
+    Work work = PendingRequest.DONE;
     if (operation.length() == 0) {
       engine.locked(() -> checkEpoch(access, request));
     } else if (part != null) {
@@ -162,10 +165,19 @@ final class Issuer {
           operation,
           (piece, from, to) -> submit(access, displacement, piece, from, to, false, request, true));
     } else {
-      return submit(
-          access, displacement, operation, 0, operation.length(), confinedSource, request, request);
+      work =
+          submit(
+              access,
+              displacement,
+              operation,
+              0,
+              operation.length(),
+              confinedSource,
+              request,
+              request);
     }
-    return PendingRequest.DONE;
+    tally.add(operation.length());
+    return work;
   }
 
   private Work submit(
@@ -206,6 +218,7 @@ final class Issuer {
     try {
       pipeline.store(
           kind, op, element, admit(access, displacement, 0, element.width(), false), bits);
+      tally.add(element.width());
       sendIfFull(pipeline);
     } finally {
       engine.unlock();
@@ -229,6 +242,7 @@ final class Issuer {
         offset = admit(access, displacement, 0, element.width(), false);
       } while (result == null && patience.awaitGrants(access));
       Answer answer = pipeline.fetch(kind, op, element, offset, operand, expected, result);
+      tally.add(element.width());
       if (result != null) {
         sendIfFull(pipeline);
         return 0;
@@ -254,6 +268,9 @@ final class Issuer {
         offset = admit(access, displacement, 0, buffer.byteSize(), false);
       }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
+      if (done) {
+        tally.add(buffer.byteSize());
+      }
       sendIfFull(pipeline);
       return done;
     } finally {
@@ -268,9 +285,12 @@ final class Issuer {
   }
 
   private long admitInPlace(Access access, long displacement, long length) {
-    return access.isOpen()
-        ? access.offset(displacement, 0, length)
-        : admitSlowlyLocking(access, displacement, 0, length, false);
+    long offset =
+        access.isOpen()
+            ? access.offset(displacement, 0, length)
+            : admitSlowlyLocking(access, displacement, 0, length, false);
+    tally.add(length);
+    return offset;
   }
 
   /** Returns the operation's offset, once it is in an epoch and in range, and has room to queue. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Memory that the ranks of a communicator expose to each other: one part for each rank.
  *
  * <p>Open an epoch with the calls of {@link Synchronization}, reach the parts with those of {@link
- * Transfers} and {@link Atomics}, and end the epoch to complete them:
+ * Transfers}, {@link Atomics} and {@link Signals}, and end the epoch to complete them:
  *
  * {@snippet :
  * try (Epoch _ = window.lock(LockType.EXCLUSIVE, 1)) {
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Every call but {@link #close} throws {@link ErrorClass#WIN} once the window has ended.
  */
-public interface Window extends Synchronization, Transfers, Atomics, AutoCloseable {
+public interface Window extends Synchronization, Transfers, Atomics, Signals, AutoCloseable {
   /** Returns this rank's part, for loads and stores. It is empty in a dynamic window. */
   MemorySegment memory();
 

@@ -4,9 +4,11 @@ import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /** One rank's memory in a window, with the words that lock it, as this process maps them. */
-public record Part(MemorySegment data, LockWord lockWord, AccumulateLocks stripes) {
+public record Part(
+    MemorySegment data, LockWord lockWord, AccumulateLocks stripes, Sleepers sleepers) {
   private static final int LINE = 64;
 
   /** The bytes that the lock words take, which must start out as zeros. */
@@ -17,12 +19,30 @@ public record Part(MemorySegment data, LockWord lockWord, AccumulateLocks stripe
     return new Part(
         data,
         new LockWord(header.asSlice(0, Long.BYTES)),
-        new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank));
+        new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank),
+        new Sleepers(header.asSlice(Long.BYTES, Long.BYTES)));
   }
 
   /** Returns a part that no other process maps. */
   public static Part unshared(MemorySegment data, int worldRank) {
     return of(data, Arena.ofAuto().allocate(HEADER_BYTES, LINE), worldRank);
+  }
+
+  /**
+   * Reads a counter that others add to, before the data that it stands for. One that is not aligned
+   * could be seen half-written, so it is read under its stripe, and is as low as can be while that
+   * is taken.
+   */
+  public long readCounter(long offset) {
+    int stripe = AccumulateLocks.stripeAt(offset);
+    if ((data.address() + offset) % Long.BYTES != 0) {
+      return stripes.tryLock(stripe)
+          ? updateAndUnlock(offset, Element.LONG, Op.NO_OP, 0)
+          : Long.MIN_VALUE;
+    }
+    long value = Ops.load(data, offset, Long.BYTES);
+    VarHandle.acquireFence();
+    return value;
   }
 
   /** Applies an op to one scalar, whose stripe the caller holds, and returns what was there. */

@@ -64,6 +64,12 @@ public final class Completion implements LongPredicate {
     return fault;
   }
 
+  /** Throws what {@link #takeFault} gives, or else the target's failure. */
+  public void throwFault() {
+    Fault.throwIfAny(takeFault());
+    checkAlive();
+  }
+
   /** Returns what {@link #takeFault} would, and leaves it for that. */
   public @Nullable Fault peekFault() {
     return unreported;

@@ -133,6 +133,12 @@ final class Engine {
     return waits.await(ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos);
   }
 
+  /** Polls for a few microseconds at most, and never parks. */
+  boolean awaitBriefly(LongPredicate ready, long ticket, int worldRank) {
+    return waits.awaitBriefly(
+        ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), Waits.FOREVER);
+  }
+
   /** Makes what progress it can without a wait, for a call that tests. */
   void progress() {
     checkRunning();

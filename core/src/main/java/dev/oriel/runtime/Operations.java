@@ -344,7 +344,7 @@ final class Operations {
   }
 
   /** Returns false for PROC_NULL. */
-  private boolean checkTarget(int rank, long displacement) {
+  boolean checkTarget(int rank, long displacement) {
     window.checkLive();
     boolean real = Checks.target(rank, size);
     checkDisplacement(displacement);

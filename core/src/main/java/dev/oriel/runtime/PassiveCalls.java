@@ -123,12 +123,12 @@ final class PassiveCalls {
       } while (awaitGrantsBeforeUnlock(access));
       long ticket = epochs.unlock(access);
       try {
-        settle(access, ticket);
+        patience.settle(access, ticket);
       } catch (RmaException e) {
         giveUp(access);
         throw e;
       }
-      throwFault(access);
+      access.completion().throwFault();
     } finally {
       engine.unlock();
     }
@@ -218,12 +218,12 @@ final class PassiveCalls {
         window.checkLive();
         epochs.checkFlush(access);
       } while (patience.awaitGrants(access));
-      settle(
+      patience.settle(
           access,
           atTarget
               ? access.pipeline().flush()
               : Math.max(access.pipeline().flushLocal(), access.lockTicket()));
-      throwFault(access);
+      access.completion().throwFault();
     } finally {
       engine.unlock();
     }
@@ -245,19 +245,6 @@ final class PassiveCalls {
     } finally {
       engine.unlock();
     }
-  }
-
-  private void settle(Access access, long ticket) {
-    if (access.completion().test(ticket)) {
-      engine.links.flush();
-    } else {
-      patience.await(access, ticket);
-    }
-  }
-
-  private static void throwFault(Access access) {
-    Fault.throwIfAny(access.completion().takeFault());
-    access.completion().checkAlive();
   }
 
   private final class LockEpoch implements Epoch {

@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.memory.Sleepers;
 import dev.oriel.origin.Access;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -19,11 +20,18 @@ final class Patience {
   private static final long INQUIRY_NANOS = 1_000_000_000;
 
   private final Engine engine;
+  private final @Nullable Sleepers sleepers;
   private volatile Object owner = "a window";
   private volatile long limitNanos = Waits.FOREVER;
 
   Patience(Engine engine) {
+    this(engine, null);
+  }
+
+  /** For a window, with the sleepers of this rank's part. */
+  Patience(Engine engine, @Nullable Sleepers sleepers) {
     this.engine = engine;
+    this.sleepers = sleepers;
   }
 
   /** Returns whether a wait ended by its caller's choice, so that the call may be made again. */
@@ -42,9 +50,30 @@ final class Patience {
 
   /** Waits for something that a world rank, or {@link Engine#ANYBODY}, brings about. */
   void await(LongPredicate ready, int worldRank, Supplier<String> what) {
+    await(ready, 0, worldRank, what);
+  }
+
+  /**
+   * Waits for something that a rank may bring about by a store to this rank's part, which no link
+   * shows.
+   */
+  void awaitInPlace(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
+    if (sleepers == null) {
+      await(ready, ticket, worldRank, what);
+    } else if (!engine.awaitBriefly(ready, ticket, worldRank)) {
+      sleepers.enter();
+      try {
+        await(ready, ticket, worldRank, what);
+      } finally {
+        sleepers.leave();
+      }
+    }
+  }
+
+  private void await(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
     long limit = limitNanos;
-    if (!awaitQuietly(ready, 0, worldRank, limit)
-        && !awaitLonger(ready, 0, worldRank, limit, what)) {
+    if (!awaitQuietly(ready, ticket, worldRank, limit)
+        && !awaitLonger(ready, ticket, worldRank, limit, what)) {
       throw timeout(limit, what.get());
     }
   }
@@ -54,6 +83,15 @@ final class Patience {
     long limit = limitNanos;
     if (!await(access, ticket, limit)) {
       throw timeout(limit, awaitedOf(access));
+    }
+  }
+
+  /** As {@link #await(Access, long)}, but sends all batches even if it need not wait. */
+  void settle(Access access, long ticket) {
+    if (access.completion().test(ticket)) {
+      engine.links.flush();
+    } else {
+      await(access, ticket);
     }
   }
 

@@ -132,15 +132,17 @@ final class Waits {
    * @return whether the condition holds
    */
   boolean await(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
-    engine.links.flush();
-    if (ready.test(ticket)) {
-      return true;
-    }
-    // Most waits end in this first round, which is over before it has read the clock.
-    return (pollers < maxPollers
-            && !crowded
-            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
+    return awaitBriefly(ready, ticket, awaited, nanos)
         || awaitLonger(ready, ticket, awaited, nanos);
+  }
+
+  /** The first round of a wait, in which most end, and usually before it has read the clock. */
+  boolean awaitBriefly(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+    engine.links.flush();
+    return ready.test(ticket)
+        || (pollers < maxPollers
+            && !crowded
+            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)));
   }
 
   private boolean awaitLonger(

@@ -19,6 +19,7 @@ import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
 import dev.oriel.Request;
+import dev.oriel.Signals;
 import dev.oriel.Synchronization;
 import dev.oriel.Transfers;
 import java.lang.foreign.MemorySegment;
@@ -32,19 +33,22 @@ import org.jspecify.annotations.Nullable;
  * #failure} under its own name. The try blocks are spelled out because a shared wrapper would put a
  * lambda, which the JIT could not inline, on paths that take nanoseconds.
  */
-abstract class WindowCalls implements Synchronization, Transfers, Atomics, PendingRequest.Owner {
+abstract class WindowCalls
+    implements Synchronization, Transfers, Atomics, Signals, PendingRequest.Owner {
 
   final WindowState state;
 
   private final PassiveCalls passive;
   private final ActiveCalls active;
   private final Operations operations;
+  private final SignalCalls signals;
 
   WindowCalls(WindowState state) {
     this.state = state;
     passive = new PassiveCalls(state, this);
     active = new ActiveCalls(state, this);
     operations = new Operations(state);
+    signals = new SignalCalls(state, operations);
   }
 
   @Override
@@ -613,6 +617,33 @@ abstract class WindowCalls implements Synchronization, Transfers, Atomics, Pendi
       return operations.updateScalar(rank, displacement, LONG, Op.SUM, value, true);
     } catch (RuntimeException e) {
       throw failure("fetchAndAdd", e);
+    }
+  }
+
+  @Override
+  public final void putWithSignal(int rank, long displacement, MemorySegment source, long counter) {
+    try {
+      signals.put(rank, displacement, source, counter);
+    } catch (RuntimeException e) {
+      throw failure("putWithSignal", e);
+    }
+  }
+
+  @Override
+  public final void signal(int rank, long counter) {
+    try {
+      signals.signal(rank, counter);
+    } catch (RuntimeException e) {
+      throw failure("signal", e);
+    }
+  }
+
+  @Override
+  public final long awaitSignal(int source, long counter, long atLeast) {
+    try {
+      return signals.await(source, counter, atLeast);
+    } catch (RuntimeException e) {
+      throw failure("awaitSignal", e);
     }
   }
 

@@ -64,7 +64,7 @@ final class WindowState {
     this.memory = memory;
     this.lodgers = lodgers;
     own = memory.own();
-    patience = new Patience(engine);
+    patience = new Patience(engine, own.sleepers());
     this.hints = hints;
     noLocks = Hints.noLocks(hints);
     size = team.size();

@@ -1,9 +1,11 @@
 package dev.oriel.target;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.layout.Layout;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;
+import dev.oriel.memory.Span;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -72,6 +74,20 @@ public final class Exposure {
   public void detach(MemorySegment region) {
     regions().detach(region);
     forEach(Visit::returnBorrowed);
+  }
+
+  /** Reads a {@code long} of this rank's own attached memory. */
+  public long readAttached(long address) {
+    Span span = regions().span(address, Layout.block(Long.BYTES), 0, Long.BYTES);
+    if (span == null) {
+      throw new Fault(
+              ErrorClass.RMA_RANGE,
+              "8 bytes at address %#x are not all attached".formatted(address))
+          .exception();
+    }
+    long[] value = new long[1];
+    span.read(0, MemorySegment.ofArray(value), 0, Long.BYTES);
+    return value[0];
   }
 
   /** Stops touching the memory, at once and for good. Locks are still granted. */

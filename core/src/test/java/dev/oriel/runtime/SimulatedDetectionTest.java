@@ -9,6 +9,7 @@ import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.Group;
 import dev.oriel.LockType;
+import dev.oriel.Messages;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
@@ -150,6 +151,23 @@ class SimulatedDetectionTest {
             assertThat(story.read(target)).isZero();
           }
           story.window().free();
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, Messages.ANY_SOURCE})
+  void aWaitForASignalEndsWhenItsSourceDies(int source) {
+    Story.tell(
+        3,
+        story -> {
+          if (story.rank() == 0) {
+            assertFails(
+                PROC_FAILED, "rank 2 has failed", () -> story.window().awaitSignal(source, 0, 1));
+            assertThat(story.seconds()).isBetween(1.0, 2.0);
+          } else {
+            story.crashAt(1, 2);
+            story.at(3);
+          }
         });
   }
 

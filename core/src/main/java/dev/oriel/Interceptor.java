@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
  * Wraps the calls that a program makes on communicators, windows, epochs and requests, as MPI's
  * profiling interface does (H6). It sees each call once, and none that Oriel makes itself.
  *
+ * <p>To add one to an unchanged program, name its class in the system property {@code
+ * oriel.interceptor}. It needs a public constructor without parameters, and is the innermost.
+ *
  * @see Cluster.Builder#interceptor
  */
 @FunctionalInterface
@@ -22,7 +25,10 @@ public interface Interceptor {
     /** Returns the method's name, such as {@code put}. */
     String name();
 
-    /** Returns the object that was called. Calls on this reference are not intercepted. */
+    /**
+     * Returns the object that was called, or the list of requests for a static method of {@link
+     * Request}. Calls on these references are not intercepted.
+     */
     Object receiver();
 
     /** Returns the arguments, with primitives boxed. */

@@ -3,6 +3,7 @@ package dev.oriel;
 import dev.oriel.runtime.RequestSet;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * An operation or a message in flight. Once it is complete its buffers are free and its results are
@@ -21,36 +22,67 @@ public interface Request {
   /** Returns whether no call has yet reported the request's completion or its failure. */
   boolean isActive();
 
-  /** Returns the message's envelope, if this is a receive whose completion has been reported. */
+  /**
+   * Returns the message's envelope, if this is a receive whose completion has been reported, by a
+   * call or by the {@link #future}.
+   */
   Optional<Status> status();
+
+  /**
+   * Returns a future that completes when the request does, with no further call by the program. It
+   * fails with an {@link RmaException} if the operation fails, if the other rank does, or if
+   * closing the window or the cluster cuts the operation short. Each call returns the same future.
+   *
+   * <p>The future only observes. The request stays active, and {@link #await} and {@link #test}
+   * report the same outcome. Until one of them has, an operation's failure is also thrown by the
+   * next flush or unlock. The error handler runs for those calls and not for the future, and the
+   * window's time limit does not apply to it. Cancelling or completing the future does not stop the
+   * operation, whose buffers stay in use until the request is complete.
+   *
+   * <p>Callbacks run on virtual threads, or as usual on a thread that adds one to the future or
+   * waits for it. They may block and may call Oriel, which holds up no other future. Give a long
+   * computation an executor of its own. Neither a future nor a callback keeps the JVM alive.
+   *
+   * @throws RmaException {@link ErrorClass#BUFFER} for a receive into a buffer from a confined
+   *     arena, which no other thread can fill. The request is then as it was.
+   */
+  CompletableFuture<Void> future();
 
   /** Waits for all the requests, and then throws the first failure among them. */
   static void awaitAll(Request... requests) {
-    RequestSet.of(requests).awaitAll();
+    RequestSet.call(
+        "awaitAll",
+        requests,
+        set -> {
+          set.awaitAll();
+          return null;
+        });
   }
 
   /** Returns whether all the requests are complete, without waiting. If not, all stay active. */
   static boolean testAll(Request... requests) {
-    return RequestSet.of(requests).testAll();
+    return RequestSet.call("testAll", requests, RequestSet::testAll);
   }
 
   /** Waits for one active request and returns its index, or nothing if none is active. */
   static OptionalInt awaitAny(Request... requests) {
-    return RequestSet.of(requests).collect(1, true).findFirst();
+    return RequestSet.call("awaitAny", requests, set -> set.collect(1, true).findFirst());
   }
 
   /** Returns the index of one active request that is complete, without waiting. */
   static OptionalInt testAny(Request... requests) {
-    return RequestSet.of(requests).collect(1, false).findFirst();
+    return RequestSet.call("testAny", requests, set -> set.collect(1, false).findFirst());
   }
 
   /** Waits for an active request, if there is one, and returns the indexes of all such complete. */
   static int[] awaitSome(Request... requests) {
-    return RequestSet.of(requests).collect(Integer.MAX_VALUE, true).toArray();
+    return RequestSet.call(
+        "awaitSome", requests, set -> set.collect(Integer.MAX_VALUE, true).toArray());
   }
 
   /** Returns the indexes of the active requests that are complete, without waiting. */
   static int[] testSome(Request... requests) {
-    return RequestSet.of(requests).collect(Integer.MAX_VALUE, false).toArray();
+    return RequestSet.call(
+        "testSome", requests, set -> set.collect(Integer.MAX_VALUE, false).toArray());
   }
 }

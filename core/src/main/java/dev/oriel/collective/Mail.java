@@ -183,6 +183,7 @@ public final class Mail {
     receive.missingBytes = length == 0 ? 0 : receive.missingBytes - length;
     if (receive.isDone()) {
       accepted.remove(Frame.context(head));
+      receive.listener.run();
     }
   }
 
@@ -227,6 +228,7 @@ public final class Mail {
   private void deliver(Envelope envelope, Receive receive) {
     Correspondent from = correspondent(envelope.source());
     receive.envelope = envelope;
+    receive.listener.run();
     MemorySegment data = envelope.data();
     if (data == null) {
       from.unacceptedOffers--;

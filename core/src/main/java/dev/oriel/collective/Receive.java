@@ -15,6 +15,7 @@ public final class Receive {
   @Nullable Envelope envelope;
   long missingBytes;
   boolean bufferClosed;
+  Runnable listener = () -> {};
 
   /** Wishes for a message from a world rank, or from {@link Messages#ANY_SOURCE}. */
   public Receive(int source, int tag, MemorySegment buffer) {
@@ -35,6 +36,11 @@ public final class Receive {
   /** Returns whether the buffer's arena was closed before the message was in. */
   public boolean lostBuffer() {
     return bufferClosed;
+  }
+
+  /** Has a listener run when a message matches, and when all of it is in. */
+  public void onProgress(Runnable newListener) {
+    listener = newListener;
   }
 
   boolean matches(int fromRank, int withTag) {

@@ -13,6 +13,7 @@ public final class Send {
   private long sent;
   private boolean bufferClosed;
   private boolean brokenOff;
+  private Runnable listener = () -> {};
 
   Send(int destination, int id, MemorySegment data) {
     this.destination = destination;
@@ -43,7 +44,13 @@ public final class Send {
     brokenOff = true;
   }
 
+  /** Has a listener run when the message is accepted, and when it is done. */
+  public void onProgress(Runnable newListener) {
+    listener = newListener;
+  }
+
   void accept(long bytes) {
+    listener.run();
     wanted = Math.min(bytes, data.byteSize());
   }
 
@@ -63,6 +70,9 @@ public final class Send {
       // An empty frame ends the message early.
       outbox.add(Frame.head(Frame.BODY, 0, id), sent, MemorySegment.NULL, 0, 0);
       sent = wanted;
+    }
+    if (isDone()) {
+      listener.run();
     }
     return sent != before;
   }

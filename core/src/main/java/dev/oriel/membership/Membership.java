@@ -65,6 +65,11 @@ public final class Membership {
     return failures[worldRank];
   }
 
+  /** Returns a number that grows whenever a rank leaves or fails. */
+  public int absences() {
+    return left.cardinality() + reasons.size();
+  }
+
   /** Returns the ranks that have crashed, in the order in which that became known. */
   public List<Integer> crashed() {
     return crashed;

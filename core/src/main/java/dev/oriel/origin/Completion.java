@@ -75,9 +75,14 @@ public final class Completion implements LongPredicate {
     return unreported;
   }
 
+  /** Returns what {@link #check} would throw, and leaves it unreported. */
+  public @Nullable Fault faultOf(Transfer transfer, long ticket) {
+    return transfer.fault != null ? transfer.fault : confirmed < ticket ? dead : null;
+  }
+
   /** Throws the failure of a transfer whose ticket has passed the test. */
   public void check(Transfer transfer, long ticket) {
-    Fault fault = transfer.fault != null ? transfer.fault : confirmed < ticket ? dead : null;
+    Fault fault = faultOf(transfer, ticket);
     if (fault != null) {
       unreported = fault.equals(unreported) ? null : unreported;
       throw fault.exception();

@@ -40,6 +40,7 @@ final class Engine {
   final Connector connector;
   final Neighbourhood neighbourhood;
   final Watchdog watchdog;
+  final Futures futures;
   final Staging staging = new Staging();
   final Tally tally = new Tally();
 
@@ -59,6 +60,7 @@ final class Engine {
     mail = new Mail(links, size);
     membership = new Membership(size);
     roster = new Roster(this);
+    futures = new Futures(this);
     watchdog = new Watchdog(settings.failureTimeout().toNanos(), platform.nanoTime());
     conversations = new Conversations(settings, chunks, watchdog::awakeNanos);
     roll = new Roll(settings, conversations);

@@ -1,8 +1,10 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Epoch;
+import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.Request;
+import dev.oriel.RmaException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -11,6 +13,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +22,31 @@ import org.jspecify.annotations.Nullable;
  * itself, so that profiling costs nothing until it is used.
  */
 final class Interception {
+  private static final String PROPERTY = "oriel.interceptor";
+
   private final List<Interceptor> interceptors;
 
   Interception(List<Interceptor> interceptors) {
-    this.interceptors = interceptors;
+    String installed = System.getProperty(PROPERTY, "");
+    this.interceptors =
+        installed.isEmpty()
+            ? interceptors
+            : Stream.concat(interceptors.stream(), Stream.of(load(installed))).toList();
+  }
+
+  private static Interceptor load(String className) {
+    try {
+      return Class.forName(className, true, ClassLoader.getSystemClassLoader())
+          .asSubclass(Interceptor.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException | ClassCastException e) {
+      throw new RmaException(
+          ErrorClass.ARG,
+          "%s names %s, which cannot be made into an interceptor: %s"
+              .formatted(PROPERTY, className, e.getCause() != null ? e.getCause() : e),
+          e);
+    }
   }
 
   <T> T wrap(Class<T> type, T target) {
@@ -33,11 +58,27 @@ final class Interception {
   }
 
   static @Nullable Object unwrap(@Nullable Object object) {
+    Front front = frontOf(object);
+    return front != null ? front.target : object;
+  }
+
+  /** Returns what stands in front of an object, if anything does. */
+  static @Nullable Interception of(Object object) {
+    Front front = frontOf(object);
+    return front != null ? front.interception() : null;
+  }
+
+  private static @Nullable Front frontOf(@Nullable Object object) {
     return object != null
             && Proxy.isProxyClass(object.getClass())
             && Proxy.getInvocationHandler(object) instanceof Front front
-        ? front.target
-        : object;
+        ? front
+        : null;
+  }
+
+  /** Shows the interceptors a call that no object can stand in front of. */
+  @Nullable Object run(String name, Object receiver, Supplier<@Nullable Object> body) {
+    return new Step(name, receiver, new Object[0], body, 0).proceed();
   }
 
   void control(int level) {
@@ -51,6 +92,10 @@ final class Interception {
       this.target = target;
     }
 
+    Interception interception() {
+      return Interception.this;
+    }
+
     @Override
     public @Nullable Object invoke(
         Object proxy, Method method, @Nullable Object @Nullable [] arguments) {
@@ -60,7 +105,8 @@ final class Interception {
             ? target.equals(unwrap(given[0]))
             : call(target, method, given);
       }
-      Object result = new Step(target, method, given, 0).proceed();
+      Object result =
+          new Step(method.getName(), target, given, () -> call(target, method, given), 0).proceed();
       return switch (result) {
         case Epoch epoch -> wrap(Epoch.class, epoch);
         case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
@@ -73,21 +119,28 @@ final class Interception {
 
   /** A call as the interceptor before number {@code next} sees it. */
   private final class Step implements Interceptor.Call {
+    private final String name;
     private final Object target;
-    private final Method method;
     private final @Nullable Object[] arguments;
+    private final Supplier<@Nullable Object> body;
     private final int next;
 
-    Step(Object target, Method method, @Nullable Object[] arguments, int next) {
+    Step(
+        String name,
+        Object target,
+        @Nullable Object[] arguments,
+        Supplier<@Nullable Object> body,
+        int next) {
+      this.name = name;
       this.target = target;
-      this.method = method;
       this.arguments = arguments;
+      this.body = body;
       this.next = next;
     }
 
     @Override
     public String name() {
-      return method.getName();
+      return name;
     }
 
     @Override
@@ -104,8 +157,8 @@ final class Interception {
     @Override
     public @Nullable Object proceed() {
       return next == interceptors.size()
-          ? call(target, method, arguments)
-          : interceptors.get(next).intercept(new Step(target, method, arguments, next + 1));
+          ? body.get()
+          : interceptors.get(next).intercept(new Step(name, target, arguments, body, next + 1));
     }
   }
 

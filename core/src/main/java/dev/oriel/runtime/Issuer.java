@@ -11,7 +11,9 @@ import dev.oriel.origin.Answer;
 import dev.oriel.origin.Operation;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.origin.Transfer;
+import dev.oriel.runtime.PendingRequest.Ticketed;
 import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -338,7 +340,12 @@ final class Issuer {
     window.epochs.checkOperation(access, request);
   }
 
-  private record Tracked(Access access, Transfer transfer, long ticket) implements Work {
+  private record Tracked(Access access, Transfer transfer, long ticket) implements Ticketed {
+    @Override
+    public @Nullable Fault fault() {
+      return access.completion().faultOf(transfer, ticket);
+    }
+
     @Override
     public boolean isOver() {
       return access.completion().test(ticket);

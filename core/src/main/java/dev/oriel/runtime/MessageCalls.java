@@ -11,6 +11,7 @@ import dev.oriel.collective.Envelope;
 import dev.oriel.collective.Mailbox;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
+import dev.oriel.runtime.PendingRequest.Message;
 import dev.oriel.runtime.PendingRequest.Work;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
@@ -103,7 +104,7 @@ final class MessageCalls {
           return receiving.finish();
         } catch (RmaException e) {
           if (e.errorClass() != ErrorClass.INTERRUPTED || receiving.receive.envelope() == null) {
-            receiving.cancel();
+            receiving.abandon();
             throw e;
           }
           // A message that has matched would be lost, and only the sender's agent is needed now.
@@ -132,7 +133,7 @@ final class MessageCalls {
       engine.links.flush();
       return receiving;
     } catch (RmaException e) {
-      receiving.cancel();
+      receiving.abandon();
       throw e;
     } finally {
       engine.unlock();
@@ -233,7 +234,7 @@ final class MessageCalls {
     }
   }
 
-  private final class Sending implements Work {
+  private final class Sending implements Message {
     final Send send;
     final int worldRank;
     final Temporary data;
@@ -251,8 +252,7 @@ final class MessageCalls {
 
     @Override
     public @Nullable Status finish() {
-      send.breakOff();
-      data.close();
+      abandon();
       Fault.throwIfAny(!send.isDone() ? obstacle() : send.lostBuffer() ? BUFFER_CLOSED : null);
       return null;
     }
@@ -262,6 +262,17 @@ final class MessageCalls {
       return worldRank;
     }
 
+    @Override
+    public void onProgress(Runnable listener) {
+      send.onProgress(listener);
+    }
+
+    @Override
+    public void abandon() {
+      send.breakOff();
+      data.close();
+    }
+
     private @Nullable Fault obstacle() {
       return send.isAccepted()
           ? engine.membership.failure(worldRank)
@@ -269,7 +280,7 @@ final class MessageCalls {
     }
   }
 
-  private final class Receiving implements Work {
+  private final class Receiving implements Message {
     final int source;
     final MemorySegment buffer;
     final Temporary shared;
@@ -314,7 +325,7 @@ final class MessageCalls {
         Checks.fits(envelope.length(), buffer.byteSize());
         return status(envelope);
       } finally {
-        cancel();
+        abandon();
       }
     }
 
@@ -323,10 +334,24 @@ final class MessageCalls {
       return worldRank(source);
     }
 
-    void cancel() {
+    @Override
+    public void onProgress(Runnable listener) {
+      receive.onProgress(listener);
+    }
+
+    @Override
+    public boolean isConfined() {
+      return Checks.isConfined(buffer);
+    }
+
+    @Override
+    public void abandon() {
       if (!ended) {
         ended = true;
-        engine.mail.cancel(mailbox, receive);
+        // A receive that is done has left the mailbox, where a search would pass all the others.
+        if (!receive.isDone()) {
+          engine.mail.cancel(mailbox, receive);
+        }
         shared.close();
       }
     }

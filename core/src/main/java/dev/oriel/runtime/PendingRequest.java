@@ -1,8 +1,15 @@
 package dev.oriel.runtime;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.ErrorClass;
 import dev.oriel.Request;
+import dev.oriel.RmaException;
 import dev.oriel.Status;
+import dev.oriel.origin.Access;
+import dev.oriel.wire.Fault;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A request: some work, and whether its completion has been reported. */
@@ -23,6 +30,30 @@ final class PendingRequest implements Request {
     }
   }
 
+  /** An operation in a pipeline. Those of one access are over in the order of their tickets. */
+  interface Ticketed extends Work {
+    Access access();
+
+    long ticket();
+
+    /** Returns the failure that {@link #finish} would throw, and leaves it for a call to throw. */
+    @Nullable Fault fault();
+  }
+
+  /** A send or a receive, which must be finished only once. */
+  interface Message extends Work {
+    /** Has a listener run, under the engine lock, when traffic may have completed the message. */
+    void onProgress(Runnable listener);
+
+    /** Lets go of the buffer, in place of {@link #finish}. */
+    void abandon();
+
+    /** Returns whether only the thread that started it can finish it. */
+    default boolean isConfined() {
+      return false;
+    }
+  }
+
   /** The window or communicator whose error handler sees a failure. */
   interface Owner {
     Patience patience();
@@ -38,6 +69,11 @@ final class PendingRequest implements Request {
   final Owner owner;
   private volatile boolean active = true;
   private volatile @Nullable Status status;
+
+  // Guarded by the engine lock.
+  private boolean settled;
+  private @Nullable RuntimeException failure;
+  private @Nullable CompletableFuture<Void> future;
 
   PendingRequest(Engine engine, Owner owner, Work work) {
     this.engine = engine;
@@ -65,6 +101,79 @@ final class PendingRequest implements Request {
     return Optional.ofNullable(status);
   }
 
+  @Override
+  public CompletableFuture<Void> future() {
+    if (work instanceof Message message && message.isConfined()) {
+      throw owner.failure(
+          "future",
+          new RmaException(
+              ErrorClass.BUFFER,
+              "the buffer is confined to a thread, so only await or test can finish the receive;"
+                  + " take it from a shared or automatic arena"));
+    }
+    engine.lock();
+    try {
+      if (future == null) {
+        future = new CompletableFuture<>();
+        if (isOver()) {
+          // Nobody has had the future yet, so this runs no callback.
+          completion().run();
+        } else {
+          engine.futures.add(this);
+        }
+      }
+      return requireNonNull(future);
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  /** The caller holds the engine lock. */
+  boolean isOver() {
+    return settled || work.isOver();
+  }
+
+  /** Fails a request that is not over. The caller holds the engine lock. */
+  void abandon(RmaException why) {
+    settled = true;
+    failure = why;
+    if (work instanceof Message message) {
+      message.abandon();
+    }
+  }
+
+  /**
+   * Returns the step that completes the future of a request that is over. The caller holds the
+   * engine lock, which the step does not need.
+   */
+  Runnable completion() {
+    CompletableFuture<Void> promised = requireNonNull(future);
+    RuntimeException cause;
+    if (!settled && work instanceof Ticketed ticketed) {
+      // Otherwise it would be a race whether the flush or unlock throws too.
+      Fault fault = ticketed.fault();
+      cause = fault == null ? null : fault.exception();
+    } else {
+      cause = settle();
+    }
+    return cause == null
+        ? () -> promised.complete(null)
+        : () -> promised.completeExceptionally(Checks.inCall("a request", owner, cause));
+  }
+
+  /** Finishes the work unless that is done, and returns its failure. */
+  private @Nullable RuntimeException settle() {
+    if (!settled) {
+      settled = true;
+      try {
+        status = work.finish();
+      } catch (RmaException | IllegalStateException e) {
+        failure = e;
+      }
+    }
+    return failure;
+  }
+
   /** Reports the completion of work that is over. The caller does not hold the lock. */
   void report() {
     try {
@@ -72,9 +181,12 @@ final class PendingRequest implements Request {
           () -> {
             if (active) {
               // A message may have matched since a crash made its receive look hopeless.
-              engine.await(_ -> work.isOver(), 0, work.awaited());
+              engine.await(_ -> isOver(), 0, work.awaited());
               active = false;
-              status = work.finish();
+              RuntimeException cause = settle();
+              if (cause != null) {
+                throw cause;
+              }
             }
           });
     } catch (RuntimeException e) {
@@ -84,5 +196,14 @@ final class PendingRequest implements Request {
 
   RuntimeException failure(RuntimeException e) {
     return owner.failure("a request", e);
+  }
+
+  @Override
+  public String toString() {
+    int awaited = work.awaited();
+    return "a request"
+        + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited)
+        + " on "
+        + owner;
   }
 }

@@ -40,6 +40,11 @@ interface Platform {
     Thread.ofPlatform().name(name).daemon(false).start(task);
   }
 
+  /** Starts a thread that is cheap, and does not keep the JVM alive. */
+  default void startVirtual(String name, Runnable task) {
+    Thread.ofVirtual().name(name).inheritInheritableThreadLocals(false).start(task);
+  }
+
   default List<NetworkProvider> providers() {
     return ServiceLoader.load(NetworkProvider.class, Platform.class.getClassLoader()).stream()
         .map(ServiceLoader.Provider::get)

@@ -4,6 +4,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,18 @@ public final class RequestSet {
     this.requests = requests;
   }
 
-  public static RequestSet of(Request[] given) {
+  /** Makes one of the static calls of {@link Request}, through the requests' interceptors. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // An interceptor returns the call's result.
+  public static <T extends @Nullable Object> T call(
+      String name, Request[] given, Function<RequestSet, T> body) {
+    RequestSet set = of(given);
+    Interception interception = given.length == 0 ? null : Interception.of(given[0]);
+    return interception == null
+        ? body.apply(set)
+        : (T) interception.run(name, List.of(set.requests), () -> body.apply(set));
+  }
+
+  static RequestSet of(Request[] given) {
     var requests =
         new PendingRequest[Checks.given(given, ErrorClass.REQUEST, "array of requests").length];
     for (int i = 0; i < requests.length; i++) {
@@ -34,7 +47,7 @@ public final class RequestSet {
     long waited = 0;
     for (PendingRequest request : requests) {
       if (request.isActive()) {
-        waited = await(request, _ -> request.work.isOver(), request.work.awaited(), waited);
+        waited = await(request, _ -> request.isOver(), request.work.awaited(), waited);
       }
     }
     report(IntStream.range(0, requests.length));
@@ -42,8 +55,7 @@ public final class RequestSet {
 
   public boolean testAll() {
     PendingRequest first = firstActive();
-    LongPredicate allOver =
-        _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.work.isOver());
+    LongPredicate allOver = _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.isOver());
     if (first != null && !test(first, allOver)) {
       return false;
     }
@@ -73,7 +85,7 @@ public final class RequestSet {
 
   private IntStream over() {
     return IntStream.range(0, requests.length)
-        .filter(i -> requests[i].isActive() && requests[i].work.isOver());
+        .filter(i -> requests[i].isActive() && requests[i].isOver());
   }
 
   private @Nullable PendingRequest firstActive() {

@@ -63,6 +63,7 @@ final class Waits {
    */
   long waitedNanos;
 
+  private @Nullable Parked watcher;
   private int maxPollers;
   private boolean crowded = true;
   private boolean changed;
@@ -118,7 +119,7 @@ final class Waits {
     if (!parked.isEmpty() && !crowded && pollers == 0) {
       long now = platform.nanoTime();
       if (now - lastServed < TRAFFIC_GAP_NANOS) {
-        wake(parked.getFirst());
+        parked.stream().filter(idle -> idle != watcher).findFirst().ifPresent(this::wake);
       }
       lastServed = now;
     }
@@ -172,6 +173,12 @@ final class Waits {
         handOver();
       }
     }
+  }
+
+  /** Parks the one thread that never polls, until {@code ready} may hold. */
+  void watch(LongPredicate ready) {
+    watcher = new Parked(ready, 0, false);
+    park(watcher, FOREVER);
   }
 
   static void checkInterrupt() {

@@ -289,6 +289,11 @@ public final class Simulation {
     }
 
     @Override
+    public void startVirtual(String name, Runnable task) {
+      spawn(rank, task);
+    }
+
+    @Override
     public List<NetworkProvider> providers() {
       return List.of(this);
     }

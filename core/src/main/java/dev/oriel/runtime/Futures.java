@@ -1,0 +1,148 @@
+package dev.oriel.runtime;
+
+import dev.oriel.RmaException;
+import dev.oriel.origin.Access;
+import dev.oriel.runtime.PendingRequest.Message;
+import dev.oriel.runtime.PendingRequest.Ticketed;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests of one rank whose futures are pending. The caller holds the engine lock.
+ *
+ * <p>While there are any, one thread is parked for them all, so the rest of the engine needs to
+ * know nothing of futures. It never polls, which would take the core and the links from the
+ * program's own calls. Nor does it search: of an access's operations only the earliest can be next,
+ * and a message says when it has moved.
+ */
+final class Futures {
+  private record Queued(long ticket, PendingRequest request) {}
+
+  private final Engine engine;
+  private final Couriers couriers;
+  private final Map<Access, PriorityQueue<Queued>> operations = new LinkedHashMap<>();
+  private final Set<PendingRequest> messages = new LinkedHashSet<>();
+  private final ArrayDeque<PendingRequest> moved = new ArrayDeque<>();
+
+  private boolean watching;
+  private boolean added;
+  private int absencesSeen;
+
+  Futures(Engine engine) {
+    this.engine = engine;
+    this.couriers = new Couriers(engine.platform);
+  }
+
+  /** Sees to it that the future of a request that is not over will be completed. */
+  void add(PendingRequest request) {
+    switch (request.work) {
+      case Ticketed work ->
+          operations
+              .computeIfAbsent(
+                  work.access(), _ -> new PriorityQueue<>(Comparator.comparingLong(Queued::ticket)))
+              .add(new Queued(work.ticket(), request));
+      case Message work -> {
+        messages.add(request);
+        work.onProgress(() -> moved.add(request));
+      }
+      default -> throw new AssertionError("this work is always over: " + request.work);
+    }
+    // The watcher sends the batch, which so gathers what is issued while it wakes.
+    added = true;
+    engine.waits.changed();
+    if (!watching) {
+      engine.platform.startVirtual("oriel-futures", () -> engine.locked(this::watch));
+      watching = true;
+    }
+  }
+
+  private void watch() {
+    while (!operations.isEmpty() || !messages.isEmpty()) {
+      if (added) {
+        added = false;
+        engine.links.flush();
+      }
+      engine.agent.takeOver();
+      if (hasNews()) {
+        RmaException end = end();
+        var over = new ArrayList<Runnable>();
+        collectOperations(over, end);
+        collectMessages(over, end);
+        couriers.deliver(over);
+      } else {
+        engine.waits.watch(_ -> added || hasNews());
+      }
+    }
+    moved.clear();
+    watching = false;
+  }
+
+  private boolean hasNews() {
+    if (engine.isStopped()
+        || engine.mail.isShut()
+        || !moved.isEmpty()
+        || absencesSeen != engine.membership.absences()) {
+      return true;
+    }
+    for (PriorityQueue<Queued> queue : operations.values()) {
+      if (queue.element().request.isOver()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns why this rank waits for nothing any more, if that is so. */
+  private @Nullable RmaException end() {
+    try {
+      engine.checkRunning();
+      return engine.mail.isShut() ? Node.CLOSED.exception() : null;
+    } catch (RmaException e) {
+      return e;
+    }
+  }
+
+  private void collectOperations(List<Runnable> over, @Nullable RmaException end) {
+    for (var queues = operations.values().iterator(); queues.hasNext(); ) {
+      PriorityQueue<Queued> queue = queues.next();
+      while (!queue.isEmpty() && collect(queue.element().request, over, end)) {
+        queue.remove();
+      }
+      if (queue.isEmpty()) {
+        queues.remove();
+      }
+    }
+  }
+
+  private void collectMessages(List<Runnable> over, @Nullable RmaException end) {
+    if (end != null || absencesSeen != engine.membership.absences()) {
+      absencesSeen = engine.membership.absences();
+      moved.addAll(messages);
+    }
+    for (PendingRequest request = moved.poll(); request != null; request = moved.poll()) {
+      if (messages.contains(request) && collect(request, over, end)) {
+        messages.remove(request);
+      }
+    }
+  }
+
+  private boolean collect(PendingRequest request, List<Runnable> over, @Nullable RmaException end) {
+    if (!request.isOver()) {
+      if (end == null) {
+        return false;
+      }
+      request.abandon(end);
+      engine.waits.changed();
+    }
+    over.add(request.completion());
+    return true;
+  }
+}

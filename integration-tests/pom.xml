@@ -38,6 +38,12 @@
       <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.3</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Testcontainers brings SLF4J, which complains in every rank if it has nowhere to log. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -3,10 +3,12 @@ package dev.oriel.cli;
 import dev.oriel.cli.launch.JobOptions;
 import dev.oriel.cli.launch.Launcher;
 import dev.oriel.cli.launch.TransportOption;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,6 +32,12 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(names = "--keep-going", description = "When a rank fails, let the others finish.")
   boolean keepGoing;
+
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE",
+      description = "Write a timeline of all ranks' epochs and calls, as JSON that Perfetto opens.")
+  @Nullable Path trace;
 
   @Option(
       names = {"-cp", "-classpath", "--class-path"},
@@ -59,6 +67,7 @@ final class RunCommand implements Callable<Integer> {
         .classPath(classPath)
         .jvmOptions(jvmOptions)
         .keepGoing(keepGoing)
+        .trace(trace)
         .run();
   }
 }

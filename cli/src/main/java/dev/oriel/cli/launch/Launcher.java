@@ -1,6 +1,7 @@
 package dev.oriel.cli.launch;
 
 import dev.oriel.Transport;
+import dev.oriel.cli.trace.Trace;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -24,6 +25,7 @@ public final class Launcher {
   private final List<String> jvmOptions = new ArrayList<>();
   private @Nullable Transport transport;
   private String classPath = orielClassPath();
+  private @Nullable Path traceFile;
   private boolean keepGoing;
   private boolean inheritOutput;
   private boolean reportsOwnErrors;
@@ -72,6 +74,12 @@ public final class Launcher {
     return this;
   }
 
+  /** Sets where to write a timeline of the job, however it ends. By default there is none. */
+  public Launcher trace(@Nullable Path file) {
+    traceFile = file;
+    return this;
+  }
+
   /**
    * Hands the ranks this process's own output streams, so that they can see a terminal and draw on
    * it. Lines are then not kept whole: this suits a program in which one rank prints.
@@ -99,12 +107,29 @@ public final class Launcher {
   public int run() throws InterruptedException {
     try (Job job = new Job(JobFolder.create(), keepGoing, reportsOwnErrors)) {
       List<String> command = command(job.folder());
+      // After the compiler, whose errors should leave an earlier trace as it is.
+      Trace trace = traceFile == null ? null : startTrace(traceFile, job.folder());
+      if (trace != null) {
+        command.add(1, trace.jvmOption());
+      }
       for (int rank = 0; rank < ranks; rank++) {
         job.start(process(command, rank, job.folder()));
       }
-      return job.await();
+      int status = job.await();
+      boolean saved = trace == null || trace.save(System.err);
+      return status == 0 && !saved ? 1 : status;
     } catch (IOException e) {
       throw new LaunchException("cannot start the job", e);
+    }
+  }
+
+  private Trace startTrace(Path file, JobFolder folder) {
+    try {
+      Trace trace = Trace.start(file, folder.path(), ranks);
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> trace.save(System.err), "oriel-trace"));
+      return trace;
+    } catch (IOException e) {
+      throw new LaunchException(Trace.problem(file, e));
     }
   }
 

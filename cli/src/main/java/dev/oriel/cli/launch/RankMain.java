@@ -1,5 +1,6 @@
 package dev.oriel.cli.launch;
 
+import dev.oriel.cli.trace.Trace;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The main class of every rank: ties the process to its launcher, then runs the program. */
 final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
@@ -15,13 +17,15 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
 
   private final Path folder;
   private final int rank = Integer.parseInt(System.getenv("ORIEL_RANK"));
+  private final @Nullable Trace trace;
 
   // Not System.err, which the program may have replaced, or locked on a thread that is stuck.
   private final PrintStream err =
       new PrintStream(new FileOutputStream(FileDescriptor.err), true, System.err.charset());
 
-  private RankMain(Path folder) {
+  private RankMain(Path folder) throws IOException {
     this.folder = folder;
+    this.trace = Trace.join(folder, rank).orElse(null);
   }
 
   /** Takes the job's folder, the program's main class, and the program's arguments. */
@@ -67,6 +71,9 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
   public void run() {
     try (FileChannel lock = FileChannel.open(JobFolder.launcherLock(folder))) {
       while (!launcherIsGone(lock)) {
+        if (trace != null) {
+          trace.pulse();
+        }
         LockSupport.parkNanos(WATCH_PERIOD_NANOS);
       }
     } catch (IOException e) {
@@ -74,9 +81,17 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
     }
     try {
       JobFolder.delete(folder);
+      if (trace != null) {
+        saveAsOrphan(trace);
+      }
     } finally {
       Runtime.getRuntime().halt(1);
     }
+  }
+
+  /** Synchronized, so that an uncaught exception does not halt the rank halfway. */
+  private synchronized void saveAsOrphan(Trace orphaned) {
+    orphaned.save(err);
   }
 
   private static boolean launcherIsGone(FileChannel lock) throws IOException {

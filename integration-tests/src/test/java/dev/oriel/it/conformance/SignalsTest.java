@@ -54,7 +54,7 @@ class SignalsTest {
                       other, exposed.at(other, DATA), sent, exposed.at(other, counter));
                   sent.fill((byte) 0);
                 } else {
-                  long count = turn / 4 + 1;
+                  long count = turn / 4L + 1;
                   assertThat(window.awaitSignal(other, exposed.at(world.rank(), counter), count))
                       .isEqualTo(count);
                   assertBytes(

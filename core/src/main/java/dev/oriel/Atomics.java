@@ -161,6 +161,11 @@ public interface Atomics {
   /** Combines {@code value} into a {@code double} at the target, and returns what was there. */
   double fetchAndOpDouble(int rank, long displacement, double value, Op op);
 
+  /** Reads a {@code long} at the target atomically, which {@link Transfers#getLong} does not. */
+  default long fetch(int rank, long displacement) {
+    return fetchAndOp(rank, displacement, 0, Op.NO_OP);
+  }
+
   /** Adds to a {@code long} at the target, and returns what was there. */
   long fetchAndAdd(int rank, long displacement, long value);
 

@@ -1,8 +1,10 @@
 package dev.oriel;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /**
  * An ordered set of ranks that make windows together, and exchange messages apart from any other.
@@ -28,6 +30,11 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
     return allocateWindow(byteSize, 1, Info.EMPTY);
   }
 
+  /** As {@link #allocateWindow(long, int, Info)}, with no hints. */
+  default Window allocateWindow(long byteSize, int displacementUnit) {
+    return allocateWindow(byteSize, displacementUnit, Info.EMPTY);
+  }
+
   /**
    * Makes a window over zeroed memory that Oriel supplies, aligned to 64 bytes (W2). The arguments
    * may differ from rank to rank, and a size may be 0.
@@ -41,6 +48,11 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
     return allocateSharedWindow(byteSize, 1, Info.EMPTY);
   }
 
+  /** As {@link #allocateSharedWindow(long, int, Info)}, with no hints. */
+  default Window allocateSharedWindow(long byteSize, int displacementUnit) {
+    return allocateSharedWindow(byteSize, displacementUnit, Info.EMPTY);
+  }
+
   /**
    * As {@link #allocateWindow(long, int, Info)}, but every rank can load and store every part
    * through {@link Window#sharedQuery}, whatever the transport (W3). The ranks must be on one host.
@@ -52,6 +64,11 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
   /** Makes a window over the caller's memory, with displacements in bytes. */
   default Window createWindow(MemorySegment memory) {
     return createWindow(memory, 1, Info.EMPTY);
+  }
+
+  /** As {@link #createWindow(MemorySegment, int, Info)}, with no hints. */
+  default Window createWindow(MemorySegment memory, int displacementUnit) {
+    return createWindow(memory, displacementUnit, Info.EMPTY);
   }
 
   /**
@@ -87,6 +104,12 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
 
   /** Returns the ranks that are known to have failed, ascending. A rank that left has not. */
   int[] failedRanks();
+
+  /** Returns the ranks that are not among the {@link #failedRanks}, ascending. */
+  default int[] liveRanks() {
+    int[] failed = failedRanks();
+    return IntStream.range(0, size()).filter(r -> Arrays.binarySearch(failed, r) < 0).toArray();
+  }
 
   /**
    * Tells a listener, once, the rank of each member that has failed or later fails. It runs on a

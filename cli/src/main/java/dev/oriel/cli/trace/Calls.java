@@ -39,6 +39,7 @@ final class Calls {
           "errorHandler",
           "handle",
           "failedRanks",
+          "liveRanks",
           "isActive",
           "status",
           "sync");

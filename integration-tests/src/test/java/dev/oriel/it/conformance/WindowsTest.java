@@ -24,6 +24,7 @@ import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
@@ -52,6 +53,33 @@ class WindowsTest {
             assertThat(memory.get(JAVA_LONG_UNALIGNED, rank == 1 ? 16 : 30)).isEqualTo(11L * rank);
           }
           window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("W1")
+  void aUnitNeedsNoHintsAndFetchReadsWithoutWriting(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          int other = 1 - world.rank();
+          assertThat(world.liveRanks()).containsExactly(0, 1);
+          for (Window window :
+              List.of(
+                  world.allocateWindow(16, 8),
+                  world.allocateSharedWindow(16, 8),
+                  world.createWindow(longs(0, 0), 8))) {
+            locked(
+                window,
+                other,
+                () -> {
+                  window.fetchAndAdd(other, 1, 40 + other);
+                  assertThat(window.fetch(other, 1)).isEqualTo(40 + other);
+                });
+            world.barrier();
+            assertThat(longAt(window, 1)).isEqualTo(40 + world.rank());
+            window.free();
+          }
         });
   }
 

@@ -25,6 +25,7 @@
     <module>transport-rdma</module>
     <module>mpi</module>
     <module>cli</module>
+    <module>examples</module>
     <module>integration-tests</module>
   </modules>
 
@@ -35,6 +36,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepDisableWarningsInGeneratedCode</errorprone.flags>
+    <errorprone.main.flags>-Xep:DefaultPackage:OFF -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true</errorprone.main.flags>
   </properties>
 
   <dependencyManagement>
@@ -241,7 +243,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:ERROR ${errorprone.main.flags} -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -25,6 +25,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>examples/*.java</include>
+        <include>examples/README.md</include>
       </includes>
     </fileSet>
   </fileSets>

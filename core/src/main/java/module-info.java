@@ -3,6 +3,8 @@
 module dev.oriel {
   requires com.google.protobuf;
   requires dev.oriel.proto;
+  requires static java.management;
+  requires static jdk.jfr;
   requires static transitive org.jspecify;
 
   exports dev.oriel;

@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import dev.oriel.runtime.Counts;
 import dev.oriel.runtime.LocalJob;
 import dev.oriel.runtime.Node;
 import dev.oriel.runtime.Options;
@@ -77,6 +78,13 @@ public final class Cluster implements AutoCloseable {
    */
   public Optional<String> whyNotRdma(int rank) {
     return node.whyNotRdma(rank);
+  }
+
+  /** Returns what this rank has counted since it joined. It may be called after {@link #close}. */
+  public Counters counters() {
+    Counts counts = node.counts();
+    return new Counters(
+        counts.operations(), counts.bytes(), counts.queuedLocks(), counts.failedRanks());
   }
 
   /** Returns the live window of this rank that has this {@link Window#handle} (W11). */
@@ -202,6 +210,15 @@ public final class Cluster implements AutoCloseable {
     /** Limits the wait for the other ranks: {@code ORIEL_JOIN_TIMEOUT}, 120 s by default. */
     public Builder joinTimeout(Duration timeout) {
       options.set("ORIEL_JOIN_TIMEOUT", timeout);
+      return this;
+    }
+
+    /**
+     * Sets whether the rank shows its {@link Counters} in the platform's MBean server: {@code
+     * ORIEL_JMX}. It is off by default, because that server is slow to start.
+     */
+    public Builder jmx(boolean on) {
+      options.set("ORIEL_JMX", on);
       return this;
     }
 

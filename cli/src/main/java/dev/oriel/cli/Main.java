@@ -5,6 +5,7 @@ import dev.oriel.cli.demo.DemoCommand;
 import dev.oriel.cli.doctor.DoctorCommand;
 import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.LaunchException;
+import dev.oriel.cli.status.StatusCommand;
 import java.io.PrintWriter;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -27,6 +28,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       BenchCommand.class,
       DoctorCommand.class,
+      StatusCommand.class,
       ClasspathCommand.class,
     })
 public final class Main {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection that is still in its handshake: one expected message after another. */
 final class Conversation implements Inbox.Handler {
   /** A stranger's longest message. A refusal that names two jobs must fit. */
-  private static final int MAX_UNTRUSTED_BYTES = 1920;
+  static final int MAX_UNTRUSTED_BYTES = 1920;
 
   static final long NO_DEADLINE = Long.MAX_VALUE;
   static final String UNPROVEN = "it could not prove the job's secret";
@@ -62,6 +62,19 @@ final class Conversation implements Inbox.Handler {
 
   void send(Handshake message) {
     outbox.send(0, HandshakeCodec.encode(message));
+    link.watch(true, true);
+  }
+
+  /** Sends any number of bytes in BODY frames, and an empty one after them. */
+  void sendBody(byte[] body) {
+    MemorySegment bytes = MemorySegment.ofArray(body);
+    int at = 0;
+    int length;
+    do {
+      length = Math.min(body.length - at, Frame.MAX_COPIED);
+      outbox.add(Frame.head(Frame.BODY, length, 0), at, bytes, at, length);
+      at += length;
+    } while (length > 0);
     link.watch(true, true);
   }
 

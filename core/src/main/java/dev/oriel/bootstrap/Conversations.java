@@ -16,19 +16,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Every handshake in progress, and the proof of the secret with which each begins. */
 public final class Conversations {
-  /** Connections that have not yet proved the secret, beyond one for each rank. */
+  /** What an observer gets to see. */
+  public interface Subject {
+    /** Returns an encoded message of snapshot.proto. */
+    byte[] snapshot(boolean withEndpoints);
+  }
+
+  /** Observers, and connections that have not yet proved the secret, beyond one for each rank. */
   private static final int MAX_STRANGERS = 256;
 
   private final Settings settings;
   private final Chunks chunks;
   private final LongSupplier clock;
+  private final Subject subject;
   private final Map<Link, Conversation> open = new LinkedHashMap<>();
   private final SequencedSet<Conversation> unproven = new LinkedHashSet<>();
 
-  public Conversations(Settings settings, Chunks chunks, LongSupplier clock) {
+  public Conversations(Settings settings, Chunks chunks, LongSupplier clock, Subject subject) {
     this.settings = settings;
     this.chunks = chunks;
     this.clock = clock;
+    this.subject = subject;
   }
 
   /** Serves a link, and returns false if it is not in a handshake. */
@@ -129,6 +137,13 @@ public final class Conversations {
             conversation.refuse(Handshake.Kind.FINAL, mismatch);
             return;
           }
+          if (hello.isFromObserver()) {
+            // It keeps a stranger's limits, and nothing more is read from it.
+            conversation.send(new Handshake.Proof(secret.prove(false, hello, nonce)));
+            conversation.sendBody(subject.snapshot(hello.toRank() == Hello.NO_RANK));
+            conversation.closeWhenSent();
+            return;
+          }
           unproven.remove(conversation);
           conversation.inbox.trust();
           conversation.ownMac = secret.prove(false, hello, nonce);
@@ -137,18 +152,26 @@ public final class Conversations {
   }
 
   private @Nullable String mismatch(Hello hello) {
-    if (!hello.job().equals(settings.job())) {
+    if (hello.isFromObserver()) {
+      return hello.toRank() == Hello.NO_RANK ? null : wrongAddressee(hello);
+    } else if (!hello.job().equals(settings.job())) {
       return "it belongs to job '%s', not '%s'".formatted(settings.job(), hello.job());
     } else if (hello.size() != settings.size()) {
       return "its job has %d ranks, not %d".formatted(settings.size(), hello.size());
     } else if (hello.toRank() != settings.rank()) {
-      return "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
+      return wrongAddressee(hello);
     } else if (hello.fromRank() < 0 || hello.fromRank() >= settings.size()) {
       return "its job has no rank " + hello.fromRank();
     }
     return hello.fromRank() == settings.rank()
         ? "rank " + settings.rank() + " is already taken"
         : null;
+  }
+
+  private @Nullable String wrongAddressee(Hello hello) {
+    return hello.toRank() == settings.rank()
+        ? null
+        : "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
   }
 
   private Conversation begin(Link link) {

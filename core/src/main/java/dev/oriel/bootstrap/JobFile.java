@@ -21,13 +21,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rank 0 takes a free port, and writes a file of mode 0600 for the others to read: a line "ADDRESS
- * PORT" for each of its addresses, and a line "secret TEXT" if the user gave the job none.
+ * PORT" for each of its addresses, and a line "secret TEXT" if the user gave the job none. Once all
+ * have joined it adds, for observers, a line "rank ADDRESS PORT" for each rank in order.
  *
  * <p>Whatever a rank finds there may be left from an earlier job, so it reads the file afresh for
  * each attempt.
  */
 final class JobFile implements Rendezvous {
   private static final String SECRET = "secret ";
+  private static final String NO_ADDRESS = "the file holds no address";
+  private static final String RANK = "rank ";
   private static final Set<PosixFilePermission> PRIVATE =
       PosixFilePermissions.fromString("rwx------");
 
@@ -88,6 +91,27 @@ final class JobFile implements Rendezvous {
       Files.createDirectories(folder(), PosixFilePermissions.asFileAttribute(PRIVATE));
       checkPrivate(folder());
     }
+    write(text.toString());
+  }
+
+  @Override
+  public void publishRanks(List<InetSocketAddress> ranks) {
+    if (chosen) {
+      return;
+    }
+    var text = new StringBuilder(seen);
+    for (InetSocketAddress rank : ranks) {
+      text.append(RANK).append(rank.getAddress().getHostAddress());
+      text.append(' ').append(rank.getPort()).append('\n');
+    }
+    try {
+      write(text.toString());
+    } catch (IOException _) {
+      // The job does not need the list, and an observer can still ask rank 0 for it.
+    }
+  }
+
+  private void write(String text) throws IOException {
     Path whole = Files.createTempFile(folder(), ".oriel", null);
     try {
       Files.writeString(whole, text);
@@ -95,7 +119,7 @@ final class JobFile implements Rendezvous {
     } finally {
       Files.deleteIfExists(whole);
     }
-    seen = text.toString();
+    seen = text;
   }
 
   @Override
@@ -108,31 +132,66 @@ final class JobFile implements Rendezvous {
 
   @Override
   public InetSocketAddress locate() throws IOException {
+    return reachable(load().rankZero);
+  }
+
+  @Override
+  public List<InetSocketAddress> locateRanks() throws IOException {
+    Contents contents = load();
+    InetSocketAddress rankZero;
+    try {
+      rankZero = reachable(contents.rankZero);
+    } catch (IOException _) {
+      // Rank 0 may have died, while others on its host live.
+      rankZero = contents.rankZero.getFirst();
+    }
+    return Observer.seenFrom(rankZero.getAddress(), contents.ranks);
+  }
+
+  private InetSocketAddress reachable(List<InetSocketAddress> rankZero) throws IOException {
+    List<InetAddress> addresses = new ArrayList<>();
+    for (InetSocketAddress each : rankZero) {
+      addresses.add(each.getAddress());
+    }
+    // Over loopback, each of the others will look for this rank where it found rank 0.
+    if (spansHosts && Interfaces.isThisHost(addresses)) {
+      addresses.addFirst(InetAddress.getLoopbackAddress());
+    }
+    return Interfaces.reachable(addresses, rankZero.getLast().getPort());
+  }
+
+  private record Contents(List<InetSocketAddress> rankZero, List<InetSocketAddress> ranks) {}
+
+  /** Reads the file, and takes over the secret in it. */
+  private Contents load() throws IOException {
     seen = read();
     if (chosen) {
       checkPrivate(folder());
     }
-    List<InetAddress> addresses = new ArrayList<>();
-    int port = 0;
+    var contents = new Contents(new ArrayList<>(), new ArrayList<>());
+    for (String line : seen.strip().split("\n", -1)) {
+      if (line.startsWith(RANK)) {
+        contents.ranks.add(address(line.substring(RANK.length())));
+      } else if (!line.startsWith(SECRET)) {
+        contents.rankZero.add(address(line));
+      } else if (carried != null) {
+        checkPrivate(path);
+        carried.replace(line.substring(SECRET.length()));
+      }
+    }
+    if (contents.rankZero.isEmpty()) {
+      throw new IOException(NO_ADDRESS);
+    }
+    return contents;
+  }
+
+  private static InetSocketAddress address(String line) throws IOException {
     try {
-      for (String line : seen.strip().split("\n", -1)) {
-        if (!line.startsWith(SECRET)) {
-          String[] words = line.strip().split(" ", 2);
-          addresses.add(InetAddress.ofLiteral(words[0]));
-          port = Integer.parseInt(words[1]);
-        } else if (carried != null) {
-          checkPrivate(path);
-          carried.replace(line.substring(SECRET.length()));
-        }
-      }
-      // Over loopback, each of the others will look for this rank where it found rank 0.
-      if (spansHosts && !addresses.isEmpty() && Interfaces.isThisHost(addresses)) {
-        addresses.addFirst(InetAddress.getLoopbackAddress());
-      }
-      return Interfaces.reachable(addresses, port);
+      String[] words = line.strip().split(" ", 2);
+      return new InetSocketAddress(InetAddress.ofLiteral(words[0]), Integer.parseInt(words[1]));
     } catch (IllegalArgumentException | IndexOutOfBoundsException _) {
       // Not chained: the cause would quote the file, which may hold a secret.
-      throw new IOException("the file holds no address");
+      throw new IOException(NO_ADDRESS);
     }
   }
 

@@ -20,6 +20,14 @@ public interface Rendezvous {
   /** Returns rank 0's address, or throws with the reason why it is not known yet. */
   InetSocketAddress locate() throws IOException;
 
+  /** Leaves every rank's address where an observer finds it without rank 0's help, if it can. */
+  default void publishRanks(List<InetSocketAddress> ranks) {}
+
+  /** Returns what {@link #publishRanks} has left, in rank order, or nothing. */
+  default List<InetSocketAddress> locateRanks() throws IOException {
+    return List.of();
+  }
+
   /** Ends what {@link #publish} began, once nobody else is expected. */
   default void withdraw() {}
 

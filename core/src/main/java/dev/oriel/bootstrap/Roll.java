@@ -1,5 +1,6 @@
 package dev.oriel.bootstrap;
 
+import dev.oriel.Transport;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
@@ -52,6 +53,17 @@ public final class Roll {
 
   public Member member(int rank) {
     return members.get(rank);
+  }
+
+  /** Returns where each rank listens for TCP, or nothing until all have joined. */
+  public List<InetSocketAddress> tcpEndpoints() {
+    var endpoints = new ArrayList<InetSocketAddress>();
+    for (int rank = 0; isComplete() && rank < members.size(); rank++) {
+      InetSocketAddress endpoint = members.get(rank).endpoints().get(Transport.TCP.name());
+      endpoints.add(
+          endpoint != null ? endpoint : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    }
+    return endpoints;
   }
 
   /** Counts rank 0 itself in. */

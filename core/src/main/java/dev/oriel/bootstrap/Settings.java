@@ -25,7 +25,8 @@ public record Settings(
     Transport transport,
     Duration joinTimeout,
     Duration failureTimeout,
-    Path sharedMemoryFolder) {
+    Path sharedMemoryFolder,
+    boolean jmx) {
 
   public static final int MAX_SIZE = 1 << 16;
 
@@ -62,7 +63,17 @@ public record Settings(
         transport(variables, own),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
-        Path.of(folder == null ? "/dev/shm" : folder));
+        Path.of(folder == null ? "/dev/shm" : folder),
+        flag(variables, "ORIEL_JMX"));
+  }
+
+  private static boolean flag(Map<String, String> variables, String name) {
+    String text = value(variables, name);
+    return switch (text == null ? "false" : text.toLowerCase(Locale.ROOT)) {
+      case "true", "on", "yes", "1" -> true;
+      case "false", "off", "no", "0" -> false;
+      default -> throw invalid(name + " is '" + text + "', but must be true or false");
+    };
   }
 
   private static Rendezvous rendezvous(Map<String, String> variables, int size) {
@@ -74,7 +85,7 @@ public record Settings(
     return text == null ? Rendezvous.inMemory() : Rendezvous.parse(text, false);
   }
 
-  private static Secret secret(Map<String, String> variables) {
+  static Secret secret(Map<String, String> variables) {
     String secret = value(variables, "ORIEL_SECRET");
     String file = value(variables, "ORIEL_SECRET_FILE");
     if (secret != null || file == null) {

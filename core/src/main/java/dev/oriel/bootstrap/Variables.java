@@ -15,6 +15,7 @@ public final class Variables {
           "ORIEL_BUILD",
           "ORIEL_FAILURE_TIMEOUT",
           "ORIEL_INTERFACE",
+          "ORIEL_JMX",
           "ORIEL_JOB",
           "ORIEL_JOIN_TIMEOUT",
           "ORIEL_RANK",

@@ -85,6 +85,14 @@ public final class LockWord {
         && (exclusiveRequest || (seen & EXCLUSIVE) != 0);
   }
 
+  /** The local ranks that hold the lock at one instant, as a bit for each slot. */
+  public record Holders(long slots, boolean exclusive) {}
+
+  public Holders holders() {
+    long seen = get();
+    return new Holders(seen & HOLDERS, (seen & EXCLUSIVE) != 0);
+  }
+
   private void set(long flag, boolean on) {
     if (on) {
       trySet(flag, 0);

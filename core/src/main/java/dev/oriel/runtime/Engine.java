@@ -56,13 +56,18 @@ final class Engine {
     waits = new Waits(this, lock, platform);
     agent = new Agent(this, lock, platform);
     origin = new Origin(links, size);
-    target = new Target(links, size);
+    target = new Target(links, size, platform::nanoTime);
     mail = new Mail(links, size);
     membership = new Membership(size);
     roster = new Roster(this);
     futures = new Futures(this);
     watchdog = new Watchdog(settings.failureTimeout().toNanos(), platform.nanoTime());
-    conversations = new Conversations(settings, chunks, watchdog::awakeNanos);
+    conversations =
+        new Conversations(
+            settings,
+            chunks,
+            watchdog::awakeNanos,
+            withEndpoints -> Snapshots.take(this, withEndpoints));
     roll = new Roll(settings, conversations);
     neighbourhood = new Neighbourhood(settings, roll);
     connector =

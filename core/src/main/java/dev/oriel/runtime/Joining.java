@@ -78,6 +78,8 @@ final class Joining {
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
       engine.locked(() -> gather(own));
+      // A complete roll never changes, so it needs no lock.
+      settings.rendezvous().publishRanks(roll.tcpEndpoints());
     } catch (IOException e) {
       throw new RmaException(
           ErrorClass.OTHER,

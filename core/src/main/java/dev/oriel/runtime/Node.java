@@ -12,6 +12,7 @@ import dev.oriel.wire.Team;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One rank, from joining its job to leaving it. */
 public final class Node {
@@ -28,6 +29,7 @@ public final class Node {
   private final Handles handles = new Handles();
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile boolean closed;
+  private volatile @Nullable CountersBean bean;
 
   @SuppressWarnings("NullAway") // The communicators only keep this reference for later.
   private Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
@@ -56,10 +58,34 @@ public final class Node {
     var node = new Node(settings, platform, interceptors);
     try {
       Joining.join(node.engine);
+      if (settings.jmx()) {
+        node.registerBean();
+      }
       return node;
     } catch (RuntimeException e) {
       node.engine.locked(() -> node.engine.stop(CLOSED));
       throw e;
+    }
+  }
+
+  private void registerBean() {
+    if (ModuleLayer.boot().findModule("java.management").isPresent()) {
+      bean = CountersBean.register(this);
+    } else {
+      Log.warn("ORIEL_JMX is ignored, because this Java runs without the module java.management");
+    }
+  }
+
+  public Counts counts() {
+    engine.lock();
+    try {
+      return new Counts(
+          engine.tally.operations(),
+          engine.tally.bytes(),
+          engine.target.queuedLocks(),
+          engine.membership.crashed().size());
+    } finally {
+      engine.unlock();
     }
   }
 
@@ -144,6 +170,10 @@ public final class Node {
       failures.collect(window::close);
     }
     closed = true;
+    CountersBean registered = bean;
+    if (registered != null) {
+      registered.unregister();
+    }
     engine.locked(
         () -> {
           engine.roster.leave();

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Patience {
   private static final long COMPLAIN_NANOS = 30_000_000_000L;
 
+  /** A shorter wait for a lock is not worth an event, nor the test for a recording. */
+  private static final long NOTICE_NANOS = 10_000_000;
+
   /** How long the target gets to say who holds its lock. */
   private static final long INQUIRY_NANOS = 1_000_000_000;
 
@@ -72,7 +75,7 @@ final class Patience {
 
   private void await(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
     long limit = limitNanos;
-    if (!awaitQuietly(ready, ticket, worldRank, limit)
+    if (!engine.await(ready, ticket, worldRank, left(quietUntil(limit)))
         && !awaitLonger(ready, ticket, worldRank, limit, what)) {
       throw timeout(limit, what.get());
     }
@@ -98,9 +101,36 @@ final class Patience {
   /** As {@link #await(Access, long)} with its own limit, and returns whether that was enough. */
   boolean await(Access access, long ticket, long limit) {
     LongPredicate ready = access.completion();
-    return ready.test(ticket)
-        || awaitQuietly(ready, ticket, access.worldRank(), limit)
-        || awaitLonger(ready, ticket, access.worldRank(), limit, () -> inquire(access));
+    if (ready.test(ticket)) {
+      return true;
+    }
+    long until = quietUntil(limit);
+    return engine.await(ready, ticket, access.worldRank(), Math.min(left(until), NOTICE_NANOS))
+        || (left(limit) > 0 && awaitNoticed(access, ticket, until, limit));
+  }
+
+  private boolean awaitNoticed(Access access, long ticket, long until, long limit) {
+    LongPredicate ready = access.completion();
+    long waitedBefore = engine.waits.waitedNanos;
+    LockWaitEvent event = access.isQueued() && Recordings.mayRun() ? beginEvent(access) : null;
+    try {
+      return engine.await(ready, ticket, access.worldRank(), left(until))
+          || awaitLonger(ready, ticket, access.worldRank(), limit, () -> inquire(access));
+    } finally {
+      if (event != null) {
+        event.finish(access, NOTICE_NANOS + engine.waits.waitedNanos - waitedBefore);
+      }
+    }
+  }
+
+  private LockWaitEvent beginEvent(Access access) {
+    // The recorder rewrites the event's class when it is loaded, which the agent must not wait for.
+    long waited = engine.suspend();
+    try {
+      return LockWaitEvent.start(engine.settings.rank(), owner.toString(), access.worldRank());
+    } finally {
+      engine.resume(waited);
+    }
   }
 
   /**
@@ -149,11 +179,9 @@ final class Patience {
     }
   }
 
-  /** Waits until the call reaches its limit, or it is time for its one complaint. */
-  private boolean awaitQuietly(LongPredicate ready, long ticket, int worldRank, long limit) {
-    long waited = engine.waits.waitedNanos;
-    long until = waited < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
-    return engine.await(ready, ticket, worldRank, left(until));
+  /** Returns the call's limit, or the time for its one complaint if that comes first. */
+  private long quietUntil(long limit) {
+    return engine.waits.waitedNanos < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
   }
 
   private boolean awaitLonger(

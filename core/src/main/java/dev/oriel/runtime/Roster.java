@@ -85,6 +85,10 @@ final class Roster {
     departure.enter();
   }
 
+  boolean isLeaving() {
+    return leaving;
+  }
+
   /** Returns whether every rank has left or failed. */
   boolean isOver() {
     return departure.isDone();
@@ -139,6 +143,7 @@ final class Roster {
   /** Cuts a rank off, and only then frees its locks and fails the calls that need it. */
   void onFailed(int rank, String reason) {
     if (rank == self) {
+      recordFailure(self, reason);
       engine.stop(new Fault(ErrorClass.OTHER, "this rank cannot go on: " + reason));
       return;
     }
@@ -155,6 +160,9 @@ final class Roster {
     engine.mail.onFailed(rank);
     if (isOver()) {
       return;
+    }
+    if (!engine.membership.hasLeft(rank)) {
+      recordFailure(rank, reason);
     }
     closeRing();
     for (WindowState window : windows()) {
@@ -214,7 +222,14 @@ final class Roster {
         new Control.Failed(rank, engine.membership.reason(rank), engine.membership.hasLeft(rank)));
   }
 
+  private void recordFailure(int rank, String reason) {
+    if (!engine.isStopped() && Recordings.mayRun()) {
+      RankFailureEvent.emit(self, rank, reason);
+    }
+  }
+
   void onExpelled(int byRank, String reason) {
+    recordFailure(self, reason);
     engine.stop(
         new Fault(
             ErrorClass.PROC_FAILED,

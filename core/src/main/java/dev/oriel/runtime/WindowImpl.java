@@ -23,7 +23,6 @@ final class WindowImpl extends WindowCalls implements Window {
   private final Window facade;
   private final Attributes attributes;
   private final Ending ending;
-  private volatile String name = "";
   private volatile ErrorHandler<Window> handler = (_, _) -> {};
 
   WindowImpl(Node node, WindowState state) {
@@ -117,7 +116,7 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public String name() {
-    return call("name", () -> name);
+    return call("name", () -> state.name);
   }
 
   @Override
@@ -130,7 +129,7 @@ final class WindowImpl extends WindowCalls implements Window {
               .codePoints()
               .limit(MAX_NAME_CHARS)
               .forEach(kept::appendCodePoint);
-          name = kept.toString().stripTrailing();
+          state.name = kept.toString().stripTrailing();
         });
   }
 
@@ -248,6 +247,7 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public String toString() {
+    String name = state.name;
     return "window "
         + (name.isEmpty() ? state.context : "\"" + name + "\"")
         + " at rank "

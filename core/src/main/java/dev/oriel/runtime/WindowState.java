@@ -41,6 +41,8 @@ final class WindowState {
   /** The ranks whose parts this one can load and store, ascending. Their locks are never lazy. */
   final int[] localRanks;
 
+  volatile String name = "";
+
   private final Shape shape;
   private final Part own;
   private final WindowMemory memory;

@@ -11,6 +11,7 @@ import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
@@ -154,21 +155,31 @@ public final class Exposure {
     return null;
   }
 
-  String describeLock() {
-    var holders = new ArrayList<String>();
+  /** Returns who holds the lock, whether by a bit in the word or by message. */
+  public List<Claim> holders() {
+    var holders = new ArrayList<Claim>();
+    LockWord.Holders local = part.lockWord().holders();
     for (int slot = 0; slot < LockWord.SLOTS; slot++) {
-      if (part.lockWord().blocks(slot, true)) {
-        holders.add(
-            Visit.describe(slotMembers.applyAsInt(slot), part.lockWord().blocks(slot, false)));
+      if ((local.slots() >>> slot & 1) != 0) {
+        holders.add(Claim.held(slotMembers.applyAsInt(slot), local.exclusive()));
       }
     }
     forEach(
         visit -> {
           if (visit.holdsLock()) {
-            holders.add(visit.toString());
+            holders.add(visit.claim());
           }
         });
-    return "held by " + holders + ", queue " + locks.waiters();
+    return holders;
+  }
+
+  /** Returns who waits for the lock, in the queue's order. */
+  public List<Claim> waiters() {
+    return locks.waiters().stream().map(Visit::claim).toList();
+  }
+
+  String describeLock() {
+    return "held by " + holders() + ", queue " + waiters();
   }
 
   private Regions regions() {

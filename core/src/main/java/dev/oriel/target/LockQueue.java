@@ -40,6 +40,7 @@ final class LockQueue {
     if (refuse(visit) || ((waiters.isEmpty() || visit.passes()) && grant(visit))) {
       return;
     }
+    visit.queued();
     waiters.addLast(visit);
     passingWaiters += visit.passes() ? 1 : 0;
     word.setWaiters(true);

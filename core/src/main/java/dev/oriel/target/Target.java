@@ -4,19 +4,24 @@ import dev.oriel.wire.Limits;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
 import java.util.ArrayDeque;
+import java.util.function.LongSupplier;
 
 /** What all of one rank's exposed windows have in common. */
 public final class Target {
   final Peers peers;
 
+  private final LongSupplier clock;
   private final int parkAllowance;
   private final int[] parkedBytes;
 
   /** Visits that have their answer and still hold parked frames. */
   private final ArrayDeque<Visit> replays = new ArrayDeque<>();
 
-  public Target(Peers peers, int jobSize) {
+  private long queuedLocks;
+
+  public Target(Peers peers, int jobSize, LongSupplier clock) {
     this.peers = peers;
+    this.clock = clock;
     this.parkAllowance = Limits.parkedBytes(jobSize);
     this.parkedBytes = new int[jobSize];
   }
@@ -41,6 +46,17 @@ public final class Target {
       }
     }
     return moved;
+  }
+
+  /** Returns how many lock requests have had to join a queue. */
+  public long queuedLocks() {
+    return queuedLocks;
+  }
+
+  /** Counts a lock request that has to queue, and returns the time. */
+  long onQueued() {
+    queuedLocks++;
+    return clock.getAsLong();
   }
 
   void scheduleReplay(Visit visit) {

@@ -36,6 +36,7 @@ public final class Visit {
   private Signal mode = Signal.LOCK_SHARED;
   private Fault lockRefusal = CANCELLED;
   private int parkedBytes;
+  private long queuedAtNanos;
 
   /** Posts to this origin that it has not yet completed. */
   private int openPosts;
@@ -112,13 +113,14 @@ public final class Visit {
     return lock == Lock.HELD;
   }
 
-  static String describe(int rank, boolean exclusive) {
-    return "rank " + rank + (exclusive ? " exclusive" : " shared");
+  Claim claim() {
+    return holdsLock()
+        ? Claim.held(origin, isExclusive())
+        : new Claim(origin, isExclusive(), passes(), queuedAtNanos);
   }
 
-  @Override
-  public String toString() {
-    return describe(origin, isExclusive());
+  void queued() {
+    queuedAtNanos = exposure.target.onQueued();
   }
 
   boolean passes() {

@@ -8,7 +8,14 @@ import java.util.Map;
 public sealed interface Handshake {
   record Hello(
       int version, String job, int size, int fromRank, int toRank, boolean joining, String nonce)
-      implements Handshake {}
+      implements Handshake {
+    /** As the dialer's rank, an observer. As the rank that an observer dials, whichever answers. */
+    public static final int NO_RANK = -1;
+
+    public boolean isFromObserver() {
+      return fromRank == NO_RANK;
+    }
+  }
 
   record Challenge(String nonce) implements Handshake {}
 

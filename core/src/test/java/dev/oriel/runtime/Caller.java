@@ -8,6 +8,7 @@ import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;
 import dev.oriel.wire.HandshakeCodec;
+import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -24,6 +25,9 @@ final class Caller {
 
   final ScriptedLink link = new ScriptedLink();
   final List<Handshake> heard = new ArrayList<>();
+
+  /** What it was sent as an observer. */
+  final ByteArrayOutputStream snapshot = new ByteArrayOutputStream();
 
   private final LoneRank rank;
   private final boolean dials;
@@ -77,6 +81,10 @@ final class Caller {
         Frame.PROTOCOL_VERSION, LoneRank.JOB, LoneRank.SIZE, fromRank, 0, joining, "00".repeat(16));
   }
 
+  static Hello observing(int toRank) {
+    return new Hello(Frame.PROTOCOL_VERSION, "", 0, Hello.NO_RANK, toRank, false, "00".repeat(16));
+  }
+
   Caller say(Handshake message) {
     note(message);
     link.feedControl(0, HandshakeCodec.encode(message));
@@ -96,10 +104,15 @@ final class Caller {
   private void hear(ByteBuffer bytes) {
     bytes.order(ByteOrder.LITTLE_ENDIAN);
     while (bytes.hasRemaining() && !rank.engine.conversations.isEmpty() && !isHandedOver()) {
-      byte[] body = new byte[Frame.length(bytes.getLong())];
+      long head = bytes.getLong();
+      byte[] body = new byte[Frame.length(head)];
       bytes.position(bytes.position() + Long.BYTES).get(body);
-      heard.add(HandshakeCodec.decode(body));
-      note(heard.getLast());
+      if (Frame.kind(head) == Frame.BODY) {
+        snapshot.writeBytes(body);
+      } else {
+        heard.add(HandshakeCodec.decode(body));
+        note(heard.getLast());
+      }
     }
   }
 

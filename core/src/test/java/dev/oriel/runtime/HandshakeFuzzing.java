@@ -43,11 +43,16 @@ public final class HandshakeFuzzing {
     }
     if (!usedSecret
         && (caller.isHandedOver()
+            || caller.snapshot.size() > 0
             || rank.engine.isStopped()
             || rank.engine.roll.isAdmitted()
             || rank.engine.roll.isComplete() != wasComplete
             || caller.heard.stream().anyMatch(Handshake.Directory.class::isInstance))) {
       throw new AssertionError("a stranger got somewhere, and heard " + caller.heard);
+    }
+    if (caller.snapshot.size() > 0
+        && (!caller.link.closed || rank.engine.roll.isComplete() != wasComplete)) {
+      throw new AssertionError("an observer did more than look, and heard " + caller.heard);
     }
   }
 
@@ -56,7 +61,10 @@ public final class HandshakeFuzzing {
       case 0 -> caller.link.feed(choices.bytes());
       case 1 -> caller.link.feedControl(0, choices.bytes());
       case 2 -> caller.link.readBytes = 1 + choices.below(256);
-      case 3 -> caller.say(Caller.hello(1, choices.below(2) == 0));
+      case 3 -> {
+        int who = choices.below(8);
+        caller.say(who < 5 ? Caller.hello(1, who % 2 == 0) : Caller.observing(who - 6));
+      }
       case 4 ->
           caller.say(
               new Handshake.Hello(

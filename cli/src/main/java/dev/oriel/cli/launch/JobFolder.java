@@ -13,6 +13,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Set;
@@ -34,11 +35,16 @@ final class JobFolder implements AutoCloseable {
     this.lock = lock;
   }
 
-  static JobFolder create() {
+  /** Returns the folder that holds the folders of all this user's jobs. */
+  static Path jobs() {
     String temp = System.getenv("TMPDIR");
     Path parent =
         Path.of(temp == null || temp.isEmpty() ? System.getProperty("java.io.tmpdir") : temp);
-    Path jobs = parent.toAbsolutePath().resolve("oriel-" + System.getProperty("user.name"));
+    return parent.toAbsolutePath().resolve("oriel-" + System.getProperty("user.name"));
+  }
+
+  static JobFolder create() {
+    Path jobs = jobs();
     try {
       return create(jobs);
     } catch (IOException e) {
@@ -51,17 +57,10 @@ final class JobFolder implements AutoCloseable {
     Path path =
         Files.createTempDirectory(jobs, ProcessHandle.current().pid() + "-", PRIVATE_FOLDER);
     try {
-      // Whoever else could write to the parent could swap this job's folder for their own.
-      PosixFileAttributes parent =
-          Files.readAttributes(jobs, PosixFileAttributes.class, NOFOLLOW_LINKS);
-      if (!parent.isDirectory()
-          || !parent.owner().equals(Files.getOwner(path))
-          || !parent.permissions().equals(PRIVATE_FOLDER.value())) {
-        throw new IOException("it must be a folder of your own, with mode 0700");
-      }
+      checkPrivate(jobs, Files.getOwner(path));
       byte[] secret = new byte[32];
       new SecureRandom().nextBytes(secret);
-      Path secretFile = Files.createFile(path.resolve("secret"), mode("rw-------"));
+      Path secretFile = Files.createFile(secret(path), mode("rw-------"));
       Files.writeString(secretFile, HexFormat.of().formatHex(secret));
       FileChannel lock = FileChannel.open(launcherLock(path), CREATE_NEW, WRITE);
       lock.lock();
@@ -69,6 +68,17 @@ final class JobFolder implements AutoCloseable {
     } catch (IOException e) {
       delete(path);
       throw e;
+    }
+  }
+
+  /** Whoever else could write to the parent could swap a job's folder for their own. */
+  static void checkPrivate(Path jobs, UserPrincipal user) throws IOException {
+    PosixFileAttributes parent =
+        Files.readAttributes(jobs, PosixFileAttributes.class, NOFOLLOW_LINKS);
+    if (!parent.isDirectory()
+        || !parent.owner().equals(user)
+        || !parent.permissions().equals(PRIVATE_FOLDER.value())) {
+      throw new IOException("it must be a folder of your own, with mode 0700");
     }
   }
 
@@ -97,11 +107,19 @@ final class JobFolder implements AutoCloseable {
   }
 
   Path rendezvous() {
-    return path.resolve("address");
+    return rendezvous(path);
+  }
+
+  static Path rendezvous(Path folder) {
+    return folder.resolve("address");
   }
 
   Path secret() {
-    return path.resolve("secret");
+    return secret(path);
+  }
+
+  static Path secret(Path folder) {
+    return folder.resolve("secret");
   }
 
   Path classes() throws IOException {

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Ranks that find each other, or fail to, on loopback. */
 class JoiningTest {
+  private static final String TWO_RANKS = "(rank 127.0.0.1 \\d+\n){2}";
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -47,7 +48,8 @@ class JoiningTest {
         assertSums(List.of(start(rank(0, 2)), early));
       }
     }
-    assertThat(Files.readString(file())).matches("127.0.0.1 \\d+\nsecret [0-9a-f]{64}\n");
+    assertThat(Files.readString(file()))
+        .matches("127.0.0.1 \\d+\nsecret [0-9a-f]{64}\n" + TWO_RANKS);
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file())))
         .isEqualTo("rw-------");
   }
@@ -80,7 +82,7 @@ class JoiningTest {
   @Test
   void theUsersOwnSecretIsNeverWritten() throws Exception {
     assertSums(List.of(start(rank(1, 2).secret("mine")), start(rank(0, 2).secret("mine"))));
-    assertThat(Files.readString(file())).matches("127.0.0.1 \\d+\n");
+    assertThat(Files.readString(file())).matches("127.0.0.1 \\d+\n" + TWO_RANKS);
   }
 
   @Test

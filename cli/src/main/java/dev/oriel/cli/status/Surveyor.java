@@ -1,0 +1,105 @@
+package dev.oriel.cli.status;
+
+import dev.oriel.bootstrap.Observer;
+import dev.oriel.cli.launch.LaunchException;
+import dev.oriel.cli.status.Survey.Answer;
+import dev.oriel.proto.Endpoint;
+import dev.oriel.proto.Snapshot;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+
+/** Learns the ranks' addresses, and asks all ranks at once. */
+final class Surveyor {
+  /** Keeps a large job within the usual limit of 1,024 descriptors. */
+  private static final int MAX_CONNECTIONS = 512;
+
+  private final Observer observer;
+  private final Duration limit;
+  private List<InetSocketAddress> addresses = List.of();
+
+  Surveyor(Observer observer, Duration limit) {
+    this.observer = observer;
+    this.limit = limit;
+  }
+
+  /** As {@link #next}, but throws if there is no job to show. */
+  Survey first() {
+    Survey survey = next();
+    if (survey.findsNobody() || (addresses.isEmpty() && survey.snapshots().isEmpty())) {
+      Answer answer = survey.answers().getFirst();
+      String advice = answer.timedOut() ? "; --rendezvous also takes another rank's address" : "";
+      throw failure(
+          "at " + Plain.address(answer.address()) + ", " + Plain.text(answer.problem()) + advice);
+    }
+    return survey;
+  }
+
+  Survey next() {
+    if (addresses.isEmpty()) {
+      try {
+        addresses = observer.rendezvous().locateRanks();
+        if (addresses.isEmpty()) {
+          Answer guide = ask(observer.rendezvous().locate(), Observer.ANY_RANK);
+          addresses = addressesIn(guide);
+          if (addresses.isEmpty()) {
+            return new Survey(List.of(guide));
+          }
+        }
+      } catch (UnknownHostException e) {
+        throw failure("its host is unknown: " + e.getMessage());
+      } catch (IOException e) {
+        throw failure(String.valueOf(e.getMessage()));
+      }
+    }
+    List<InetSocketAddress> all = addresses;
+    return new Survey(
+        IntStream.range(0, all.size())
+            .boxed()
+            .gather(Gatherers.mapConcurrent(MAX_CONNECTIONS, rank -> ask(all.get(rank), rank)))
+            .toList());
+  }
+
+  private static List<InetSocketAddress> addressesIn(Answer guide) throws IOException {
+    Snapshot snapshot = guide.snapshot();
+    var listed = new ArrayList<InetSocketAddress>();
+    if (snapshot == null || snapshot.getEndpointsCount() == 0) {
+      return listed;
+    }
+    for (Endpoint endpoint : snapshot.getEndpointsList()) {
+      InetAddress host = InetAddress.getByAddress(endpoint.getAddress().toByteArray());
+      listed.add(new InetSocketAddress(host, endpoint.getPort()));
+    }
+    // That one is known to work from here, also through a forwarded port.
+    var reached = new ArrayList<>(Observer.seenFrom(guide.address().getAddress(), listed));
+    reached.set(snapshot.getRank(), guide.address());
+    return reached;
+  }
+
+  private Answer ask(InetSocketAddress address, int rank) {
+    try {
+      Snapshot snapshot = Snapshot.parseFrom(observer.ask(address, rank, limit));
+      return new Answer(snapshot.getRank(), address, snapshot, "", false);
+    } catch (SocketTimeoutException _) {
+      String problem = "no answer came within " + limit.toMillis() / 1000.0 + " s";
+      return new Answer(Math.max(rank, 0), address, null, problem, true);
+    } catch (IOException e) {
+      String cause = Objects.requireNonNullElse(e.getMessage(), e.toString());
+      String problem =
+          e instanceof Observer.RefusedException ? cause : "no rank is listening: " + cause;
+      return new Answer(Math.max(rank, 0), address, null, problem, false);
+    }
+  }
+
+  private LaunchException failure(String cause) {
+    return new LaunchException("cannot reach the job of " + observer.rendezvous() + ": " + cause);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Handshake.Hello;
+import dev.oriel.wire.HandshakeCodec;
+import dev.oriel.wire.ProtocolViolation;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** Asks ranks for their snapshots, from outside the job. Its calls block, and may overlap. */
+public final class Observer {
+  /** The other end has answered, but is no rank of this job or will not have this observer. */
+  public static final class RefusedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public RefusedException(String reason) {
+      super(reason);
+    }
+  }
+
+  public static final int ANY_RANK = Hello.NO_RANK;
+
+  private static final int MAX_SNAPSHOT_BYTES = 64 << 20;
+  private static final String FOREIGN = "it does not speak Oriel's protocol";
+
+  private final Rendezvous rendezvous;
+  private final Secret secret;
+
+  /** Takes the secret from the variables, or else from the rendezvous file when that is read. */
+  public Observer(String rendezvous, Map<String, String> variables) {
+    this.rendezvous = Rendezvous.parse(rendezvous, false);
+    Secret given = Settings.secret(variables);
+    this.secret = given.isEmpty() ? this.rendezvous.supplySecret() : given;
+  }
+
+  public Rendezvous rendezvous() {
+    return rendezvous;
+  }
+
+  /** Returns addresses as they are from here, given where the rank that listed them was reached. */
+  public static List<InetSocketAddress> seenFrom(InetAddress lister, List<InetSocketAddress> all) {
+    return all.stream()
+        .map(
+            each ->
+                each.getAddress().isLoopbackAddress() && !lister.isLoopbackAddress()
+                    ? new InetSocketAddress(lister, each.getPort())
+                    : each)
+        .toList();
+  }
+
+  /**
+   * Returns an encoded message of snapshot.proto.
+   *
+   * @param rank the one expected there, or {@link #ANY_RANK} to be told all ranks' addresses too
+   * @throws SocketTimeoutException if the rank kept this observer waiting for the limit in all
+   */
+  public byte[] ask(InetSocketAddress address, int rank, Duration limit) throws IOException {
+    var hello =
+        new Hello(Frame.PROTOCOL_VERSION, "", 0, Hello.NO_RANK, rank, false, Secret.nonce());
+    try (var socket = new Socket(Proxy.NO_PROXY)) {
+      var line = new Line(socket, limit.toNanos());
+      line.connect(address);
+      line.send(hello);
+      String challenge = line.expect(Handshake.Challenge.class).nonce();
+      line.send(new Handshake.Proof(secret.prove(true, hello, challenge)));
+      if (!secret.accepts(line.expect(Handshake.Proof.class).mac(), false, hello, challenge)) {
+        throw new RefusedException(Conversation.UNPROVEN);
+      }
+      return line.body();
+    } catch (ProtocolViolation _) {
+      throw new RefusedException(FOREIGN);
+    }
+  }
+
+  /** Frames on a blocking socket, whose waits share one limit. */
+  private static final class Line {
+    private final Socket socket;
+    private long nanosLeft;
+
+    Line(Socket socket, long limitNanos) {
+      this.socket = socket;
+      this.nanosLeft = limitNanos;
+    }
+
+    void connect(InetSocketAddress address) throws IOException {
+      socket.setTcpNoDelay(true);
+      long start = System.nanoTime();
+      socket.connect(address, millisLeft());
+      nanosLeft -= System.nanoTime() - start;
+    }
+
+    void send(Handshake message) throws IOException {
+      byte[] body = HandshakeCodec.encode(message);
+      var frame = ByteBuffer.wrap(new byte[Frame.HEADER_BYTES + body.length]);
+      frame.order(ByteOrder.LITTLE_ENDIAN).putLong(Frame.head(Frame.CONTROL, body.length, 0));
+      socket.getOutputStream().write(frame.put(Frame.HEADER_BYTES, body).array());
+    }
+
+    <T extends Handshake> T expect(Class<T> kind) throws IOException {
+      Handshake message =
+          HandshakeCodec.decode(frame(Frame.CONTROL, Conversation.MAX_UNTRUSTED_BYTES));
+      if (!kind.isInstance(message)) {
+        throw new RefusedException(message instanceof Handshake.Refusal no ? no.reason() : FOREIGN);
+      }
+      return kind.cast(message);
+    }
+
+    byte[] body() throws IOException {
+      var body = new ByteArrayOutputStream();
+      byte[] piece;
+      do {
+        piece = frame(Frame.BODY, Math.min(Frame.MAX_LENGTH, MAX_SNAPSHOT_BYTES - body.size()));
+        body.write(piece);
+      } while (piece.length > 0);
+      return body.toByteArray();
+    }
+
+    private byte[] frame(int kind, int maxBytes) throws IOException {
+      long head =
+          ByteBuffer.wrap(read(Frame.HEADER_BYTES)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+      if (Frame.kind(head) != kind || Frame.length(head) > maxBytes) {
+        throw new RefusedException(FOREIGN);
+      }
+      return read(Frame.length(head));
+    }
+
+    private byte[] read(int length) throws IOException {
+      byte[] bytes = new byte[length];
+      for (int at = 0; at < length; ) {
+        socket.setSoTimeout(millisLeft());
+        long start = System.nanoTime();
+        int read = socket.getInputStream().read(bytes, at, length - at);
+        nanosLeft -= System.nanoTime() - start;
+        if (read < 0) {
+          throw new EOFException("it closed the connection");
+        }
+        at += read;
+      }
+      return bytes;
+    }
+
+    private int millisLeft() throws SocketTimeoutException {
+      if (nanosLeft <= 0) {
+        throw new SocketTimeoutException();
+      }
+      return Math.clamp(nanosLeft / 1_000_000, 1, Integer.MAX_VALUE);
+    }
+  }
+}

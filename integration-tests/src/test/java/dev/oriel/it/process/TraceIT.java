@@ -166,7 +166,6 @@ class TraceIT {
     }
   }
 
-  @Tag("slow")
   @Test
   void aKilledRankKeepsItsEventsAndItsCallThatNeverReturned() throws IOException {
     try (Running job = traced(2, Deadlock.class).start()) {
@@ -181,7 +180,6 @@ class TraceIT {
         .isIn("PROC_FAILED", "LOCK_POISONED");
   }
 
-  @Tag("slow")
   @Test
   void aLongRunKeepsItsLatestEventsInASmallHeapAndSaysSo() throws IOException {
     Result result = traced(1, Flood.class).jvm("-Xmx32m").run().assertSuccess();
@@ -218,6 +216,14 @@ class TraceIT {
   @Test
   void withoutTheOptionNothingIsInstalled() {
     assertThat(Command.ranks(1, Plain.class).run().out()).isEqualTo("intercepted: false\n");
+  }
+
+  @Tag("slow")
+  @Test
+  void aPropertyThatNamesNoInterceptorIsExplained() {
+    Result result = Command.ranks(1, Plain.class).jvm("-Doriel.interceptor=java.lang.String").run();
+    assertThat(result.assertStatus(1).errLines().getLast())
+        .contains("[ARG] oriel.interceptor names java.lang.String");
   }
 
   static final class Tour {

@@ -6,7 +6,7 @@
 
 import dev.oriel.*;
 
-static final int BLOCKS = 2_000;
+static final int BLOCKS = 1_000;
 static final int BLOCK_LENGTH = 512;
 static final int BLOCK_BYTES = BLOCK_LENGTH * Long.BYTES;
 static final int SLOTS = 8;

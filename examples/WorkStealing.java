@@ -6,8 +6,8 @@
 
 import dev.oriel.*;
 
-static final int LIMIT = 10_000_000;
-static final int PRIMES_BELOW_LIMIT = 664_579;
+static final int LIMIT = 5_000_000;
+static final int PRIMES_BELOW_LIMIT = 348_513;
 static final int TASKS = 500;
 
 void main() {

@@ -91,8 +91,10 @@ class ExamplesIT {
     assertThat(image.getRGB(295, 100) & 0xffff00).as("the hot disc").isEqualTo(0xffff00);
   }
 
+  /** The jobs are too short to repay the optimising compiler. */
   private Command run(int ranks) {
-    return Command.oriel("run", "-n", Integer.toString(ranks)).jvm("-Djava.io.tmpdir=" + temp);
+    return Command.oriel("run", "-n", Integer.toString(ranks))
+        .jvm("-Djava.io.tmpdir=" + temp, "-XX:TieredStopAtLevel=1");
   }
 
   private Command compiled(int ranks, Transport transport) {

@@ -8,11 +8,19 @@ import java.lang.invoke.VarHandle;
 
 /** One rank's memory in a window, with the words that lock it, as this process maps them. */
 public record Part(
-    MemorySegment data, LockWord lockWord, AccumulateLocks stripes, Sleepers sleepers) {
+    MemorySegment data,
+    LockWord lockWord,
+    AccumulateLocks stripes,
+    Sleepers sleepers,
+    MemorySegment cells) {
   private static final int LINE = 64;
 
-  /** The bytes that the lock words take, which must start out as zeros. */
-  public static final int HEADER_BYTES = LINE + AccumulateLocks.BYTES;
+  private static final int LOCK_BYTES = LINE + AccumulateLocks.BYTES;
+
+  /**
+   * The bytes that a part takes beside its data if others may map it. They must start out as zeros.
+   */
+  public static final int HEADER_BYTES = LOCK_BYTES + LockWord.SLOTS * Knocks.CELL_BYTES;
 
   /** Returns a part as the process with this world rank sees it. */
   public static Part of(MemorySegment data, MemorySegment header, int worldRank) {
@@ -20,12 +28,21 @@ public record Part(
         data,
         new LockWord(header.asSlice(0, Long.BYTES)),
         new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank),
-        new Sleepers(header.asSlice(Long.BYTES, Long.BYTES)));
+        new Sleepers(header.asSlice(Long.BYTES, Long.BYTES)),
+        header.asSlice(LOCK_BYTES));
   }
 
   /** Returns a part that no other process maps. */
   public static Part unshared(MemorySegment data, int worldRank) {
-    return of(data, Arena.ofAuto().allocate(HEADER_BYTES, LINE), worldRank);
+    return of(data, Arena.ofAuto().allocate(LOCK_BYTES, LINE), worldRank);
+  }
+
+  /** Returns the cell for the {@link Knocks} of the rank in a slot, or no bytes if it has none. */
+  public MemorySegment cell(int slot) {
+    long at = (long) slot * Knocks.CELL_BYTES;
+    return at >= 0 && at < cells.byteSize()
+        ? cells.asSlice(at, Knocks.CELL_BYTES)
+        : MemorySegment.NULL;
   }
 
   /**

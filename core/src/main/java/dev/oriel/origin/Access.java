@@ -2,6 +2,7 @@ package dev.oriel.origin;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.memory.Knocks;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.wire.Control.Signal;
@@ -20,7 +21,13 @@ public final class Access {
    * @param slot this rank's bit in the lock word, if it maps the part
    */
   public record Destination(
-      int worldRank, int context, long size, int unit, @Nullable Part part, int slot) {}
+      int worldRank,
+      int context,
+      long size,
+      int unit,
+      @Nullable Part part,
+      int slot,
+      Knocks knocks) {}
 
   public static final long DYNAMIC = -1;
 
@@ -62,6 +69,7 @@ public final class Access {
   private final @Nullable LockWord word;
 
   private final int slot;
+  private final Knocks knocks;
   private final Pipeline pipeline;
   private final Completion completion;
 
@@ -98,6 +106,7 @@ public final class Access {
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
     slot = destination.slot();
+    knocks = destination.knocks();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
     pipeline = new Pipeline(origin, worldRank, destination.context(), this::lockAnswered);
     completion = pipeline.completion;
@@ -113,6 +122,10 @@ public final class Access {
 
   public @Nullable Part part() {
     return part;
+  }
+
+  public Knocks knocks() {
+    return knocks;
   }
 
   public Pipeline pipeline() {
@@ -212,6 +225,16 @@ public final class Access {
     pipeline.outbox().send(pipeline.context, Signal.NUDGE);
   }
 
+  /** Tells the target of an event through its memory. Returns false if that needs a frame. */
+  public boolean knock(Knocks.Kind kind) {
+    if (part == null || !knocks.knock(kind)) {
+      return false;
+    } else if (part.sleepers().any()) {
+      nudge();
+    }
+    return true;
+  }
+
   /** Returns whether the word could come free before a queue does: if nobody waits in that. */
   public boolean mayRetryWord() {
     return part != null && !part.lockWord().hasWaiters();
@@ -268,6 +291,9 @@ public final class Access {
   }
 
   public boolean hasPosted() {
+    if (posts == 0 && knocks.take(Knocks.Kind.POST)) {
+      onPost();
+    }
     return posts > 0;
   }
 

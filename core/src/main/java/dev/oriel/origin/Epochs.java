@@ -2,6 +2,7 @@ package dev.oriel.origin;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.memory.Knocks;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
@@ -348,8 +349,9 @@ public final class Epochs {
   /** Tells every target of the start group, also those that were sent nothing (G3). */
   public void complete() {
     for (int i = 0; i < open.size(); i++) {
-      if (!open.get(i).completion().isDead()) {
-        open.get(i).pipeline().complete();
+      Access access = open.get(i);
+      if (!access.completion().isDead() && !access.knock(Knocks.Kind.COMPLETE)) {
+        access.pipeline().complete();
       }
     }
     closeAll(Mode.NONE);

@@ -12,12 +12,17 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.Synchronization;
+import dev.oriel.memory.Knocks;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
+import dev.oriel.target.Visit;
 import dev.oriel.wire.Fault;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
 final class ActiveCalls {
@@ -34,6 +39,23 @@ final class ActiveCalls {
 
   /** The origins of the open exposure epoch. */
   private int[] origins = {};
+
+  /** The targets of the start that is waiting. */
+  private int[] starting = {};
+
+  /** Programs use the same few groups again and again. */
+  private @Nullable Members lastOrigins;
+
+  private @Nullable Members lastTargets;
+
+  private record Members(Group group, int[] ranks) {}
+
+  // These are made once, because a whole epoch can take less than a microsecond.
+  private final LongPredicate postOrAbsence = rank -> hasPosted((int) rank) || isAbsent((int) rank);
+  private final Supplier<String> missingPosts =
+      () -> "a post by ranks " + those(starting, rank -> !hasPosted(rank));
+  private final Supplier<String> missingCompletes =
+      () -> "a complete by ranks " + those(origins, rank -> !isDone(rank));
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
   ActiveCalls(WindowState window, Synchronization calls) {
@@ -89,7 +111,8 @@ final class ActiveCalls {
 
   void post(Group group, Assertion[] assertions) {
     window.checkLive();
-    int[] members = members(group);
+    Members known = lastOrigins = members(group, lastOrigins);
+    int[] members = known.ranks;
     Checks.assertions(assertions, POST_ACCEPTS);
     engine.lock();
     try {
@@ -100,7 +123,7 @@ final class ActiveCalls {
       epochs.post();
       origins = members;
       for (int origin : members) {
-        window.exposure.visit(origin).post();
+        window.exposure.visit(origin).post(window.accessLocked(origin).knock(Knocks.Kind.POST));
       }
       engine.links.flush();
 
@@ -111,7 +134,8 @@ final class ActiveCalls {
 
   Epoch start(Group group, Assertion[] assertions) {
     window.checkLive();
-    int[] targets = members(group);
+    Members known = lastTargets = members(group, lastTargets);
+    int[] targets = known.ranks;
     Checks.assertions(assertions, START_ACCEPTS);
     engine.lock();
     try {
@@ -133,16 +157,12 @@ final class ActiveCalls {
   }
 
   private void awaitPosts(int[] targets) {
+    starting = targets;
     try {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        patience.await(
-            _ -> access.hasPosted() || window.absence(target) != null,
-            access.worldRank(),
-            () ->
-                "a post by ranks "
-                    + those(targets, rank -> !window.accessLocked(rank).hasPosted()));
+        patience.awaitInPlace(postOrAbsence, target, access.worldRank(), missingPosts);
         epochs.checkStillOpening(access);
         Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
       }
@@ -181,17 +201,15 @@ final class ActiveCalls {
       Fault fault = null;
       for (int origin : origins) {
         if (waits) {
-          patience.await(
+          patience.awaitInPlace(
               _ -> isDone(origin) || !epochs.isPosted(epoch),
+              0,
               window.team.worldRank(origin),
-              () -> "a complete by ranks " + those(origins, rank -> !isDone(rank)));
+              missingCompletes);
         } else if (!isDone(origin)) {
           return false;
         }
-        fault =
-            fault != null || window.exposure.visit(origin).hasCompleted()
-                ? fault
-                : window.absence(origin);
+        fault = fault != null || hasCompleted(origin) ? fault : window.absence(origin);
       }
       window.checkLive();
       epochs.endPost(epoch);
@@ -207,10 +225,31 @@ final class ActiveCalls {
   }
 
   private boolean isDone(int origin) {
-    return window.exposure.visit(origin).hasCompleted() || window.absence(origin) != null;
+    return hasCompleted(origin) || isAbsent(origin);
   }
 
-  private int[] members(Group group) {
+  private boolean hasCompleted(int origin) {
+    Visit visit = window.exposure.visit(origin);
+    while (!visit.hasCompleted()
+        && window.accessLocked(origin).knocks().take(Knocks.Kind.COMPLETE)) {
+      visit.onComplete();
+    }
+    return visit.hasCompleted();
+  }
+
+  private boolean hasPosted(int target) {
+    return window.accessLocked(target).hasPosted();
+  }
+
+  private boolean isAbsent(int rank) {
+    return window.absence(rank) != null;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Members members(Group group, @Nullable Members last) {
+    if (last != null && last.group == group) {
+      return last;
+    }
     int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
     for (int i = 0; i < members.length; i++) {
       members[i] = window.team.group().rankOf(group.worldRank(i)).orElse(-1);
@@ -219,6 +258,6 @@ final class ActiveCalls {
             ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");
       }
     }
-    return members;
+    return new Members(group, members);
   }
 }

@@ -53,6 +53,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
             team,
             mailbox,
             member -> engine.membership.absence(team.worldRank(member)),
+            _ -> null,
             patience);
     collectives = new CollectiveCalls(team, rounds);
     messages = new MessageCalls(engine, team, mailbox, patience);

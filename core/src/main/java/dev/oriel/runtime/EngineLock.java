@@ -27,6 +27,11 @@ final class EngineLock {
     held.setRelease(0);
   }
 
+  /** Returns whether another thread is waiting for the lock. */
+  boolean isWanted() {
+    return contenders.get() > 0;
+  }
+
   /** Takes the lock again after any contender, which a thread that polls would otherwise starve. */
   void relock() {
     for (int i = 0; i < SPINS + 2 && contenders.get() > 0 && held.get() == 0; i++) {

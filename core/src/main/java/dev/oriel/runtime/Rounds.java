@@ -7,6 +7,8 @@ import dev.oriel.collective.Mailbox;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
 import dev.oriel.collective.Trees;
+import dev.oriel.memory.Knocks;
+import dev.oriel.origin.Access;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
@@ -15,6 +17,8 @@ import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +46,9 @@ final class Rounds implements Trees.Exchange {
   private final Patience patience;
   private final Mailbox mailbox;
   private final IntFunction<@Nullable Fault> absence;
+  private final IntFunction<@Nullable Access> accesses;
+  private final LongPredicate knockOrTrouble = _ -> hasKnockOrTrouble();
+  private final Supplier<String> missingInBarrier = () -> missing(barrierSource());
 
   private long sequence;
   private Kind kind = Kind.BARRIER;
@@ -51,18 +58,28 @@ final class Rounds implements Trees.Exchange {
   /** How long the current call has waited, while it is without the lock. */
   private long waitedNanos;
 
-  /** Where an interrupted barrier goes on. */
-  private @Nullable Receive barrierReceive;
+  /** Where an interrupted barrier goes on: whether it has told the rank at this distance. */
+  private boolean midStep;
 
   private int barrierDistance;
 
-  /** {@code absence} says why a member will make no more calls, or gives null if it may. */
+  /** What that step waits for: a message, or else knocks. */
+  private @Nullable Receive barrierReceive;
+
+  private @Nullable Knocks barrierKnocks;
+
+  /**
+   * {@code absence} says why a member will make no more calls, or gives null if it may. {@code
+   * accesses} gives null unless the team is a window's.
+   */
   Rounds(
       Engine engine,
       Team team,
       Mailbox mailbox,
       IntFunction<@Nullable Fault> absence,
+      IntFunction<@Nullable Access> accesses,
       Patience patience) {
+    this.accesses = accesses;
     this.patience = patience;
     this.absence = absence;
     this.engine = engine;
@@ -88,13 +105,16 @@ final class Rounds implements Trees.Exchange {
     begin(Kind.BARRIER);
     try {
       while (barrierDistance < team.size()) {
-        int from = Math.floorMod(team.rank() - barrierDistance, team.size());
-        if (barrierReceive == null) {
-          startSend((team.rank() + barrierDistance) % team.size(), MemorySegment.NULL);
-          barrierReceive = startReceive(from, MemorySegment.NULL);
+        int from = barrierSource();
+        if (!midStep) {
+          beginStep((team.rank() + barrierDistance) % team.size(), from);
         }
-        finishReceive(from, barrierReceive, 0);
-        barrierReceive = null;
+        if (barrierReceive != null) {
+          finishReceive(from, barrierReceive, 0);
+        } else if (barrierKnocks != null) {
+          awaitKnock(from, barrierKnocks);
+        }
+        midStep = false;
         barrierDistance *= 2;
       }
     } catch (RmaException e) {
@@ -107,13 +127,45 @@ final class Rounds implements Trees.Exchange {
     }
   }
 
+  private int barrierSource() {
+    int from = team.rank() - barrierDistance;
+    return from < 0 ? from + team.size() : from;
+  }
+
+  private void beginStep(int to, int from) {
+    Access next = accesses.apply(to);
+    if (next == null || !next.knock(Knocks.Kind.BARRIER)) {
+      startSend(to, MemorySegment.NULL);
+    }
+    Access previous = accesses.apply(from);
+    barrierKnocks = previous != null && previous.knocks().areExpected() ? previous.knocks() : null;
+    barrierReceive = barrierKnocks == null ? startReceive(from, MemorySegment.NULL) : null;
+    midStep = true;
+  }
+
+  private void awaitKnock(int from, Knocks knocks) {
+    int worldRank = team.worldRank(from);
+    patience.awaitInPlace(knockOrTrouble, 0, worldRank, missingInBarrier);
+    if (!knocks.take(Knocks.Kind.BARRIER)) {
+      await(worldRank, () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
+      knocks.take(Knocks.Kind.BARRIER);
+    }
+  }
+
+  private boolean hasKnockOrTrouble() {
+    return (barrierKnocks != null && barrierKnocks.has(Knocks.Kind.BARRIER))
+        || abandonment() != null
+        || absence.apply(barrierSource()) != null
+        || engine.membership.crashIn(team, 0) != null;
+  }
+
   private void begin(Kind newKind) {
     engine.checkRunning();
     patience.awaitGrants(null);
     if (inCall) {
       throw new RmaException(ErrorClass.OTHER, "another thread is in a collective call here");
     }
-    if (barrierReceive == null) {
+    if (!midStep) {
       sequence++;
       barrierDistance = 1;
     } else if (newKind != Kind.BARRIER && !toldOthers) {

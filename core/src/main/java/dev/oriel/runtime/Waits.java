@@ -217,11 +217,8 @@ final class Waits {
           }
         }
         wakeReady();
-        lock.unlock();
-        long away = givesWay ? giveWay() : 0;
-        lock.relock();
-        if (crowded && away > SLICE_NANOS) {
-          pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
+        if (givesWay || lock.isWanted()) {
+          letOthersIn(givesWay);
         }
       }
     } finally {
@@ -230,6 +227,15 @@ final class Waits {
       if (standbys > 0) {
         handOver();
       }
+    }
+  }
+
+  private void letOthersIn(boolean ontoCore) {
+    lock.unlock();
+    long away = ontoCore ? giveWay() : 0;
+    lock.relock();
+    if (crowded && away > SLICE_NANOS) {
+      pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
     }
   }
 

@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.WindowFlavor;
 import dev.oriel.collective.Departure;
+import dev.oriel.memory.Knocks;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
@@ -76,7 +77,12 @@ final class WindowState {
     epochs = new Epochs(engine.origin, team.rank(), size, this::destination);
     exposure = new Exposure(engine.target, team, own, isDynamic(), lodgers::memberIn);
     departure = new Departure(engine.links, team, this::release);
-    rounds = new Rounds(engine, team, engine.mail.open(context), this::absence, patience);
+    rounds =
+        new Rounds(
+            engine, team, engine.mail.open(context), this::absence, this::accessLocked, patience);
+    for (int rank : localRanks) {
+      Knocks.announce(cellAt(rank));
+    }
   }
 
   private Access.Destination destination(int rank) {
@@ -89,7 +95,13 @@ final class WindowState {
         bytes,
         unit(rank),
         part,
-        lodgers.slotOf(team.rank()));
+        lodgers.slotOf(team.rank()),
+        new Knocks(cellAt(rank), own.cell(lodgers.slotOf(rank))));
+  }
+
+  private MemorySegment cellAt(int rank) {
+    Part part = memory.part(rank);
+    return part == null ? MemorySegment.NULL : part.cell(lodgers.slotOf(team.rank()));
   }
 
   boolean isDynamic() {

@@ -90,10 +90,19 @@ public final class Visit {
     return inTurnAndAllowed ? applier.landing(offset, length) : null;
   }
 
-  /** Opens an exposure epoch to this origin. */
-  public void post() {
+  /** Opens an exposure epoch to this origin, and tells it so unless it {@code knows}. */
+  public void post(boolean knows) {
     openPosts++;
-    replies.post();
+    if (!knows) {
+      replies.post();
+    }
+  }
+
+  /** Ends the oldest exposure epoch that is open to this origin. */
+  public void onComplete() {
+    // The owner may overwrite its memory as soon as its wait returns.
+    replies.returnBorrowed();
+    openPosts--;
   }
 
   /** Returns whether the origin has completed every post, its operations all applied (G4). */
@@ -252,9 +261,7 @@ public final class Visit {
       }
       unlock();
     } else if (control == Signal.COMPLETE && openPosts > 0) {
-      // The owner may overwrite its memory as soon as its wait returns.
-      replies.returnBorrowed();
-      openPosts--;
+      onComplete();
     } else if (control instanceof Control.Precheck(long offset, int slot, long length)) {
       Fault fault = applier.check(offset, applier.layouts.get(slot));
       if (fault != null) {

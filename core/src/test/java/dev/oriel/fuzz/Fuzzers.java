@@ -6,6 +6,8 @@ import dev.oriel.runtime.FrameFuzzing;
 import dev.oriel.runtime.HandshakeFuzzing;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -13,6 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * build, where Jazzer's agent would instrument every other test. {@link SavedInputsTest} runs
  * there.
  */
+@Timeout(value = 7, unit = TimeUnit.DAYS) // The caller chooses how long a run lasts.
 class Fuzzers {
   @MethodSource
   @FuzzTest(maxDuration = "10m")

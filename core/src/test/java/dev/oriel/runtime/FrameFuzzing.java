@@ -160,7 +160,7 @@ public final class FrameFuzzing {
     Pipeline pipeline = window.accessLocked(peer).pipeline();
     switch (what) {
       case 0, 1 -> window.exposure.setFenced(what == 0);
-      case 2 -> window.exposure.visit(peer).post();
+      case 2 -> window.exposure.visit(peer).post(false);
       case 3 -> link.full = !link.full;
       case 4 -> link.readBytes = 7 + 61 * choices.below(256);
       case 5 -> pipeline.flush();

@@ -14,6 +14,7 @@ import dev.oriel.cli.launch.TransportOption;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the benchmark's two ranks. Both follow the origin's clock, so they take the same branches.
@@ -45,7 +46,7 @@ final class BenchRank {
   /** What is left of the whole run's time for warming. */
   private long warmBudgetNanos = 14_000_000_000L;
 
-  private BenchRank(Communicator world, Window window) {
+  BenchRank(Communicator world, Window window) {
     this.world = world;
     this.window = window;
     fixture = new Fixture(world, window);
@@ -78,7 +79,7 @@ final class BenchRank {
   }
 
   /** Returns the median seconds for a step, once both ranks have found the data right. */
-  private double measure(Scenario scenario, int scenariosLeft) {
+  double measure(Scenario scenario, int scenariosLeft) {
     // Before warming, which then also absorbs the compiling that the reset causes.
     fixture.reset(scenario.outcome.isSource(fixture));
     warm(scenario, Math.min(MAX_WARM_NANOS, warmBudgetNanos - scenariosLeft * RESERVED_WARM_NANOS));
@@ -129,19 +130,32 @@ final class BenchRank {
 
   /** Takes some steps, and returns the nanoseconds that they took on the origin. */
   private long timedRound(Scenario scenario, long steps, int chunk) {
+    return timedRound(scenario, steps, chunk, null);
+  }
+
+  /** Takes one step for each element, and stores there when it ended. */
+  void timeEachStep(Scenario scenario, long[] ends) {
+    timedRound(scenario, ends.length, 1, ends);
+  }
+
+  private long timedRound(Scenario scenario, long steps, int chunk, long @Nullable [] ends) {
     Mode mode = scenario.mode;
-    boolean locks = mode == Mode.SHARED_LOCK && fixture.isOrigin;
+    boolean locks = mode == Mode.SIGNALS || (mode == Mode.SHARED_LOCK && fixture.isOrigin);
+    int peer = fixture.isOrigin ? TARGET : ORIGIN;
     if (locks) {
-      window.lock(LockType.SHARED, TARGET);
+      window.lock(LockType.SHARED, peer);
     }
     world.barrier();
     if (mode == Mode.FENCE) {
       window.fence();
     }
     long start = System.nanoTime();
-    if (fixture.isOrigin || mode == Mode.FENCE || mode == Mode.PSCW) {
+    if (fixture.isOrigin || mode == Mode.FENCE || mode == Mode.PSCW || mode == Mode.SIGNALS) {
       for (long done = 0; done < steps; done += chunk) {
         scenario.run(fixture, window, fixture.steps + done, (int) Math.min(chunk, steps - done));
+        if (ends != null) {
+          ends[(int) done] = System.nanoTime();
+        }
       }
     }
     long nanos = System.nanoTime() - start;
@@ -149,7 +163,7 @@ final class BenchRank {
       window.fence(Assertion.NO_SUCCEED);
     }
     if (locks) {
-      window.unlock(TARGET);
+      window.unlock(peer);
     }
     fixture.steps += steps;
     return world.broadcast(ORIGIN, nanos);

@@ -22,6 +22,7 @@ final class Fixture {
   static final int BLOCKS = 16;
   static final long WINDOW_BYTES = BLOCKS * BLOCK_BYTES;
   static final long WORDS = WINDOW_BYTES / Long.BYTES;
+  static final long COUNTER = Long.BYTES;
   static final long FIRST_WORD = Double.doubleToRawLongBits(pattern(0));
 
   static final Datatype ROW = Datatype.DOUBLE.contiguous(BURST);
@@ -31,6 +32,7 @@ final class Fixture {
   final boolean isOrigin;
   final Group peer;
   final MemorySegment buffer = Arena.global().allocate(WINDOW_BYTES, 4096);
+  final MemorySegment word = buffer.asSlice(0, Long.BYTES);
   final MemorySegment[] blocks = new MemorySegment[BLOCKS];
 
   /** The steps taken since the last reset. */

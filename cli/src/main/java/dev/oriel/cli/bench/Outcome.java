@@ -12,6 +12,8 @@ enum Outcome {
   LAST_STEP,
   /** So does every eighth word, for a burst. */
   LAST_STEP_IN_COLUMN,
+  /** So do its first two words: the data and the counter. */
+  SIGNALLED,
   PATTERN_IN_COLUMN,
   PATTERN_AT_TARGET,
   PATTERN_AT_ORIGIN,
@@ -51,6 +53,7 @@ enum Outcome {
     boolean inColumn = word % STRIDE_WORDS == 0 && row < Fixture.BURST;
     return switch (this) {
       case LAST_STEP -> word == 0 ? steps : 0;
+      case SIGNALLED -> word < 2 ? steps : 0;
       case LAST_STEP_IN_COLUMN -> inColumn ? steps : 0;
       case PATTERN_IN_COLUMN -> inColumn ? doubleToRawLongBits(pattern(row)) : 0;
       case PATTERN_AT_TARGET, PATTERN_AT_ORIGIN -> doubleToRawLongBits(pattern(word));

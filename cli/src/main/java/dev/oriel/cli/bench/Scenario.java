@@ -5,6 +5,7 @@ import static dev.oriel.cli.bench.Fixture.BLOCK_BYTES;
 import static dev.oriel.cli.bench.Fixture.BURST;
 import static dev.oriel.cli.bench.Fixture.STRIDE_BYTES;
 import static dev.oriel.cli.bench.Fixture.TARGET;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.oriel.Datatype;
 import dev.oriel.LockType;
@@ -156,6 +157,22 @@ enum Scenario {
     void run(Fixture f, Window window, long done, int count) {
       LOCK_PUT_UNLOCK.run(f, window, done, count);
     }
+  },
+  SIGNAL_PING_PONG(Mode.SIGNALS, Unit.LATENCY, Outcome.SIGNALLED) {
+    @Override
+    void run(Fixture f, Window window, long done, int count) {
+      int peer = f.isOrigin ? TARGET : Fixture.ORIGIN;
+      for (long step = done + 1; step <= done + count; step++) {
+        if (!f.isOrigin) {
+          f.wrongBits |= window.awaitSignal(peer, Fixture.COUNTER, step) ^ step;
+        }
+        f.word.set(JAVA_LONG, 0, step);
+        window.putWithSignal(peer, 0, f.word, Fixture.COUNTER);
+        if (f.isOrigin) {
+          f.wrongBits |= window.awaitSignal(peer, Fixture.COUNTER, step) ^ step;
+        }
+      }
+    }
   };
 
   /** What surrounds the steps. */
@@ -164,7 +181,8 @@ enum Scenario {
     SHARED_LOCK,
     FENCE,
     PSCW,
-    BUSY_TARGET
+    BUSY_TARGET,
+    SIGNALS
   }
 
   final Mode mode;

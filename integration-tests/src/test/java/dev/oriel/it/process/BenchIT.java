@@ -36,6 +36,7 @@ class BenchIT {
             "put_bandwidth in GB/s",
             "get_bandwidth in GB/s",
             "accumulate_bandwidth in GB/s",
-            "busy_target in us");
+            "busy_target in us",
+            "signal_ping_pong in us");
   }
 }

@@ -13,9 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
 final class TcpLink implements Link {
+  /** A link that has sent this much, with a KiB for each write, is worth tuning. */
+  private static final long BUSY_BYTES = 1 << 20;
+
   private final SocketChannel socket;
   private final Watch watch;
   private boolean connected;
+  private long bytesUntilBusy = BUSY_BYTES;
 
   private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
     this.socket = socket;
@@ -44,13 +48,31 @@ final class TcpLink implements Link {
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    return connected ? socket.write(source) : 0;
+    return connected ? (int) count(socket.write(source)) : 0;
   }
 
   @Override
   public void write(ByteBuffer[] sources, int count) throws IOException {
     if (connected) {
-      socket.write(sources, 0, count);
+      count(socket.write(sources, 0, count));
+    }
+  }
+
+  private long count(long written) {
+    if (bytesUntilBusy > 0 && (bytesUntilBusy -= written + 1024) <= 0) {
+      Thread.ofPlatform().name("oriel-tuning").daemon().start(this::tune);
+    }
+    return written;
+  }
+
+  /** Runs on a thread of its own, and only for a busy link, because the first time is slow. */
+  private void tune() {
+
+    if (Pacing.canBeEnded()) {
+      Pacing.prepare();
+      synchronized (this) {
+        Pacing.end(socket);
+      }
     }
   }
 
@@ -72,7 +94,7 @@ final class TcpLink implements Link {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     watch.closeSoon();
   }
 }

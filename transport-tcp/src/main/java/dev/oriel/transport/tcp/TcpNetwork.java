@@ -1,11 +1,14 @@
 package dev.oriel.transport.tcp;
 
+import static java.net.StandardProtocolFamily.INET;
+
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
 import java.io.IOException;
+import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
@@ -49,7 +52,7 @@ final class TcpNetwork implements Network {
 
   @Override
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
-    var channel = ServerSocketChannel.open();
+    var channel = isIpv4(address) ? ServerSocketChannel.open(INET) : ServerSocketChannel.open();
     try {
       channel
           .setOption(StandardSocketOptions.SO_REUSEADDR, true)
@@ -67,7 +70,16 @@ final class TcpNetwork implements Network {
 
   @Override
   public Link dial(InetSocketAddress address) throws IOException {
-    return TcpLink.open(this, host, SocketChannel.open(), address);
+    return TcpLink.open(
+        this, host, isIpv4(address) ? SocketChannel.open(INET) : SocketChannel.open(), address);
+  }
+
+  /**
+   * The JDK's own choice, an IPv6 socket with a mapped address, takes a longer way through the
+   * kernel.
+   */
+  private static boolean isIpv4(InetSocketAddress address) {
+    return address.getAddress() instanceof Inet4Address host && !host.isAnyLocalAddress();
   }
 
   @Override

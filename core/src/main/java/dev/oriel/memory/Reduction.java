@@ -1,8 +1,5 @@
 package dev.oriel.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
@@ -69,19 +66,9 @@ public final class Reduction {
     if (a == null || b == null) {
       return false;
     } else if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
-      for (long at = 0; at < length; at += Long.BYTES) {
-        a.set(
-            JAVA_LONG_UNALIGNED,
-            at,
-            a.get(JAVA_LONG_UNALIGNED, at) + b.get(JAVA_LONG_UNALIGNED, at));
-      }
+      Bulk.addLongs(b, a);
     } else {
-      for (long at = 0; at < length; at += Double.BYTES) {
-        a.set(
-            JAVA_DOUBLE_UNALIGNED,
-            at,
-            a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at));
-      }
+      Bulk.addDoubles(b, a);
     }
     return true;
   }

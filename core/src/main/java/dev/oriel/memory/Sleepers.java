@@ -5,7 +5,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /**
- * Counts the threads of a part's owner that may be parked until a signal comes.
+ * Counts the threads of a part's owner that may be parked until a signal or a knock comes.
  *
  * <p>A waiter enters and then reads its counter. A rank that maps the part changes the counter and
  * then asks {@link #any}. A full fence parts the two steps on each side, so one sees the other.

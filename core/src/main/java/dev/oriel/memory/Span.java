@@ -39,12 +39,14 @@ public interface Span {
   /** Copies the first {@code length} bytes to another span. */
   default void copyTo(Span other, long length) {
     MemorySegment mine = slice(0, length);
-    if (mine != null) {
+    MemorySegment theirs = other.slice(0, length);
+    if (mine != null && theirs != null) {
+      Bulk.copy(mine, 0, theirs, 0, length);
+      return;
+    } else if (mine != null) {
       other.write(0, mine, 0, length);
       return;
-    }
-    MemorySegment theirs = other.slice(0, length);
-    if (theirs != null) {
+    } else if (theirs != null) {
       read(0, theirs, 0, length);
       return;
     }

@@ -7,6 +7,7 @@ import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,10 @@ public final class Access {
   private final int unit;
   private final long maxDisplacement;
   private final @Nullable Part part;
+  private final MemorySegment data;
+
+  /** One more than the last displacement at which a whole word is mapped. */
+  private final long wordLimit;
 
   /** The part's lock word, if this rank has a slot in it. */
   private final @Nullable LockWord word;
@@ -105,6 +110,8 @@ public final class Access {
     unit = destination.unit();
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
+    data = part == null ? MemorySegment.NULL : part.data();
+    wordLimit = data.byteSize() < Long.BYTES ? 0 : (data.byteSize() - Long.BYTES) / unit + 1;
     slot = destination.slot();
     knocks = destination.knocks();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
@@ -122,6 +129,15 @@ public final class Access {
 
   public @Nullable Part part() {
     return part;
+  }
+
+  /** Returns the part's memory if this process maps it, and otherwise no bytes. */
+  public MemorySegment data() {
+    return data;
+  }
+
+  public int unit() {
+    return unit;
   }
 
   public Knocks knocks() {
@@ -144,6 +160,11 @@ public final class Access {
   /** Returns whether operations may go ahead in a lock epoch. Needs no lock. */
   public boolean isLocked() {
     return gate == LOCKED;
+  }
+
+  /** Returns whether an operation on a 64-bit word may go ahead in place. Needs no lock. */
+  public boolean admitsWord(long displacement) {
+    return gate >= ACTIVE && Long.compareUnsigned(displacement, wordLimit) < 0;
   }
 
   /** Returns an operation's offset, once sure that its bytes are in range (C14). Needs no lock. */

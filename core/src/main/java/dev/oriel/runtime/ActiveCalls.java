@@ -162,7 +162,7 @@ final class ActiveCalls {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        patience.awaitInPlace(postOrAbsence, target, access.worldRank(), missingPosts);
+        patience.await(postOrAbsence, target, access.worldRank(), missingPosts);
         epochs.checkStillOpening(access);
         Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
       }
@@ -201,7 +201,7 @@ final class ActiveCalls {
       Fault fault = null;
       for (int origin : origins) {
         if (waits) {
-          patience.awaitInPlace(
+          patience.await(
               _ -> isDone(origin) || !epochs.isPosted(epoch),
               0,
               window.team.worldRank(origin),

@@ -154,6 +154,7 @@ final class Agent implements Host {
     engine.links.watchBusy();
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
     callerProgress = 0;
+    engine.links.serveMuted(aside);
     if (engine.links.serveRings(!aside) && !aside) {
       engine.waits.agentServed();
       dozing = false;

@@ -7,6 +7,7 @@ import dev.oriel.bootstrap.Settings;
 import dev.oriel.collective.Mail;
 import dev.oriel.membership.Membership;
 import dev.oriel.membership.Watchdog;
+import dev.oriel.memory.Sleepers;
 import dev.oriel.origin.Origin;
 import dev.oriel.spi.Network;
 import dev.oriel.target.Target;
@@ -137,13 +138,14 @@ final class Engine {
   }
 
   boolean await(LongPredicate ready, long ticket, int worldRank, long nanos) {
-    return waits.await(ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos);
+    return await(ready, ticket, worldRank, nanos, null);
   }
 
-  /** Polls for a few microseconds at most, and never parks. */
-  boolean awaitBriefly(LongPredicate ready, long ticket, int worldRank) {
-    return waits.awaitBriefly(
-        ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), Waits.FOREVER);
+  /** With {@code sleepers}, the condition may also come true by a store to their part. */
+  boolean await(
+      LongPredicate ready, long ticket, int worldRank, long nanos, @Nullable Sleepers sleepers) {
+    return waits.await(
+        ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos, sleepers);
   }
 
   /** Makes what progress it can without a wait, for a call that tests. */

@@ -4,6 +4,7 @@ import dev.oriel.Op;
 import dev.oriel.Status;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
+import dev.oriel.memory.Bulk;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
@@ -119,8 +120,7 @@ final class Issuer {
     long length = source.byteSize();
     Part part = access.part();
     if (length > 0 && part != null) {
-      MemorySegment.copy(
-          source, 0, part.data(), admitInPlace(access, displacement, length), length);
+      Bulk.copy(source, 0, part.data(), admitInPlace(access, displacement, length), length);
       return true;
     }
     return length > 0
@@ -133,8 +133,7 @@ final class Issuer {
     long length = destination.byteSize();
     Part part = access.part();
     if (length > 0 && part != null) {
-      MemorySegment.copy(
-          part.data(), admitInPlace(access, displacement, length), destination, 0, length);
+      Bulk.copy(part.data(), admitInPlace(access, displacement, length), destination, 0, length);
       return true;
     }
     return length > 0

@@ -36,6 +36,7 @@ final class Links implements Peers, Connector.Listener {
   private final Map<Link, Peer> byLink = new HashMap<>();
   private final ArrayList<RingLink> rings = new ArrayList<>();
   private final ArrayList<Peer> busy = new ArrayList<>();
+  private final ArrayList<Peer> muted = new ArrayList<>();
   private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
   private int polls;
   private int nextDetour;
@@ -210,13 +211,43 @@ final class Links implements Peers, Connector.Listener {
 
   /** Reads from the awaited peer, now and then from another, and flushes. */
   boolean poll(@Nullable Peer awaited) {
-    boolean moved = awaited != null && awaited.read();
+    boolean moved = awaited != null && readForCaller(awaited);
     if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !linked.isEmpty()) {
       nextDetour = nextDetour + 1 < linked.size() ? nextDetour + 1 : 0;
       Peer other = linked.get(nextDetour);
-      moved |= other != awaited && other.read();
+      moved |= other != awaited && readForCaller(other);
     }
     return finishReading(moved);
+  }
+
+  /**
+   * A socket that a selector watches costs the kernel time for every packet, even with nobody
+   * asleep.
+   */
+  private boolean readForCaller(Peer peer) {
+    if (!peer.read()) {
+      return false;
+    }
+    peer.polled = true;
+    if (!peer.muted && peer.transport() == Transport.TCP && engine.agent.callersPoll()) {
+      peer.muted = true;
+      muted.add(peer);
+      peer.watch();
+    }
+    return true;
+  }
+
+  /** Serves the links that no network watches, and hands back those that callers no longer poll. */
+  void serveMuted(boolean callersPoll) {
+    for (int i = muted.size() - 1; i >= 0; i--) {
+      Peer peer = muted.get(i);
+      peer.muted = callersPoll && peer.polled;
+      peer.polled = false;
+      if (!peer.muted) {
+        muted.remove(i);
+      }
+      serve(peer);
+    }
   }
 
   /** Reads once from every peer, and flushes. */

@@ -56,26 +56,10 @@ final class Patience {
     await(ready, 0, worldRank, what);
   }
 
-  /**
-   * Waits for something that a rank may bring about by a store to this rank's part, which no link
-   * shows.
-   */
-  void awaitInPlace(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
-    if (sleepers == null) {
-      await(ready, ticket, worldRank, what);
-    } else if (!engine.awaitBriefly(ready, ticket, worldRank)) {
-      sleepers.enter();
-      try {
-        await(ready, ticket, worldRank, what);
-      } finally {
-        sleepers.leave();
-      }
-    }
-  }
-
-  private void await(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
+  /** As the other form, for a condition that takes a ticket. */
+  void await(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
     long limit = limitNanos;
-    if (!engine.await(ready, ticket, worldRank, left(quietUntil(limit)))
+    if (!engine.await(ready, ticket, worldRank, left(quietUntil(limit)), sleepers)
         && !awaitLonger(ready, ticket, worldRank, limit, what)) {
       throw timeout(limit, what.get());
     }
@@ -196,7 +180,7 @@ final class Patience {
     } finally {
       engine.resume(waited);
     }
-    return engine.await(ready, ticket, worldRank, left(limit));
+    return engine.await(ready, ticket, worldRank, left(limit), sleepers);
   }
 
   private long left(long limit) {

@@ -23,6 +23,14 @@ final class Peer {
 
   long heardAt;
 
+  /**
+   * Whether its network leaves the reading to callers, and whether one has read since the last
+   * tick.
+   */
+  boolean muted;
+
+  boolean polled;
+
   private final Links links;
   private final Origin origin;
   private final Dispatcher dispatcher;
@@ -98,7 +106,7 @@ final class Peer {
   /** Tells the link which events the agent should wake for. */
   void watch() {
     if (link != null) {
-      link.watch(!isStalled(), outbox.pending() > 0);
+      link.watch(!isStalled() && !muted, outbox.pending() > 0);
     }
   }
 

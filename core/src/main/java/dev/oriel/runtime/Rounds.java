@@ -145,7 +145,7 @@ final class Rounds implements Trees.Exchange {
 
   private void awaitKnock(int from, Knocks knocks) {
     int worldRank = team.worldRank(from);
-    patience.awaitInPlace(knockOrTrouble, 0, worldRank, missingInBarrier);
+    patience.await(knockOrTrouble, 0, worldRank, missingInBarrier);
     if (!knocks.take(Knocks.Kind.BARRIER)) {
       await(worldRank, () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
       knocks.take(Knocks.Kind.BARRIER);

@@ -95,7 +95,7 @@ final class SignalCalls {
   private void await(Wait wait, int worldRank) {
     Supplier<String> what = wait::describe;
     while (!wait.isMet()) {
-      window.patience.awaitInPlace(wait, 0, worldRank, what);
+      window.patience.await(wait, 0, worldRank, what);
       window.checkLive();
       // In this order, since the source may signal in place and then go.
       Fault hopeless = wait.isMet() ? null : wait.hopeless();

@@ -12,21 +12,33 @@ final class Tally {
   /** Two cache lines of longs, because neighbouring lines are fetched in pairs. */
   private static final int CELL_SHIFT = 4;
 
+  private static final int WORDS = 0;
+  private static final int OPERATIONS = 1;
+  private static final int BYTES = 2;
+
   private final long[] cells = new long[CELLS << CELL_SHIFT];
 
   void add(long bytes) {
-    long[] all = cells;
-    int at = ((int) Thread.currentThread().threadId() & (CELLS - 1)) << CELL_SHIFT;
-    all[at + 1] += bytes;
-    all[at]++;
+    int at = ownCell();
+    cells[at + BYTES] += bytes;
+    cells[at + OPERATIONS]++;
+  }
+
+  /** Counts an operation on eight bytes, with one store. */
+  void addWord() {
+    cells[ownCell() + WORDS]++;
   }
 
   long operations() {
-    return sum(0);
+    return sum(OPERATIONS) + sum(WORDS);
   }
 
   long bytes() {
-    return sum(1);
+    return sum(BYTES) + Long.BYTES * sum(WORDS);
+  }
+
+  private static int ownCell() {
+    return ((int) Thread.currentThread().threadId() & (CELLS - 1)) << CELL_SHIFT;
   }
 
   private long sum(int first) {

@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.memory.Sleepers;
 import java.util.ArrayList;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -132,22 +133,29 @@ final class Waits {
    * @param awaited the peer whose link to poll most, if there is one
    * @return whether the condition holds
    */
-  boolean await(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
-    return awaitBriefly(ready, ticket, awaited, nanos)
-        || awaitLonger(ready, ticket, awaited, nanos);
-  }
-
-  /** The first round of a wait, in which most end, and usually before it has read the clock. */
-  boolean awaitBriefly(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+  boolean await(
+      LongPredicate ready,
+      long ticket,
+      @Nullable Peer awaited,
+      long nanos,
+      @Nullable Sleepers sleepers) {
     engine.links.flush();
-    return ready.test(ticket)
-        || (pollers < maxPollers
+    if (ready.test(ticket)) {
+      return true;
+    }
+    // Most waits end in this first round, which is over before it has read the clock.
+    return (pollers < maxPollers
             && !crowded
-            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)));
+            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
+        || awaitLonger(ready, ticket, awaited, nanos, sleepers);
   }
 
   private boolean awaitLonger(
-      LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
+      LongPredicate ready,
+      long ticket,
+      @Nullable Peer awaited,
+      long nanos,
+      @Nullable Sleepers sleepers) {
     long waitedBefore = waitedNanos;
     long start = platform.nanoTime();
     try {
@@ -164,7 +172,12 @@ final class Waits {
         if (left <= 0) {
           return false;
         }
-        park(new Parked(ready, ticket, standby), left);
+        var waiter = new Parked(ready, ticket, standby);
+        if (sleepers == null) {
+          park(waiter, left);
+        } else {
+          parkAmong(sleepers, waiter, left);
+        }
       }
       return true;
     } finally {
@@ -252,6 +265,17 @@ final class Waits {
         wake(parked.get(i));
         return;
       }
+    }
+  }
+
+  private void parkAmong(Sleepers sleepers, Parked waiter, long nanos) {
+    sleepers.enter();
+    try {
+      if (!waiter.ready.test(waiter.ticket)) {
+        park(waiter, nanos);
+      }
+    } finally {
+      sleepers.leave();
     }
   }
 

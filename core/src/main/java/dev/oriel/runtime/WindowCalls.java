@@ -41,6 +41,7 @@ abstract class WindowCalls
   private final PassiveCalls passive;
   private final ActiveCalls active;
   private final Operations operations;
+  private final Words words;
   private final SignalCalls signals;
 
   WindowCalls(WindowState state) {
@@ -48,6 +49,7 @@ abstract class WindowCalls
     passive = new PassiveCalls(state, this);
     active = new ActiveCalls(state, this);
     operations = new Operations(state);
+    words = new Words(state, operations);
     signals = new SignalCalls(state, operations);
   }
 
@@ -501,7 +503,7 @@ abstract class WindowCalls
   @Override
   public final void putLong(int rank, long displacement, long value) {
     try {
-      operations.putScalar(rank, displacement, LONG, value);
+      words.put(rank, displacement, LONG, value);
     } catch (RuntimeException e) {
       throw failure("putLong", e);
     }
@@ -510,7 +512,7 @@ abstract class WindowCalls
   @Override
   public final long getLong(int rank, long displacement) {
     try {
-      return operations.getScalar(rank, displacement, LONG);
+      return words.get(rank, displacement, LONG);
     } catch (RuntimeException e) {
       throw failure("getLong", e);
     }
@@ -519,7 +521,7 @@ abstract class WindowCalls
   @Override
   public final void accumulateLong(int rank, long displacement, long value, Op op) {
     try {
-      operations.updateScalar(rank, displacement, LONG, op, value, false);
+      words.update(rank, displacement, op, value, false);
     } catch (RuntimeException e) {
       throw failure("accumulateLong", e);
     }
@@ -528,7 +530,7 @@ abstract class WindowCalls
   @Override
   public final long fetchAndOp(int rank, long displacement, long value, Op op) {
     try {
-      return operations.updateScalar(rank, displacement, LONG, op, value, true);
+      return words.update(rank, displacement, op, value, true);
     } catch (RuntimeException e) {
       throw failure("fetchAndOp", e);
     }
@@ -576,7 +578,7 @@ abstract class WindowCalls
   @Override
   public final void putDouble(int rank, long displacement, double value) {
     try {
-      operations.putScalar(rank, displacement, DOUBLE, doubleToRawLongBits(value));
+      words.put(rank, displacement, DOUBLE, doubleToRawLongBits(value));
     } catch (RuntimeException e) {
       throw failure("putDouble", e);
     }
@@ -585,7 +587,7 @@ abstract class WindowCalls
   @Override
   public final double getDouble(int rank, long displacement) {
     try {
-      return longBitsToDouble(operations.getScalar(rank, displacement, DOUBLE));
+      return longBitsToDouble(words.get(rank, displacement, DOUBLE));
     } catch (RuntimeException e) {
       throw failure("getDouble", e);
     }
@@ -614,7 +616,7 @@ abstract class WindowCalls
   @Override
   public final long fetchAndAdd(int rank, long displacement, long value) {
     try {
-      return operations.updateScalar(rank, displacement, LONG, Op.SUM, value, true);
+      return words.update(rank, displacement, Op.SUM, value, true);
     } catch (RuntimeException e) {
       throw failure("fetchAndAdd", e);
     }

@@ -25,6 +25,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
+@SuppressWarnings("UnnecessaryLambda") // Those in fields spare each epoch an allocation.
 final class ActiveCalls {
   private static final int FENCE_ACCEPTS = Checks.bits(NO_STORE, NO_PUT, NO_PRECEDE, NO_SUCCEED);
   private static final int POST_ACCEPTS = Checks.bits(NO_CHECK, NO_STORE, NO_PUT);
@@ -48,9 +49,9 @@ final class ActiveCalls {
 
   private @Nullable Members lastTargets;
 
+  @SuppressWarnings("ArrayRecordComponent")
   private record Members(Group group, int[] ranks) {}
 
-  // These are made once, because a whole epoch can take less than a microsecond.
   private final LongPredicate postOrAbsence = rank -> hasPosted((int) rank) || isAbsent((int) rank);
   private final Supplier<String> missingPosts =
       () -> "a post by ranks " + those(starting, rank -> !hasPosted(rank));
@@ -111,7 +112,8 @@ final class ActiveCalls {
 
   void post(Group group, Assertion[] assertions) {
     window.checkLive();
-    Members known = lastOrigins = members(group, lastOrigins);
+    Members known = members(group, lastOrigins);
+    lastOrigins = known;
     int[] members = known.ranks;
     Checks.assertions(assertions, POST_ACCEPTS);
     engine.lock();
@@ -134,7 +136,8 @@ final class ActiveCalls {
 
   Epoch start(Group group, Assertion[] assertions) {
     window.checkLive();
-    Members known = lastTargets = members(group, lastTargets);
+    Members known = members(group, lastTargets);
+    lastTargets = known;
     int[] targets = known.ranks;
     Checks.assertions(assertions, START_ACCEPTS);
     engine.lock();

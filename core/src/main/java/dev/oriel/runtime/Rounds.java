@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One team's sequence of collective calls. It keeps their messages apart, and makes sure that a
  * call which fails on one rank leaves no other waiting.
  */
+@SuppressWarnings("UnnecessaryLambda") // Those in fields spare each barrier an allocation.
 final class Rounds implements Trees.Exchange {
   /** Part of each message's tag, so that ranks in different calls notice. */
   enum Kind {

@@ -44,6 +44,7 @@ final class Survey {
     }
   }
 
+  @SuppressWarnings("AnnotateFormatMethod")
   static void print(Communicator world, String format, Object... values) {
     if (world.rank() == 0) {
       System.out.println(String.format(Locale.ROOT, format, values));

@@ -330,7 +330,7 @@ public final class Access {
   }
 
   /** Withdraws every lock request that is still queued, also those of ended epochs. */
-  public void cancelAllLocks() {
+  void cancelAllLocks() {
     pipeline.cancelLocks(0);
   }
 

@@ -7,9 +7,6 @@ import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The epoch table (E1 to E12) for one rank on one window. A {@code check} method throws and changes
@@ -34,15 +31,12 @@ public final class Epochs {
     }
   }
 
-  private final Origin origin;
+  private final Accesses accesses;
   private final int self;
-  private final IntFunction<Access.Destination> destinations;
-  private final @Nullable Access[] accesses;
 
   /** The accesses that the open epoch has locked, started or touched. */
   private final ArrayList<Access> open = new ArrayList<>();
 
-  private final ArrayList<Access> mapped = new ArrayList<>();
   private Mode mode = Mode.NONE;
   private Mode modeBefore = Mode.NONE;
   private volatile boolean quickLocks;
@@ -51,37 +45,9 @@ public final class Epochs {
   private long accessEpochs;
   private long exposureEpochs;
 
-  public Epochs(Origin origin, int self, int size, IntFunction<Access.Destination> destinations) {
-    this.origin = origin;
+  public Epochs(Accesses accesses, int self) {
+    this.accesses = accesses;
     this.self = self;
-    this.destinations = destinations;
-    this.accesses = new Access[size];
-  }
-
-  /** Returns the access to a rank, if that is valid and has been used before. Needs no lock. */
-  public @Nullable Access existing(int rank) {
-    return rank >= 0 && rank < accesses.length ? accesses[rank] : null;
-  }
-
-  public boolean owns(Access access) {
-    return access.rank() < accesses.length && accesses[access.rank()] == access;
-  }
-
-  public Access create(int rank) {
-    var access = new Access(origin, rank, destinations.apply(rank));
-    if (access.part() != null) {
-      mapped.add(access);
-    }
-    accesses[rank] = access;
-    return access;
-  }
-
-  public void forEach(Consumer<Access> action) {
-    for (Access access : accesses) {
-      if (access != null) {
-        action.accept(access);
-      }
-    }
   }
 
   /** Returns a live view of the accesses in the open epoch. */
@@ -103,11 +69,13 @@ public final class Epochs {
     adoptQuickLocks();
   }
 
+  /** Enters the locks that were taken without asking, which every check must do first. */
   private void adoptQuickLocks() {
     if (!quickLocks) {
       return;
     }
     quickLocks = false;
+    List<Access> mapped = accesses.mapped();
     for (int i = 0; i < mapped.size(); i++) {
       Access access = mapped.get(i);
       if (access.holdsWord()) {
@@ -359,7 +327,7 @@ public final class Epochs {
 
   public void checkPost() {
     adoptQuickLocks();
-    Access own = accesses[self];
+    Access own = accesses.existing(self);
     if (posted) {
       throw refusal("a post epoch is already open");
     } else if (mode == Mode.FENCED || mode == Mode.FENCING) {
@@ -408,7 +376,7 @@ public final class Epochs {
   /** Ends whatever is open, without needing a call by any other rank. */
   public void endAll() {
     forbidQuickLocks();
-    forEach(Access::cancelAllLocks);
+    accesses.forEach(Access::cancelAllLocks);
     if (mode == Mode.STARTED) {
       complete();
     } else {

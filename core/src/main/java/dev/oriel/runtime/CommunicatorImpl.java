@@ -16,17 +16,14 @@ import dev.oriel.runtime.Rounds.Kind;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
 final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   private static final long ABORT_NANOS = 2_000_000_000L;
-  private static final long NO_COLOR = -1;
 
   private final Node node;
   private final Engine engine;
@@ -108,83 +105,32 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public Communicator dup() {
-    return call("dup", () -> derive(0, 0).orElseThrow());
+    return call("dup", () -> inherit(newCommunicator().split(0, 0)));
   }
 
   @Override
   public Communicator split(int color, int key) {
-    return call(
-        "split",
-        () -> {
-          if (color < 0) {
-            throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
-          }
-          return derive(color, key).orElseThrow();
-        });
+    return call("split", () -> inherit(newCommunicator().split(color, key)));
   }
 
   @Override
   public Communicator splitByHost() {
-    return call(
-        "splitByHost",
-        () -> derive(engine.roll.member(engine.settings.rank()).host() >>> 1, 0).orElseThrow());
+    return call("splitByHost", () -> inherit(newCommunicator().splitByHost()));
   }
 
   @Override
   public Optional<Communicator> create(Group members) {
-    return call(
-        "create",
-        () -> {
-          Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
-          if (outsiders.size() > 0) {
-            throw new RmaException(
-                ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
-          }
-          // Ranks may pass different groups, as long as those do not overlap.
-          int key = members.rankOf(engine.settings.rank()).orElse(-1);
-          return derive(key < 0 ? NO_COLOR : members.worldRank(0), key);
-        });
+    return call("create", () -> newCommunicator().create(members).map(this::inherit));
   }
 
-  private Optional<Communicator> derive(long color, int key) {
-    int context;
-    Mailbox mailbox;
-    engine.lock();
-    try {
-      context = engine.roster.newContext();
-      // A faster rank may send here before this one's gather has returned.
-      mailbox = engine.mail.open(context);
-    } finally {
-      engine.unlock();
-    }
-    CommunicatorImpl derived = null;
-    try {
-      long[] all = collectives.allGather(Kind.CREATION, color, key, context);
-      if (color == NO_COLOR) {
-        return Optional.empty();
-      }
-      int[] ranks =
-          IntStream.range(0, size())
-              .filter(rank -> all[3 * rank] == color)
-              .boxed()
-              .sorted(Comparator.comparingLong(rank -> all[3 * rank + 1]))
-              .mapToInt(rank -> rank)
-              .toArray();
-      Group group = group().include(ranks);
-      int own = group.rankOf(engine.settings.rank()).orElseThrow();
-      derived =
-          new CommunicatorImpl(
-              node,
-              new Team(group, own, rank -> (int) all[3 * ranks[rank] + 2]),
-              mailbox,
-              "communicator " + context);
-      derived.handler = handler;
-      return Optional.of(derived.facade);
-    } finally {
-      if (derived == null) {
-        engine.locked(() -> engine.mail.close(context));
-      }
-    }
+  private CommunicatorFactory newCommunicator() {
+    return new CommunicatorFactory(node, team, collectives);
+  }
+
+  /** Gives a new communicator this one's error handler (H1). */
+  private Communicator inherit(CommunicatorImpl derived) {
+    derived.handler = handler;
+    return derived.facade;
   }
 
   @Override

@@ -93,7 +93,7 @@ final class Ending {
    */
   private boolean awaitDirectTransfers() {
     for (int rank = 0; rank < window.size; rank++) {
-      Access access = window.epochs.existing(rank);
+      Access access = window.accesses.existing(rank);
       if (access != null && !access.pipeline().isDoneWithKeys()) {
         patience.await(
             _ -> access.pipeline().isDoneWithKeys(),
@@ -145,7 +145,7 @@ final class Ending {
       window.epochs.endAll();
       engine.waits.changed();
       all.clear();
-      window.epochs.forEach(all::add);
+      window.accesses.forEach(all::add);
       try {
         var completions = Completions.of(all, Pipeline::flush);
         completions.await(engine, patience);

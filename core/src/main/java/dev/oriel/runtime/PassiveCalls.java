@@ -7,6 +7,7 @@ import dev.oriel.LockType;
 import dev.oriel.RmaException;
 import dev.oriel.Synchronization;
 import dev.oriel.origin.Access;
+import dev.oriel.origin.Accesses;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Control.Signal;
@@ -25,6 +26,7 @@ final class PassiveCalls {
   private final WindowState window;
   private final Engine engine;
   private final Patience patience;
+  private final Accesses accesses;
   private final Epochs epochs;
   private final Synchronization calls;
   private final Acquirer acquirer;
@@ -35,6 +37,7 @@ final class PassiveCalls {
     this.window = window;
     this.engine = window.engine;
     this.patience = window.patience;
+    this.accesses = window.accesses;
     this.epochs = window.epochs;
     this.calls = calls;
     this.quick = new QuickLocks(window);
@@ -42,7 +45,7 @@ final class PassiveCalls {
   }
 
   Epoch lock(LockType type, int rank) {
-    Access access = type == null ? null : epochs.existing(rank);
+    Access access = type == null ? null : accesses.existing(rank);
     if (access != null && quick.lock(access, type == LockType.EXCLUSIVE)) {
       return new LockEpoch(access, access.lockCount());
     }
@@ -103,7 +106,7 @@ final class PassiveCalls {
   }
 
   void unlock(int rank) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     if (access == null || !quick.unlock(access)) {
       unlockByTable(rank);
     }
@@ -174,7 +177,7 @@ final class PassiveCalls {
       window.checkLive();
       long epoch = epochs.checkUnlockAll();
       try {
-        patience.awaitGrantsUnless(epochs::owns);
+        patience.awaitGrantsUnless(accesses::owns);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
           releaseAll().giveUp(engine);
@@ -235,7 +238,7 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlushAll();
-      } while (patience.awaitGrantsUnless(epochs::owns));
+      } while (patience.awaitGrantsUnless(accesses::owns));
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);

@@ -7,6 +7,7 @@ import dev.oriel.collective.Departure;
 import dev.oriel.memory.Knocks;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
+import dev.oriel.origin.Accesses;
 import dev.oriel.origin.Epochs;
 import dev.oriel.target.Exposure;
 import dev.oriel.wire.Control.Signal;
@@ -33,6 +34,7 @@ final class WindowState {
   final int size;
   final int context;
   final WindowFlavor flavor;
+  final Accesses accesses;
   final Epochs epochs;
   final Exposure exposure;
   final Departure departure;
@@ -74,7 +76,8 @@ final class WindowState {
     context = team.context(team.rank());
     flavor = shape.flavor();
     localRanks = memory.localRanks();
-    epochs = new Epochs(engine.origin, team.rank(), size, this::destination);
+    accesses = new Accesses(engine.origin, size, this::destination);
+    epochs = new Epochs(accesses, team.rank());
     exposure = new Exposure(engine.target, team, own, isDynamic(), lodgers::memberIn);
     departure = new Departure(engine.links, team, this::release);
     rounds =
@@ -168,7 +171,7 @@ final class WindowState {
 
   /** Returns the access to a rank. The caller does not hold the engine lock. */
   Access access(int rank) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     return access != null ? access : createAccess(rank);
   }
 
@@ -182,9 +185,9 @@ final class WindowState {
   }
 
   Access accessLocked(int rank) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     if (access == null) {
-      access = epochs.create(rank);
+      access = accesses.create(rank);
       Fault failure = engine.membership.failure(team.worldRank(rank));
       if (failure != null) {
         access.fail(failure);
@@ -229,7 +232,7 @@ final class WindowState {
 
   void onFailed(int member, Fault fault) {
     epochs.forbidQuickLocks();
-    Access access = epochs.existing(member);
+    Access access = accesses.existing(member);
     if (access != null) {
       access.fail(fault);
     }
@@ -248,7 +251,7 @@ final class WindowState {
       refusal = fault;
     }
     epochs.forbidQuickLocks();
-    epochs.forEach(access -> access.fail(fault));
+    accesses.forEach(access -> access.fail(fault));
   }
 
   void release() {

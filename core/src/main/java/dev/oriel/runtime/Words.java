@@ -7,7 +7,7 @@ import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.AccumulateLocks;
 import dev.oriel.origin.Access;
-import dev.oriel.origin.Epochs;
+import dev.oriel.origin.Accesses;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -16,18 +16,18 @@ import java.lang.foreign.MemorySegment;
  * goes the long way through {@link Operations}.
  */
 final class Words {
-  private final Epochs epochs;
+  private final Accesses accesses;
   private final Tally tally;
   private final Operations operations;
 
   Words(WindowState window, Operations operations) {
-    this.epochs = window.epochs;
+    this.accesses = window.accesses;
     this.tally = window.engine.tally;
     this.operations = operations;
   }
 
   void put(int rank, long displacement, Element element, long bits) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     if (access == null || !access.admitsWord(displacement)) {
       operations.putScalar(rank, displacement, element, bits);
       return;
@@ -37,7 +37,7 @@ final class Words {
   }
 
   long get(int rank, long displacement, Element element) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     if (access == null || !access.admitsWord(displacement)) {
       return operations.getScalar(rank, displacement, element);
     }
@@ -46,7 +46,7 @@ final class Words {
   }
 
   long update(int rank, long displacement, Op op, long operand, boolean fetches) {
-    Access access = epochs.existing(rank);
+    Access access = accesses.existing(rank);
     if (op == Op.SUM && access != null && access.admitsWord(displacement)) {
       long offset = displacement * access.unit();
       MemorySegment data = access.data();

@@ -1,6 +1,21 @@
 /**
  * The implementations of the API: the engine lock, waiting, and the blocking calls built from the
- * other packages' steps.
+ * other packages' steps. These classes share the package because nearly all reach into the fields
+ * of {@code Engine} or {@code WindowState}. Start reading at the first name of each group:
+ *
+ * <ul>
+ *   <li>A rank: {@code Node}, {@code Engine}, {@code Joining}, {@code Roster}.
+ *   <li>Progress: {@code Waits}, {@code Agent}, {@code Links}, {@code Peer}, {@code Dispatcher}.
+ *   <li>A window's life: {@code WindowImpl}, {@code WindowFactory}, {@code WindowState}, {@code
+ *       Ending}.
+ *   <li>Its operations: {@code WindowCalls}, {@code Words}, {@code Operations}, {@code Issuer}.
+ *   <li>Its epochs: {@code PassiveCalls}, {@code Acquirer}, {@code QuickLocks}, {@code
+ *       ActiveCalls}.
+ *   <li>Communicators: {@code CommunicatorImpl}, {@code CollectiveCalls}, {@code MessageCalls}.
+ *   <li>Requests: {@code PendingRequest}, {@code RequestSet}, {@code Futures}.
+ *   <li>Observing: {@code Interception}, {@code Snapshots}, {@code CountersBean}, {@code
+ *       Recordings}.
+ * </ul>
  */
 @NullMarked
 package dev.oriel.runtime;

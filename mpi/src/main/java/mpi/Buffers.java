@@ -68,7 +68,7 @@ final class Buffers {
    *
    * @param ordered whether it is to hold numbers of several bytes, as all but a ByteBuffer do
    */
-  static @Nullable String fault(@Nullable Buffer buffer, boolean ordered) {
+  private static @Nullable String fault(@Nullable Buffer buffer, boolean ordered) {
     if (buffer == null) {
       return null;
     } else if ((ordered || !(buffer instanceof ByteBuffer)) && isReversed(buffer)) {

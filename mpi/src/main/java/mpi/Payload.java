@@ -74,7 +74,7 @@ final class Payload {
   }
 
   /** Returns Oriel's type for a count of items, or refuses them. */
-  static dev.oriel.Datatype items(long count, Datatype type) {
+  private static dev.oriel.Datatype items(long count, Datatype type) {
     dev.oriel.Datatype items = Datatype.times(count, type);
     if (items == null) {
       throw new RmaException(ErrorClass.TYPE, String.valueOf(Datatype.fault(type)));

@@ -77,10 +77,6 @@ public final class Connector {
     postponed.put(rank, clock.getAsLong());
   }
 
-  public boolean isIdle() {
-    return postponed.isEmpty() && conversations.isEmpty();
-  }
-
   /** Dials the ranks whose turn has come. */
   public void dialWanted(long now) {
     if (postponed.isEmpty() || !roll.isComplete()) {

@@ -9,7 +9,7 @@ public final class Receive {
   /** As a tag: the next step of a collective, whatever its tag. */
   public static final int COLLECTIVE = Integer.MIN_VALUE;
 
-  final int source;
+  private final int source;
   final int tag;
   MemorySegment buffer;
   @Nullable Envelope envelope;

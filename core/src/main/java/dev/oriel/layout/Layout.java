@@ -59,7 +59,7 @@ public abstract sealed class Layout {
   }
 
   /** Returns each part in turn, moved by its offset. Merges what is adjacent or regular. */
-  public static Layout sequence(long[] offsets, Layout[] parts) {
+  static Layout sequence(long[] offsets, Layout[] parts) {
     long[] at = new long[parts.length];
     Layout[] kept = new Layout[parts.length];
     int n = 0;

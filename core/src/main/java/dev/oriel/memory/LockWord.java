@@ -25,7 +25,7 @@ public final class LockWord {
 
   private final MemorySegment word;
 
-  public LockWord(MemorySegment word) {
+  LockWord(MemorySegment word) {
     this.word = word;
   }
 

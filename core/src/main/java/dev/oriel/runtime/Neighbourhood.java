@@ -46,7 +46,7 @@ final class Neighbourhood implements Shortcut {
     return areOnOneHost(settings.rank(), worldRank);
   }
 
-  boolean areOnOneHost(int worldRank, int other) {
+  private boolean areOnOneHost(int worldRank, int other) {
     return roll.member(worldRank).host() == roll.member(other).host();
   }
 

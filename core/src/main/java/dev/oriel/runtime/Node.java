@@ -145,10 +145,6 @@ public final class Node {
     }
   }
 
-  boolean isClosed() {
-    return closed;
-  }
-
   void checkOpen() {
     if (closed) {
       throw CLOSED.exception();

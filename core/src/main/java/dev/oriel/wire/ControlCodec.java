@@ -150,7 +150,7 @@ public final class ControlCodec {
     return decode(body.asSlice(at, length).toArray(JAVA_BYTE));
   }
 
-  public static Control decode(byte[] bytes) {
+  static Control decode(byte[] bytes) {
     try {
       return decode(dev.oriel.proto.Control.parseFrom(bytes));
     } catch (InvalidProtocolBufferException | IllegalArgumentException e) {

@@ -65,7 +65,7 @@ public final class Frame {
     return head(kind | op.ordinal() << 4 | element.ordinal() << 8, length, context);
   }
 
-  public static long withLength(long head, int length) {
+  static long withLength(long head, int length) {
     return (head & ~LENGTH_MASK) | (long) length << LENGTH_SHIFT;
   }
 

@@ -80,17 +80,7 @@ public final class Simulation {
     return this;
   }
 
-  /** Runs an action between two events, so many after the last rank has joined. */
-  public Simulation atStep(long step, Runnable action) {
-    return atEachStep(
-        current -> {
-          if (current == step) {
-            action.run();
-          }
-        });
-  }
-
-  /** Runs an action between any two events, with the number that {@link #atStep} counts. */
+  /** Runs an action between any two events, with their count since the last rank joined. */
   public Simulation atEachStep(LongConsumer action) {
     observers.add(action);
     return this;

@@ -67,7 +67,7 @@ final class Machine {
         : Finding.good("interfaces", String.join(", ", found));
   }
 
-  Finding sharedMemory() {
+  private Finding sharedMemory() {
     File folder = root.resolve("dev/shm").toFile();
     if (!folder.isDirectory() || !folder.canWrite()) {
       return Finding.bad(

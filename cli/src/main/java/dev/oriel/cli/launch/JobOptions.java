@@ -22,8 +22,7 @@ public final class JobOptions {
 
   @Mixin TransportOption transport = new TransportOption();
 
-  /** Returns the number of ranks. */
-  public int ranks() {
+  private int ranks() {
     return ranks == null ? DEFAULT_RANKS : ranks;
   }
 

@@ -274,9 +274,12 @@ final class MessageCalls {
     }
 
     private @Nullable Fault obstacle() {
-      return send.isAccepted()
-          ? engine.membership.failure(worldRank)
-          : engine.membership.absence(worldRank);
+      Fault fault =
+          send.isAccepted()
+              ? engine.membership.failure(worldRank)
+              : engine.membership.absence(worldRank);
+      // The receiver may have left only because this rank did.
+      return fault != null && engine.mail.isShut() ? Node.CLOSED : fault;
     }
   }
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.oriel.Cluster;
 import dev.oriel.Op;
 import dev.oriel.Transport;
+import dev.oriel.it.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -56,7 +57,7 @@ class JoiningTest {
 
   @Test
   void aRefusalByAnotherJobIsNotFinalAndDoesNotDisturbThatJob() throws Exception {
-    String other = "127.0.0.1:" + freePort(LOOPBACK);
+    String other = "127.0.0.1:" + Ports.free(LOOPBACK);
     Future<Long> host = start(rank(0, 2).rendezvous(other).secret("theirs"));
     writeJobFile(other.replace(':', ' ') + "\nsecret old\n", "rw-------");
     assertSums(List.of(host, startOnceRefused(other)));
@@ -95,7 +96,7 @@ class JoiningTest {
   void ipv6Works() throws Exception {
     InetAddress loopback = InetAddress.ofLiteral("::1");
     assumeTrue(NetworkInterface.getByInetAddress(loopback) != null, "this host has no IPv6");
-    String address = "[::1]:" + freePort(loopback);
+    String address = "[::1]:" + Ports.free(loopback);
     assertSums(IntStream.of(2, 1, 0).mapToObj(r -> start(rank(r, 3).rendezvous(address))).toList());
   }
 
@@ -148,11 +149,5 @@ class JoiningTest {
   private void writeJobFile(String text, String mode) throws IOException {
     Files.setPosixFilePermissions(
         Files.writeString(file(), text), PosixFilePermissions.fromString(mode));
-  }
-
-  private static int freePort(InetAddress address) throws IOException {
-    try (var socket = new ServerSocket(0, 1, address)) {
-      return socket.getLocalPort();
-    }
   }
 }

@@ -5,6 +5,7 @@ import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.LockType.SHARED;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedBy;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
 import static dev.oriel.it.conformance.Fixtures.until;
@@ -79,27 +80,25 @@ class CompletionTest {
         2,
         world -> {
           Window window = world.allocateWindow(300_000);
-          onRank(
+          lockedBy(
               world,
               0,
-              () ->
-                  locked(
-                      window,
-                      1,
-                      () -> {
-                        for (Runnable flush :
-                            List.<Runnable>of(() -> window.flushLocal(1), window::flushLocalAll)) {
-                          MemorySegment data = noise(300_000, flush.hashCode());
-                          MemorySegment buffer = Arena.ofAuto().allocate(300_000).copyFrom(data);
-                          window.put(1, 0, buffer);
-                          flush.run();
-                          buffer.fill((byte) 0);
-                          window.flush(1);
-                          window.get(1, 0, buffer);
-                          flush.run();
-                          assertBytes(buffer, data);
-                        }
-                      }));
+              window,
+              1,
+              () -> {
+                for (Runnable flush :
+                    List.<Runnable>of(() -> window.flushLocal(1), window::flushLocalAll)) {
+                  MemorySegment data = noise(300_000, flush.hashCode());
+                  MemorySegment buffer = Arena.ofAuto().allocate(300_000).copyFrom(data);
+                  window.put(1, 0, buffer);
+                  flush.run();
+                  buffer.fill((byte) 0);
+                  window.flush(1);
+                  window.get(1, 0, buffer);
+                  flush.run();
+                  assertBytes(buffer, data);
+                }
+              });
           window.free();
         });
   }

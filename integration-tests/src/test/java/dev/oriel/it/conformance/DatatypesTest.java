@@ -8,6 +8,8 @@ import static dev.oriel.it.conformance.Fixtures.heapCopy;
 import static dev.oriel.it.conformance.Fixtures.ints;
 import static dev.oriel.it.conformance.Fixtures.intsOf;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedBy;
+import static dev.oriel.it.conformance.Fixtures.lockedByEach;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
@@ -152,23 +154,17 @@ class DatatypesTest {
             world.broadcast(1, window.attach(longs(first))),
             world.broadcast(1, window.attach(longs(second)))
           };
-          onRank(
+          lockedBy(
               world,
               0,
-              () ->
-                  locked(
-                      window,
-                      1,
-                      () -> {
-                        window.put(
-                            1,
-                            0,
-                            LONG.hindexedBlock(1, addresses),
-                            longs(1, 2, 3),
-                            LONG.contiguous(3));
-                        window.flush(1);
-                        assertThat(window.getLong(1, addresses[0])).isEqualTo(1);
-                      }));
+              window,
+              1,
+              () -> {
+                window.put(
+                    1, 0, LONG.hindexedBlock(1, addresses), longs(1, 2, 3), LONG.contiguous(3));
+                window.flush(1);
+                assertThat(window.getLong(1, addresses[0])).isEqualTo(1);
+              });
           if (world.rank() == 1) {
             assertThat(List.of(first[0], second[0])).containsExactly(2L, 3L);
           }
@@ -184,40 +180,34 @@ class DatatypesTest {
         2,
         world -> {
           Window window = world.allocateWindow(24);
-          for (int origin = 0; origin < 2; origin++) {
-            onRank(
-                world,
-                origin,
-                () ->
-                    locked(
-                        window,
-                        1,
-                        () -> {
-                          Datatype three = INT.vector(3, 1, 2);
-                          window.put(
-                              1, 0, INT.contiguous(6), ints(0, 0, 0, 0, 5, 0), BYTE.contiguous(24));
-                          window.flush(1);
-                          window.put(1, 0, three, ints(1, 2), LONG);
-                          window.flush(1);
-                          window.accumulate(1, 0, three, ints(10), INT, Op.SUM);
-                          int[] old = {-1, -1, -1, -1};
-                          window.getAccumulate(
-                              1,
-                              0,
-                              three,
-                              ints(100, 100),
-                              INT.contiguous(2),
-                              ints(old),
-                              INT.contiguous(4),
-                              Op.SUM);
-                          window.flush(1);
-                          assertThat(old).containsExactly(11, 2, 5, -1);
-                          int[] back = {-1, -1, -1, -1};
-                          window.get(1, 0, three, ints(back), INT.contiguous(4));
-                          window.flush(1);
-                          assertThat(back).containsExactly(111, 102, 5, -1);
-                        }));
-          }
+          lockedByEach(
+              world,
+              window,
+              1,
+              () -> {
+                Datatype three = INT.vector(3, 1, 2);
+                window.put(1, 0, INT.contiguous(6), ints(0, 0, 0, 0, 5, 0), BYTE.contiguous(24));
+                window.flush(1);
+                window.put(1, 0, three, ints(1, 2), LONG);
+                window.flush(1);
+                window.accumulate(1, 0, three, ints(10), INT, Op.SUM);
+                int[] old = {-1, -1, -1, -1};
+                window.getAccumulate(
+                    1,
+                    0,
+                    three,
+                    ints(100, 100),
+                    INT.contiguous(2),
+                    ints(old),
+                    INT.contiguous(4),
+                    Op.SUM);
+                window.flush(1);
+                assertThat(old).containsExactly(11, 2, 5, -1);
+                int[] back = {-1, -1, -1, -1};
+                window.get(1, 0, three, ints(back), INT.contiguous(4));
+                window.flush(1);
+                assertThat(back).containsExactly(111, 102, 5, -1);
+              });
           window.free();
         });
   }

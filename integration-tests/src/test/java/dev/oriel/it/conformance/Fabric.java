@@ -1,9 +1,11 @@
 package dev.oriel.it.conformance;
 
 import dev.oriel.Cluster;
+import dev.oriel.Interceptor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;
@@ -20,6 +22,16 @@ public record Fabric(String name, UnaryOperator<Cluster.Builder> settings) {
   /** Returns this fabric with further settings. */
   public Fabric with(UnaryOperator<Cluster.Builder> more) {
     return new Fabric(name, builder -> more.apply(settings.apply(builder)));
+  }
+
+  /** Returns this fabric with an interceptor that lists the name of each call. */
+  Fabric tracing(List<String> seen) {
+    Interceptor tracer =
+        call -> {
+          seen.add(call.name());
+          return call.proceed();
+        };
+    return with(builder -> builder.interceptor(tracer));
   }
 
   /** Runs a job whose ranks each join by themselves, for tests of the {@link Cluster} itself. */

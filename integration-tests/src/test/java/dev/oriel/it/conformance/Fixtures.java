@@ -122,6 +122,18 @@ final class Fixtures {
     world.barrier();
   }
 
+  /** Runs the body on one origin, between two barriers, while that has locked the target. */
+  static void lockedBy(Communicator world, int origin, Window window, int target, Runnable body) {
+    onRank(world, origin, () -> locked(window, target, body));
+  }
+
+  /** As {@link #lockedBy}, on each rank in turn: so both from afar and on the target itself. */
+  static void lockedByEach(Communicator world, Window window, int target, Runnable body) {
+    for (int origin = 0; origin < world.size(); origin++) {
+      lockedBy(world, origin, window, target, body);
+    }
+  }
+
   static void tell(Communicator world, int rank) {
     world.send(rank, SIGNAL_TAG, MemorySegment.NULL);
   }

@@ -21,7 +21,6 @@ import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
-import dev.oriel.Interceptor;
 import dev.oriel.Op;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
@@ -275,6 +274,30 @@ class FuturesTest {
   }
 
   @OnEveryFabric
+  void aSendBlamesItsOwnCloseAndNotTheReceiverThatLeftAfterwards(Fabric fabric) {
+    var checked = new CompletableFuture<Void>();
+    fabric.join(
+        3,
+        cluster -> {
+          Communicator world = cluster.world();
+          switch (world.rank()) {
+            case 0 -> {
+              try {
+                Request send = world.isend(1, 2, zeros(LARGE));
+                cluster.close();
+                refused(ErrorClass.COMM, send::await);
+              } finally {
+                checked.complete(null);
+              }
+            }
+            case 1 -> refused(ErrorClass.PROC_FAILED, () -> hear(world, 0));
+            // While one rank stays, the job is not over, and rank 0 does not stop.
+            default -> checked.join();
+          }
+        });
+  }
+
+  @OnEveryFabric
   void aHundredThousandFuturesMayBeOutstanding(Fabric fabric) {
     int count = repeats(100_000);
     fabric.run(
@@ -311,13 +334,8 @@ class FuturesTest {
   @OnEveryFabric
   void interceptorsSeeTheProgramsCallsAndNoneOfTheFutures(Fabric fabric) {
     var seen = new CopyOnWriteArrayList<String>();
-    Interceptor tracer =
-        call -> {
-          seen.add(call.name());
-          return call.proceed();
-        };
     fabric
-        .with(builder -> builder.interceptor(tracer))
+        .tracing(seen)
         .run(
             1,
             world -> {

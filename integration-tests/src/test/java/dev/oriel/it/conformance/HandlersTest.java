@@ -49,6 +49,7 @@ class HandlersTest {
         world -> {
           world.setErrorHandler(recording("world"));
           Communicator parent = world.dup();
+          assertThat(parent.errorHandler()).isSameAs(world.errorHandler());
           parent.setErrorHandler(recording("parent"));
           refused(ErrorClass.SIZE, () -> parent.allocateWindow(-1));
           Window window = parent.allocateWindow(8);
@@ -185,13 +186,8 @@ class HandlersTest {
   @OnEveryFabric
   @Tag("H6")
   void anInterceptorSeesEachOfTheProgramsCallsOnce(Fabric fabric) {
-    Interceptor tracer =
-        call -> {
-          seen.add(call.name());
-          return call.proceed();
-        };
     fabric
-        .with(builder -> builder.interceptor(tracer))
+        .tracing(seen)
         .run(
             1,
             world -> {
@@ -259,13 +255,8 @@ class HandlersTest {
   @OnEveryFabric
   @Tag("H6")
   void anInterceptorSeesCallsOnRequestsAndFromCallbacks(Fabric fabric) {
-    Interceptor tracer =
-        call -> {
-          seen.add(call.name());
-          return call.proceed();
-        };
     fabric
-        .with(builder -> builder.interceptor(tracer))
+        .tracing(seen)
         .run(
             1,
             world -> {

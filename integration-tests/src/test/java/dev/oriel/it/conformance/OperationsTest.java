@@ -11,6 +11,8 @@ import static dev.oriel.it.conformance.Fixtures.hear;
 import static dev.oriel.it.conformance.Fixtures.ints;
 import static dev.oriel.it.conformance.Fixtures.intsOf;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedBy;
+import static dev.oriel.it.conformance.Fixtures.lockedByEach;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.onRank;
@@ -45,19 +47,17 @@ class OperationsTest {
         2,
         world -> {
           Window window = world.allocateWindow(600_000);
-          onRank(
+          lockedBy(
               world,
               0,
-              () ->
-                  locked(
-                      window,
-                      1,
-                      () -> {
-                        MemorySegment source = Arena.ofAuto().allocate(300_000);
-                        window.rput(1, 0, source.fill((byte) 1)).await();
-                        window.raccumulate(1, 300_000, source.fill((byte) 2), INT, Op.SUM).await();
-                        source.fill((byte) 3);
-                      }));
+              window,
+              1,
+              () -> {
+                MemorySegment source = Arena.ofAuto().allocate(300_000);
+                window.rput(1, 0, source.fill((byte) 1)).await();
+                window.raccumulate(1, 300_000, source.fill((byte) 2), INT, Op.SUM).await();
+                source.fill((byte) 3);
+              });
           if (world.rank() == 1) {
             assertBytes(window.memory().asSlice(0, 300_000), zeros(300_000).fill((byte) 1));
             assertBytes(window.memory().asSlice(300_000), zeros(300_000).fill((byte) 2));
@@ -268,39 +268,27 @@ class OperationsTest {
         world -> {
           Window window = world.allocateWindow(16, 4, Info.EMPTY);
           Datatype before = INT.hindexedBlock(1, new long[] {-4});
-          for (int origin = 0; origin < 2; origin++) {
-            onRank(
-                world,
-                origin,
-                () ->
-                    locked(
-                        window,
-                        1,
-                        () -> {
-                          window.put(1, 1, INT.resized(-100, 1000), ints(2), INT);
-                          window.put(1, 4, before, ints(4), INT);
-                          refused(
-                              ErrorClass.RMA_RANGE, () -> window.put(1, 0, before, ints(9), INT));
-                          refused(
-                              ErrorClass.RMA_RANGE,
-                              () -> window.put(1, 3, LONG.resized(0, 1), longs(9), LONG));
-                          refused(
-                              ErrorClass.RMA_RANGE,
-                              () ->
-                                  window.put(
-                                      1, 0, INT.vector(2, 1, 4), ints(9, 9), INT.contiguous(2)));
-                          for (long far :
-                              new long[] {
-                                4, 1L << 30, 1L << 62, Long.MAX_VALUE / 4, Long.MAX_VALUE
-                              }) {
-                            refused(ErrorClass.RMA_RANGE, () -> window.putInt(1, far, 9));
-                          }
-                          assertThat(
-                                  refused(
-                                      ErrorClass.RMA_RANGE, () -> window.get(1, 0, new byte[17])))
-                              .hasMessageContainingAll("get", "17", "16");
-                        }));
-          }
+          lockedByEach(
+              world,
+              window,
+              1,
+              () -> {
+                window.put(1, 1, INT.resized(-100, 1000), ints(2), INT);
+                window.put(1, 4, before, ints(4), INT);
+                refused(ErrorClass.RMA_RANGE, () -> window.put(1, 0, before, ints(9), INT));
+                refused(
+                    ErrorClass.RMA_RANGE,
+                    () -> window.put(1, 3, LONG.resized(0, 1), longs(9), LONG));
+                refused(
+                    ErrorClass.RMA_RANGE,
+                    () -> window.put(1, 0, INT.vector(2, 1, 4), ints(9, 9), INT.contiguous(2)));
+                for (long far :
+                    new long[] {4, 1L << 30, 1L << 62, Long.MAX_VALUE / 4, Long.MAX_VALUE}) {
+                  refused(ErrorClass.RMA_RANGE, () -> window.putInt(1, far, 9));
+                }
+                assertThat(refused(ErrorClass.RMA_RANGE, () -> window.get(1, 0, new byte[17])))
+                    .hasMessageContainingAll("get", "17", "16");
+              });
           if (world.rank() == 1) {
             assertThat(intsOf(window)).containsExactly(0, 2, 0, 4);
           }

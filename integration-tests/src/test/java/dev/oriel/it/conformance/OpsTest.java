@@ -3,6 +3,7 @@ package dev.oriel.it.conformance;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.heapCopy;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedByEach;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
 import static dev.oriel.it.conformance.Fixtures.refused;
@@ -159,39 +160,33 @@ class OpsTest {
         2,
         world -> {
           Window window = world.allocateWindow(16);
-          for (int origin = 0; origin < 2; origin++) {
-            onRank(
-                world,
-                origin,
-                () ->
-                    locked(
-                        window,
-                        1,
-                        () -> {
-                          for (Scalar scalar :
-                              Scalar.ALL.stream().filter(Scalar::allowsCompareAndSwap).toList()) {
-                            MemorySegment part = noise(16, 1);
-                            MemorySegment old = part.asSlice(3, scalar.width()).fill((byte) 1);
-                            MemorySegment near = heapCopy(old);
-                            near.set(JAVA_BYTE, scalar.width() - 1, (byte) 0);
-                            MemorySegment missed = zeros(scalar.width());
-                            MemorySegment matched = zeros(scalar.width());
-                            MemorySegment after = zeros(16);
-                            window.put(1, 0, part);
-                            window.flush(1);
-                            window.compareAndSwap(
-                                1, 3, near, zeros(scalar.width()), missed, scalar.type());
-                            window.compareAndSwap(1, 3, old, near, matched, scalar.type());
-                            window.flush(1);
-                            window.get(1, 0, after);
-                            window.flush(1);
-                            assertBytes(missed, old);
-                            assertBytes(matched, old);
-                            old.copyFrom(near);
-                            assertBytes(scalar.type().toString(), after, part);
-                          }
-                        }));
-          }
+          lockedByEach(
+              world,
+              window,
+              1,
+              () -> {
+                for (Scalar scalar :
+                    Scalar.ALL.stream().filter(Scalar::allowsCompareAndSwap).toList()) {
+                  MemorySegment part = noise(16, 1);
+                  MemorySegment old = part.asSlice(3, scalar.width()).fill((byte) 1);
+                  MemorySegment near = heapCopy(old);
+                  near.set(JAVA_BYTE, scalar.width() - 1, (byte) 0);
+                  MemorySegment missed = zeros(scalar.width());
+                  MemorySegment matched = zeros(scalar.width());
+                  MemorySegment after = zeros(16);
+                  window.put(1, 0, part);
+                  window.flush(1);
+                  window.compareAndSwap(1, 3, near, zeros(scalar.width()), missed, scalar.type());
+                  window.compareAndSwap(1, 3, old, near, matched, scalar.type());
+                  window.flush(1);
+                  window.get(1, 0, after);
+                  window.flush(1);
+                  assertBytes(missed, old);
+                  assertBytes(matched, old);
+                  old.copyFrom(near);
+                  assertBytes(scalar.type().toString(), after, part);
+                }
+              });
           window.free();
         });
   }

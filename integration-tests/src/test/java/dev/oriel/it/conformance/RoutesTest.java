@@ -5,6 +5,7 @@ import static dev.oriel.Datatype.LONG;
 import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedByEach;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
 import static dev.oriel.it.conformance.Fixtures.zeros;
@@ -170,55 +171,66 @@ class RoutesTest {
         2,
         world -> {
           Window window = world.allocateWindow(128);
-          for (int origin = 0; origin < 2; origin++) {
-            onRank(
-                world,
-                origin,
-                () ->
-                    locked(
-                        window,
-                        1,
-                        () -> {
-                          window.put(1, 0, new byte[] {-1});
-                          window.put(1, 1, new short[] {-2});
-                          window.put(1, 3, new char[] {'a'});
-                          window.putInt(1, 5, -4);
-                          window.putLong(1, 9, -5);
-                          window.put(1, 17, new float[] {1.5f});
-                          window.putDouble(1, 21, 2.5);
-                          window.flush(1);
-                          window.accumulate(1, 0, new byte[] {1}, Op.MAX);
-                          window.accumulate(1, 1, new short[] {1}, Op.SUM);
-                          window.accumulate(1, 3, new char[] {0xffff}, Op.MAX);
-                          window.accumulateInt(1, 5, 1, Op.SUM);
-                          window.accumulateLong(1, 9, 2, Op.PROD);
-                          window.accumulate(1, 17, new float[] {2}, Op.PROD);
-                          window.accumulateDouble(1, 21, 1, Op.SUM);
-                          byte[] bytes = {0};
-                          short[] shorts = {0};
-                          char[] chars = {0};
-                          float[] floats = {0};
-                          window.getAccumulate(1, 0, null, bytes, Op.NO_OP);
-                          window.getAccumulate(1, 1, null, shorts, Op.NO_OP);
-                          window.getAccumulate(1, 3, null, chars, Op.NO_OP);
-                          window.getAccumulate(1, 17, null, floats, Op.NO_OP);
-                          window.flush(1);
-                          assertThat(
-                                  List.<Object>of(
-                                      bytes[0],
-                                      shorts[0],
-                                      chars[0],
-                                      window.getInt(1, 5),
-                                      window.getLong(1, 9),
-                                      floats[0],
-                                      window.getDouble(1, 21)))
-                              .containsExactly(
-                                  (byte) 1, (short) -1, (char) 0xffff, -3, -10L, 3f, 3.5);
-                          assertThat(window.fetchAndOpInt(1, 5, 7, Op.REPLACE)).isEqualTo(-3);
-                          assertThat(window.fetchAndOpDouble(1, 21, 9, Op.MAX)).isEqualTo(3.5);
-                          assertThat(window.getInt(1, 5) + window.getDouble(1, 21)).isEqualTo(16);
-                        }));
-          }
+          lockedByEach(
+              world,
+              window,
+              1,
+              () -> {
+                window.put(1, 0, new byte[] {-1});
+                window.put(1, 1, new short[] {-2});
+                window.put(1, 3, new char[] {'a'});
+                window.putInt(1, 5, -4);
+                window.putLong(1, 9, -5);
+                window.put(1, 17, new float[] {1.5f});
+                window.putDouble(1, 21, 2.5);
+                window.flush(1);
+                window.accumulate(1, 0, new byte[] {1}, Op.MAX);
+                window.accumulate(1, 1, new short[] {1}, Op.SUM);
+                window.accumulate(1, 3, new char[] {0xffff}, Op.MAX);
+                window.accumulateInt(1, 5, 1, Op.SUM);
+                window.accumulateLong(1, 9, 2, Op.PROD);
+                window.accumulate(1, 17, new float[] {2}, Op.PROD);
+                window.accumulateDouble(1, 21, 1, Op.SUM);
+                byte[] bytes = {0};
+                short[] shorts = {0};
+                char[] chars = {0};
+                float[] floats = {0};
+                window.getAccumulate(1, 0, null, bytes, Op.NO_OP);
+                window.getAccumulate(1, 1, null, shorts, Op.NO_OP);
+                window.getAccumulate(1, 3, null, chars, Op.NO_OP);
+                window.getAccumulate(1, 17, null, floats, Op.NO_OP);
+                window.flush(1);
+                assertThat(
+                        List.<Object>of(
+                            bytes[0],
+                            shorts[0],
+                            chars[0],
+                            window.getInt(1, 5),
+                            window.getLong(1, 9),
+                            floats[0],
+                            window.getDouble(1, 21)))
+                    .containsExactly((byte) 1, (short) -1, (char) 0xffff, -3, -10L, 3f, 3.5);
+                assertThat(window.fetchAndOpInt(1, 5, 7, Op.REPLACE)).isEqualTo(-3);
+                assertThat(window.fetchAndOpDouble(1, 21, 9, Op.MAX)).isEqualTo(3.5);
+                assertThat(window.getInt(1, 5) + window.getDouble(1, 21)).isEqualTo(16);
+                int[] ints = {0};
+                double[] doubles = {0};
+                window.getAccumulate(1, 5, new int[] {1}, ints, Op.SUM);
+                window.getAccumulate(1, 21, new double[] {1}, doubles, Op.SUM);
+                window.flush(1);
+                assertThat(List.<Object>of(ints[0], doubles[0])).containsExactly(7, 9.0);
+                shorts[0] = 0;
+                chars[0] = 0;
+                floats[0] = 0;
+                window.get(1, 1, shorts);
+                window.get(1, 3, chars);
+                window.get(1, 5, ints);
+                window.get(1, 17, floats);
+                window.get(1, 21, doubles);
+                window.flush(1);
+                assertThat(List.<Object>of(shorts[0], chars[0], ints[0], floats[0], doubles[0]))
+                    .containsExactly((short) -1, (char) 0xffff, 8, 3f, 10.0);
+              });
           window.free();
         });
   }

@@ -7,6 +7,7 @@ import static dev.oriel.it.conformance.Fixtures.createLongs;
 import static dev.oriel.it.conformance.Fixtures.hear;
 import static dev.oriel.it.conformance.Fixtures.holdUntilTold;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedBy;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.onRank;
@@ -105,33 +106,31 @@ class ThreadsTest {
         2,
         world -> {
           Window window = world.allocateWindow(8);
-          onRank(
+          lockedBy(
               world,
               0,
-              () ->
-                  locked(
-                      window,
-                      1,
-                      () -> {
-                        var stop = new AtomicBoolean();
-                        var issued = new AtomicLong();
-                        Task busy =
-                            Task.start(
-                                () -> {
-                                  while (!stop.get()) {
-                                    window.accumulateLong(1, 0, 1, Op.SUM);
-                                    issued.incrementAndGet();
-                                  }
-                                });
-                        try {
-                          until(() -> issued.get() > 0);
-                          window.flush(1);
-                        } finally {
-                          stop.set(true);
-                        }
-                        busy.join();
-                        assertThat(window.fetchAndAdd(1, 0, 0)).isEqualTo(issued.get());
-                      }));
+              window,
+              1,
+              () -> {
+                var stop = new AtomicBoolean();
+                var issued = new AtomicLong();
+                Task busy =
+                    Task.start(
+                        () -> {
+                          while (!stop.get()) {
+                            window.accumulateLong(1, 0, 1, Op.SUM);
+                            issued.incrementAndGet();
+                          }
+                        });
+                try {
+                  until(() -> issued.get() > 0);
+                  window.flush(1);
+                } finally {
+                  stop.set(true);
+                }
+                busy.join();
+                assertThat(window.fetchAndAdd(1, 0, 0)).isEqualTo(issued.get());
+              });
           window.free();
         });
   }

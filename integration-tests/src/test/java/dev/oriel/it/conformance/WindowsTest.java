@@ -4,6 +4,7 @@ import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.locked;
+import static dev.oriel.it.conformance.Fixtures.lockedBy;
 import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.longs;
 import static dev.oriel.it.conformance.Fixtures.onRank;
@@ -93,19 +94,17 @@ class WindowsTest {
           MemorySegment memory = longs(0);
           Window first = world.createWindow(memory);
           Window second = world.createWindow(memory);
-          onRank(
+          lockedBy(
               world,
               0,
-              () ->
-                  locked(
-                      first,
-                      1,
-                      () -> {
-                        first.putLong(1, 0, 5);
-                        first.flush(1);
-                        refused(ErrorClass.RMA_SYNC, () -> second.getLong(1, 0));
-                        locked(second, 1, () -> assertThat(second.getLong(1, 0)).isEqualTo(5));
-                      }));
+              first,
+              1,
+              () -> {
+                first.putLong(1, 0, 5);
+                first.flush(1);
+                refused(ErrorClass.RMA_SYNC, () -> second.getLong(1, 0));
+                locked(second, 1, () -> assertThat(second.getLong(1, 0)).isEqualTo(5));
+              });
           first.free();
           second.free();
         });

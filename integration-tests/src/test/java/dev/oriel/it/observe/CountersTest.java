@@ -55,6 +55,9 @@ class CountersTest {
       assertThat(before.operations()).isZero();
       assertThat(cluster.counters())
           .hasToString("Counters[operations=3, bytes=40, queuedLocks=0, failedRanks=0]");
+      assertThat(cluster.counters())
+          .returns(40L, Counters::bytes)
+          .returns(0L, Counters::queuedLocks);
       assertThat(read("0", "Operations")).isEqualTo(3L);
       assertThat(read("0", "Bytes")).isEqualTo(40L);
     }

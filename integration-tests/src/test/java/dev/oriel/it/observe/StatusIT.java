@@ -7,12 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.oriel.Cluster;
 import dev.oriel.Transport;
+import dev.oriel.it.Ports;
 import dev.oriel.it.process.Command;
 import dev.oriel.it.process.Result;
 import dev.oriel.it.process.Running;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -94,10 +94,8 @@ class StatusIT {
 
   @Test
   void aJobAtAnAddressShowsItselfOnlyToItsSecret() throws IOException {
-    String address;
-    try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      address = probe.getInetAddress().getHostAddress() + ":" + probe.getLocalPort();
-    }
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    String address = loopback.getHostAddress() + ":" + Ports.free(loopback);
     var second = CompletableFuture.supplyAsync(() -> join(1, address));
     try (Cluster zero = join(0, address);
         Cluster one = second.join()) {

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Cluster;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.it.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,9 +31,7 @@ class ChoiceIT {
   @Test
   void aJobWithoutASecretStaysOnLoopback() throws IOException {
     // A rendezvous in a file would supply a secret.
-    try (var free = new ServerSocket(0, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
-      rendezvous = "127.0.0.1:" + free.getLocalPort();
-    }
+    rendezvous = "127.0.0.1:" + Ports.free(InetAddress.ofLiteral("127.0.0.1"));
     assertThat(reasons(Transport.AUTO, Transport.AUTO))
         .allMatch(why -> why.contains("needs a secret"));
   }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Cluster;
 import dev.oriel.Op;
 import dev.oriel.Transport;
+import dev.oriel.it.Ports;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +29,7 @@ final class Job implements AutoCloseable {
   private final List<CompletableFuture<Cluster>> started = new ArrayList<>();
 
   Job() throws IOException {
-    try (var probe = new ServerSocket(0, 1, LOOPBACK)) {
-      port = probe.getLocalPort();
-    }
+    port = Ports.free(LOOPBACK);
   }
 
   /** Returns the right settings for a rank. */

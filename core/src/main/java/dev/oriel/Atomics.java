@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * one origin on one target take effect in program order (A3). Epochs, displacements and buffers
  * follow the rules of {@link Transfers}. The calls that return a value wait for it, and are then
  * complete at the target too. Those without a type in their name work on a {@code long}.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Atomics {
   /**

@@ -36,7 +36,11 @@ public final class AttributeKey<T> {
   }
 
   private final String name;
+
+  /** Read by the runtime through a VarHandle, so that no program can run it a second time. */
+  @SuppressWarnings("UnusedVariable")
   private final DeleteCallback<T> callback;
+
   private final boolean predefined;
   private volatile boolean freed;
 
@@ -79,11 +83,6 @@ public final class AttributeKey<T> {
   /** Returns whether this is one of the five constants, which cannot be set or deleted (K9). */
   public boolean isPredefined() {
     return predefined;
-  }
-
-  /** Returns the callback that the key was created with. */
-  public DeleteCallback<T> deleteCallback() {
-    return callback;
   }
 
   /** Returns the key's name. */

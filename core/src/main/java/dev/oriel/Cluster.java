@@ -124,7 +124,10 @@ public final class Cluster implements AutoCloseable {
     void run(Communicator world) throws Exception;
   }
 
-  /** Settings for joining a job. Each but the interceptors has an environment variable. */
+  /**
+   * Settings for joining a job. Each but the interceptors has an environment variable. {@code
+   * ORIEL_RDMA_PROVIDER} has no method here, because it applies to the whole JVM.
+   */
   public static final class Builder {
     private final Options options = new Options();
 
@@ -168,6 +171,15 @@ public final class Cluster implements AutoCloseable {
      */
     public Builder networkInterface(String nameOrSubnet) {
       options.set("ORIEL_INTERFACE", nameOrSubnet);
+      return this;
+    }
+
+    /**
+     * Picks the interface for RDMA, by its name or its address: {@code ORIEL_RDMA_INTERFACE}. The
+     * default is the first with an active port.
+     */
+    public Builder rdmaInterface(String nameOrAddress) {
+      options.set("ORIEL_RDMA_INTERFACE", nameOrAddress);
       return this;
     }
 

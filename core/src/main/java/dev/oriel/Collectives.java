@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A call that is refused for its arguments has not begun, and an interrupted barrier goes on
  * when it is called again. Any other call that fails part-way fails on the ranks that wait for it,
  * and so do all later collective calls on that communicator.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Collectives {
   /** Returns once every rank has called it. */

@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
  *
  * <p>The calls that make a window or a communicator are collective. If making a window fails on one
  * rank, it fails on all (W13).
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Communicator extends Collectives, Messages, AutoCloseable {
   /** A rank that is always valid, and on which every operation, lock and message does nothing. */

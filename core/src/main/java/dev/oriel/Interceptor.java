@@ -20,7 +20,7 @@ public interface Interceptor {
   /** Receives {@link Cluster#profilingControl}: by convention 0 is off, 1 on and 2 flush (H7). */
   default void control(int level) {}
 
-  /** One call on its way to Oriel. */
+  /** One call on its way to Oriel. Only Oriel implements it, so later releases may add methods. */
   interface Call {
     /** Returns the method's name, such as {@code put}. */
     String name();

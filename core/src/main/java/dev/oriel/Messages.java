@@ -7,6 +7,8 @@ import java.util.Optional;
  * The tagged messages of a {@link Communicator}. A message is a run of bytes and a tag that is not
  * negative. Messages from one sender that match one receive arrive in order. To send a scattered
  * layout, {@link Datatype#pack} it.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Messages {
   /** As a source: a message from any rank matches. */

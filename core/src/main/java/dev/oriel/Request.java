@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>A request is <em>active</em> until a call has reported its completion. The any and some forms
  * pass over inactive requests, so a loop can give them the same array each time.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Request {
   /** Waits until the request is complete. Throws if the operation failed. */

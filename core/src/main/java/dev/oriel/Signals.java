@@ -15,6 +15,8 @@ import java.lang.foreign.MemorySegment;
  *
  * window.awaitSignal(producer, FILLED, 1); // on the consumer, whose memory then holds the item
  * }
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Signals {
   /**
@@ -29,12 +31,27 @@ public interface Signals {
   }
 
   /** Puts an array and then signals. */
+  default void putWithSignal(int rank, long displacement, short[] source, long counter) {
+    putWithSignal(rank, displacement, Segments.of(source), counter);
+  }
+
+  /** Puts an array and then signals. */
+  default void putWithSignal(int rank, long displacement, char[] source, long counter) {
+    putWithSignal(rank, displacement, Segments.of(source), counter);
+  }
+
+  /** Puts an array and then signals. */
   default void putWithSignal(int rank, long displacement, int[] source, long counter) {
     putWithSignal(rank, displacement, Segments.of(source), counter);
   }
 
   /** Puts an array and then signals. */
   default void putWithSignal(int rank, long displacement, long[] source, long counter) {
+    putWithSignal(rank, displacement, Segments.of(source), counter);
+  }
+
+  /** Puts an array and then signals. */
+  default void putWithSignal(int rank, long displacement, float[] source, long counter) {
     putWithSignal(rank, displacement, Segments.of(source), counter);
   }
 

@@ -9,6 +9,8 @@ import java.util.Optional;
  * <p>Epochs belong to the process, not to a thread (N2). Only locks on different ranks may overlap,
  * and one exposure epoch beside an access epoch. A call outside these rules throws {@link
  * ErrorClass#RMA_SYNC} and changes nothing (E1 to E12).
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Synchronization {
   /**

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A call returns before it is complete. Until a flush, the end of the epoch or its request
  * completes it, do not change its source or touch its destination (C11). The exceptions are the
  * calls that return a value, and a buffer that is confined to its thread: those wait.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Transfers {
   /** Copies all of {@code source} to the target (C1). */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Every call but {@link #close} throws {@link ErrorClass#WIN} once the window has ended.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Window extends Synchronization, Transfers, Atomics, Signals, AutoCloseable {
   /** Returns this rank's part, for loads and stores. It is empty in a dynamic window. */

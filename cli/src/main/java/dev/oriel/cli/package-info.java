@@ -1,4 +1,4 @@
-/** The {@code oriel} command. */
+/** The {@code oriel} command. Its classes are not part of Oriel's API. */
 @NullMarked
 package dev.oriel.cli;
 

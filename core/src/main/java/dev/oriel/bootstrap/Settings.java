@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's settings, checked. */
@@ -23,12 +24,13 @@ public record Settings(
     @Nullable InterfaceChoice networkInterface,
     String job,
     Transport transport,
+    Map<String, String> transportVariables,
     Duration joinTimeout,
     Duration failureTimeout,
     Path sharedMemoryFolder,
     boolean jmx) {
 
-  public static final int MAX_SIZE = 1 << 16;
+  static final int MAX_SIZE = 1 << 16;
 
   private static final int MAX_JOB_CHARS = 256;
   private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)\\s*(ms|s|m|h|)");
@@ -61,6 +63,7 @@ public record Settings(
         InterfaceChoice.parse(value(variables, "ORIEL_INTERFACE")),
         job,
         transport(variables, own),
+        transportVariables(variables),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
         Path.of(folder == null ? "/dev/shm" : folder),
@@ -119,6 +122,13 @@ public record Settings(
       String known = Arrays.toString(Transport.values()).toLowerCase(Locale.ROOT);
       throw invalid("ORIEL_TRANSPORT is '" + name + "', but must be one of " + known);
     }
+  }
+
+  /** Returns the variables that a transport checks for itself, and so never the secret. */
+  private static Map<String, String> transportVariables(Map<String, String> variables) {
+    return variables.entrySet().stream()
+        .filter(variable -> variable.getKey().startsWith("ORIEL_RDMA_"))
+        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   private static Duration duration(Map<String, String> variables, String name, Duration fallback) {

@@ -6,6 +6,7 @@ import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
 import java.util.EnumMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the networks' threads do for a rank: serve it while the application computes or sleeps, and
@@ -87,6 +88,11 @@ final class Agent implements Host {
   @Override
   public int jobSize() {
     return engine.settings.size();
+  }
+
+  @Override
+  public @Nullable String setting(String variable) {
+    return engine.settings.transportVariables().get(variable);
   }
 
   @Override

@@ -1,10 +1,12 @@
 package dev.oriel.runtime;
 
 import dev.oriel.AttributeKey;
+import dev.oriel.AttributeKey.DeleteCallback;
 import dev.oriel.ErrorClass;
 import dev.oriel.MemoryModel;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import java.lang.invoke.VarHandle;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The values stored on one window. No lock is held while a callback runs (K8). */
 final class Attributes {
+  private static final VarHandle CALLBACK =
+      HiddenFields.find(AttributeKey.class, "callback", DeleteCallback.class);
+
   private static final class Stored<T> {
     final AttributeKey<T> key;
     final @Nullable T value;
@@ -26,8 +31,9 @@ final class Attributes {
       this.value = value;
     }
 
+    @SuppressWarnings("unchecked") // A key's callback takes the key's type.
     void runCallback(Window window) throws Exception {
-      key.deleteCallback().onDelete(window, key, value);
+      ((DeleteCallback<T>) CALLBACK.get(key)).onDelete(window, key, value);
     }
   }
 

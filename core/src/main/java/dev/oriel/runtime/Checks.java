@@ -12,7 +12,6 @@ import dev.oriel.layout.Packing;
 import dev.oriel.layout.TypeMap;
 import dev.oriel.memory.Ops;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Arrays;
@@ -27,17 +26,7 @@ final class Checks {
           .inheritInheritableThreadLocals(false)
           .unstarted(() -> {});
 
-  private static final VarHandle TYPE_MAP;
-
-  static {
-    try {
-      TYPE_MAP =
-          MethodHandles.privateLookupIn(Datatype.class, MethodHandles.lookup())
-              .findVarHandle(Datatype.class, "map", TypeMap.class);
-    } catch (ReflectiveOperationException e) {
-      throw new ExceptionInInitializerError(e);
-    }
-  }
+  private static final VarHandle TYPE_MAP = HiddenFields.find(Datatype.class, "map", TypeMap.class);
 
   private Checks() {}
 

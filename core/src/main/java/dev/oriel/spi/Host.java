@@ -1,9 +1,21 @@
 package dev.oriel.spi;
 
-/** The rank that a {@link Network} works for. Call it without holding any lock of a link. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rank that a {@link Network} works for. Call it without holding any lock of a link.
+ *
+ * <p>Only Oriel implements this interface, so later releases may add methods.
+ */
 public interface Host {
   /** Returns the number of ranks in the job. */
   int jobSize();
+
+  /**
+   * Returns a transport's setting by the name of its variable, such as {@code
+   * ORIEL_RDMA_INTERFACE}, or null if neither the builder nor the environment gives it.
+   */
+  @Nullable String setting(String variable);
 
   /** Takes over a link that somebody has dialled. The host authenticates it. */
   void accepted(Network network, Link link);

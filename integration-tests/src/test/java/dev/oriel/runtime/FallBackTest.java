@@ -40,6 +40,16 @@ class FallBackTest {
         .allMatch(why -> why.startsWith("threw") && why.contains("no route"));
   }
 
+  @Test
+  void aTransportIsGivenItsSettingsButNotTheSecret() {
+    var variables =
+        Map.of("ORIEL_TRANSPORT", "rdma", "ORIEL_RDMA_INTERFACE", "ib7", "ORIEL_SECRET", "shared");
+    var provider = new Unroutable();
+    Node.join(Settings.of(variables, rendezvous), provider, List.of()).close();
+    assertThat(provider.host.setting("ORIEL_RDMA_INTERFACE")).isEqualTo("ib7");
+    assertThat(provider.host.setting("ORIEL_SECRET")).isNull();
+  }
+
   private List<String> outcomes(String transport) {
     var other =
         CompletableFuture.supplyAsync(
@@ -73,6 +83,8 @@ class FallBackTest {
   }
 
   private static final class Unroutable implements Platform, NetworkProvider, Network {
+    Host host;
+
     @Override
     public List<NetworkProvider> providers() {
       return List.of(new TcpProvider(), this);
@@ -85,6 +97,7 @@ class FallBackTest {
 
     @Override
     public Network open(Host host, int rank) {
+      this.host = host;
       return this;
     }
 

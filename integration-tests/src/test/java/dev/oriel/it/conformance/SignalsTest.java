@@ -68,6 +68,28 @@ class SignalsTest {
   }
 
   @OnEveryFabric
+  void everyKindOfArrayIsPutWithASignal(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(8 * Long.BYTES, Long.BYTES);
+          int other = 1 - world.rank();
+          try (Epoch _ = window.lockAll()) {
+            window.putWithSignal(other, 1, new byte[] {1}, 0);
+            window.putWithSignal(other, 2, new short[] {2}, 0);
+            window.putWithSignal(other, 3, new char[] {3}, 0);
+            window.putWithSignal(other, 4, new int[] {4}, 0);
+            window.putWithSignal(other, 5, new long[] {5}, 0);
+            window.putWithSignal(other, 6, new float[] {Float.intBitsToFloat(6)}, 0);
+            window.putWithSignal(other, 7, new double[] {Double.longBitsToDouble(7)}, 0);
+            window.awaitSignal(other, 0, 7);
+            assertThat(longsOf(window)).containsExactly(7, 1, 2, 3, 4, 5, 6, 7);
+          }
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
   void noSignalOfSeveralRanksIsLost(Fabric fabric) {
     int each = repeats(1000);
     fabric.run(

@@ -75,8 +75,8 @@ final class RdmaNetwork implements Network {
 
   /** Opens the first device that works, or throws with what is wrong with each. */
   static Network open(Host host, String name) throws IOException {
-    Extensions extensions = Providers.install(System.getenv("ORIEL_RDMA_PROVIDER"));
-    List<InetAddress> addresses = Addresses.candidates(System.getenv("ORIEL_RDMA_INTERFACE"));
+    Extensions extensions = Providers.install(host.setting("ORIEL_RDMA_PROVIDER"));
+    List<InetAddress> addresses = Addresses.candidates(host.setting("ORIEL_RDMA_INTERFACE"));
     RdmaEventChannel channel = Device.made(RdmaEventChannel.createEventChannel(), "event channel");
     var reasons = new StringJoiner("; ", "no address has a usable RDMA device: ", "");
     for (InetAddress address : addresses) {

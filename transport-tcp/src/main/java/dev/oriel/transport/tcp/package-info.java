@@ -1,4 +1,4 @@
-/** TCP links, and the Netty event loop that is each rank's agent. */
+/** TCP links, and the Netty event loop that is each rank's agent. Not part of Oriel's API. */
 @NullMarked
 package dev.oriel.transport.tcp;
 

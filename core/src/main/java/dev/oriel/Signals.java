@@ -6,9 +6,9 @@ import java.lang.foreign.MemorySegment;
  * The calls of a {@link Window} that tell a target that data has arrived, with no flush and no
  * barrier. They are not part of MPI.
  *
- * <p>A <em>counter</em> is any {@code long} in the target's part. The origin needs an access epoch
- * that covers the target, usually one {@link Window#lockAll} for the whole exchange. The target
- * needs none.
+ * <p>A <em>counter</em> is any {@code long} in the target's part that is aligned to 8 bytes. The
+ * origin needs an access epoch that covers the target, usually one {@link Window#lockAll} for the
+ * whole exchange. The target needs none.
  *
  * {@snippet :
  * window.putWithSignal(consumer, SLOT, item, FILLED); // on the producer

@@ -45,18 +45,8 @@ public record Part(
         : MemorySegment.NULL;
   }
 
-  /**
-   * Reads a counter that others add to, before the data that it stands for. One that is not aligned
-   * could be seen half-written, so it is read under its stripe, and is as low as can be while that
-   * is taken.
-   */
+  /** Reads an aligned counter that others add to, before the data that it stands for. */
   public long readCounter(long offset) {
-    int stripe = AccumulateLocks.stripeAt(offset);
-    if ((data.address() + offset) % Long.BYTES != 0) {
-      return stripes.tryLock(stripe)
-          ? updateAndUnlock(offset, Element.LONG, Op.NO_OP, 0)
-          : Long.MIN_VALUE;
-    }
     long value = Ops.load(data, offset, Long.BYTES);
     VarHandle.acquireFence();
     return value;

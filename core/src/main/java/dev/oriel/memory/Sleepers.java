@@ -21,6 +21,7 @@ public final class Sleepers {
 
   public void enter() {
     add(1);
+    VarHandle.fullFence();
   }
 
   public void leave() {

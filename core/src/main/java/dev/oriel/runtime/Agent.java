@@ -156,11 +156,11 @@ final class Agent implements Host {
       engine.waits.changed();
     }
     engine.connector.dialWanted(platform.nanoTime());
-    boolean moved = engine.links.flush();
-    engine.links.watchBusy();
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
     callerProgress = 0;
     engine.links.serveMuted(aside);
+    boolean moved = engine.links.flush();
+    engine.links.watchBusy();
     if (engine.links.serveRings(!aside) && !aside) {
       engine.waits.agentServed();
       dozing = false;

@@ -9,8 +9,10 @@ import dev.oriel.RmaException;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
+import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Fault;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -44,41 +46,66 @@ final class SignalCalls {
       return;
     }
     Access access = window.access(rank);
-    if (window.isDynamic()) {
-      settle(access, true);
-    }
-    operations.updateScalar(rank, counter, Element.LONG, Op.SUM, 1, false);
     Part part = access.part();
+    if (part == null || engine.origin.hasUngranted()) {
+      awaitEarlier(access);
+    }
+    // The counter is updated by a plain store, which must not pass the data.
+    VarHandle.releaseFence();
+    operations.updateScalar(rank, counter, Element.LONG, Op.SUM, 1, false);
     if (part == null) {
-      settle(access, false);
+      send(access);
     } else if (part.sleepers().any()) {
-      engine.locked(
-          () -> {
-            access.nudge();
-            engine.links.flush();
-          });
+      engine.locked(() -> wake(access));
     }
   }
 
-  /** Sends the operations on their way, waits for them, and throws a failure if one is known. */
-  private void settle(Access access, boolean atTarget) {
+  /** Waits for what the order of a pipeline does not put ahead of a signal. */
+  private void awaitEarlier(Access access) {
+    Pipeline pipeline = access.pipeline();
     engine.lock();
     try {
       window.checkLive();
-      window.patience.settle(
-          access, atTarget ? access.pipeline().flush() : access.pipeline().flushLocal());
+      window.patience.awaitGrants(access);
+      window.patience.await(access, window.isDynamic() ? pipeline.flush() : pipeline.readsDone());
       access.completion().throwFault();
     } finally {
       engine.unlock();
     }
   }
 
+  private void send(Access access) {
+    engine.lock();
+    try {
+      window.checkLive();
+      window.patience.settle(access, access.pipeline().flushLocal());
+      access.completion().throwFault();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void wake(Access access) {
+    // Any bytes wake the target, and nudges would pile up without limit behind one that is paused.
+    if (access.pipeline().outbox().pending() == 0) {
+      access.nudge();
+    }
+    engine.links.flush();
+  }
+
   long await(int source, long counter, long atLeast) {
     operations.checkTarget(source == ANY_SOURCE ? PROC_NULL : source, counter);
     Access own = window.access(window.team.rank());
-    var wait = new Wait(own, own.offset(counter, 0, Long.BYTES), source, atLeast);
+    long offset = own.offset(counter, 0, Long.BYTES);
+    if ((own.data().address() + offset) % Long.BYTES != 0) {
+      // It could be seen half-written.
+      throw new RmaException(
+          ErrorClass.DISP, "the counter at offset " + offset + " is not aligned to 8 bytes");
+    }
+    var wait = new Wait(own, offset, source, atLeast);
     engine.lock();
     try {
+      window.patience.awaitGrants(null);
       window.checkLive();
       wait.read();
       if (source == PROC_NULL || wait.isMet()) {
@@ -149,6 +176,8 @@ final class SignalCalls {
       Fault fault = engine.membership.crashIn(window.team, 0);
       for (int rank = 0; fault == null && rank < window.size; rank++) {
         if (rank != own.rank() && window.absence(rank) == null) {
+          // A rank tells of its end only over a link.
+          engine.links.peer(window.team.worldRank(rank));
           return null;
         }
       }

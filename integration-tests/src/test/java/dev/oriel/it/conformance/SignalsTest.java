@@ -30,8 +30,7 @@ import java.time.Duration;
 class SignalsTest {
   private static final long DATA = 64;
 
-  /** One counter is aligned, and one is not. */
-  private static final long[] COUNTERS = {0, 13};
+  private static final long[] COUNTERS = {0, 16};
 
   @OnEveryFabric
   void dataIsThereWhenItsSignalIsAndTheSourceIsFreeAtOnce(Fabric fabric) {
@@ -156,6 +155,7 @@ class SignalsTest {
             window.putWithSignal(PROC_NULL, 8, item, 0);
           }
           refused(RMA_RANGE, () -> window.awaitSignal(other, 9, 1));
+          refused(DISP, () -> window.awaitSignal(other, 3, 1));
           refused(RANK, () -> window.awaitSignal(2, 0, 1));
           assertThat(window.awaitSignal(PROC_NULL, 0, 1)).isZero();
           world.barrier();
@@ -179,7 +179,7 @@ class SignalsTest {
           }
           world.barrier();
           assertThat(window.awaitSignal(ANY_SOURCE, exposed.at(world.rank(), 0), 0)).isZero();
-          refused(RMA_RANGE, () -> window.awaitSignal(ANY_SOURCE, exposed.at(world.rank(), 1), 1));
+          refused(RMA_RANGE, () -> window.awaitSignal(ANY_SOURCE, exposed.at(world.rank(), 8), 1));
           window.free();
         });
   }

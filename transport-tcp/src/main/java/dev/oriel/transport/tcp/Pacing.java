@@ -6,7 +6,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.io.File;
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -37,34 +36,37 @@ final class Pacing {
 
   private Pacing() {}
 
-  /** Returns whether {@link #end} would have anything to do, and may do it. */
-  static boolean canBeEnded() {
-    try {
-      return Pacing.class.getModule().isNativeAccessEnabled()
-          && Files.readAllLines(DEFAULT).getFirst().startsWith("bbr");
-    } catch (IOException _) {
+  /**
+   * Returns whether {@link #end} has anything to do, and may. Linking it takes a tenth of a second.
+   */
+  static boolean prepare() {
+    try (Arena arena = Arena.ofConfined()) {
+      if (!Pacing.class.getModule().isNativeAccessEnabled()
+          || !Files.readAllLines(DEFAULT).getFirst().startsWith("bbr")) {
+        return false;
+      }
+      choose(-1, "reno", arena);
+      addressOf(Libc.GETSOCKNAME, -1, arena);
+      return true;
+    } catch (Throwable _) {
       return false;
     }
   }
 
   /**
-   * Changes a connected socket over, and returns whether it could. The caller keeps the socket from
-   * being closed meanwhile, which would free its descriptor for another.
+   * Changes a socket over if it can. The caller keeps the socket from being closed meanwhile, which
+   * would free its descriptor for another.
    */
-  static boolean end(SocketChannel socket) {
+  static void end(SocketChannel socket) {
     try (Arena arena = Arena.ofConfined()) {
       int descriptor = descriptorOf(socket, arena);
       // Anybody may choose Reno, but CUBIC only where it has been allowed.
-      return descriptor >= 0
-          && (choose(descriptor, "cubic", arena) || choose(descriptor, "reno", arena));
+      if (descriptor >= 0 && !choose(descriptor, "cubic", arena)) {
+        choose(descriptor, "reno", arena);
+      }
     } catch (Throwable _) {
-      return false; // The link works as it is.
+      // The link works as it is, or has been closed.
     }
-  }
-
-  /** Links the C functions, which takes a tenth of a second the first time. */
-  static void prepare() {
-    var _ = Libc.SETSOCKOPT;
   }
 
   private static boolean choose(int descriptor, String algorithm, Arena arena) throws Throwable {
@@ -77,23 +79,21 @@ final class Pacing {
 
   /** The JDK does not tell, so this looks for the descriptor that has the socket's two ends. */
   private static int descriptorOf(SocketChannel socket, Arena arena) throws Throwable {
-    MemorySegment address = arena.allocate(128, 8);
-    MemorySegment length = arena.allocate(JAVA_INT);
     String[] open = new File("/proc/self/fd").list();
     for (int i = open == null ? -1 : open.length - 1; i >= 0; i--) {
       int descriptor = Integer.parseInt(open[i]);
-      if (socket.getLocalAddress().equals(end(Libc.GETSOCKNAME, descriptor, address, length))
-          && socket.getRemoteAddress().equals(end(Libc.GETPEERNAME, descriptor, address, length))) {
+      if (socket.getLocalAddress().equals(addressOf(Libc.GETSOCKNAME, descriptor, arena))
+          && socket.getRemoteAddress().equals(addressOf(Libc.GETPEERNAME, descriptor, arena))) {
         return descriptor;
       }
     }
     return -1;
   }
 
-  private static @Nullable InetSocketAddress end(
-      MethodHandle call, int descriptor, MemorySegment address, MemorySegment length)
-      throws Throwable {
-    length.set(JAVA_INT, 0, (int) address.byteSize());
+  private static @Nullable InetSocketAddress addressOf(
+      MethodHandle call, int descriptor, Arena arena) throws Throwable {
+    MemorySegment address = arena.allocate(128, 8);
+    MemorySegment length = arena.allocateFrom(JAVA_INT, (int) address.byteSize());
     int family =
         (int) call.invokeExact(descriptor, address, length) == 0 ? address.get(JAVA_SHORT, 0) : 0;
     if (family != AF_INET && family != AF_INET6) {

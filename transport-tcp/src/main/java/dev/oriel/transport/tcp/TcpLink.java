@@ -16,12 +16,14 @@ final class TcpLink implements Link {
   /** A link that has sent this much, with a KiB for each write, is worth tuning. */
   private static final long BUSY_BYTES = 1 << 20;
 
+  private final TcpNetwork network;
   private final SocketChannel socket;
   private final Watch watch;
   private boolean connected;
   private long bytesUntilBusy = BUSY_BYTES;
 
   private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
+    this.network = network;
     this.socket = socket;
     this.watch = new Watch(network, socket, () -> host.ready(this));
   }
@@ -60,20 +62,9 @@ final class TcpLink implements Link {
 
   private long count(long written) {
     if (bytesUntilBusy > 0 && (bytesUntilBusy -= written + 1024) <= 0) {
-      Thread.ofPlatform().name("oriel-tuning").daemon().start(this::tune);
+      network.tune(socket);
     }
     return written;
-  }
-
-  /** Runs on a thread of its own, and only for a busy link, because the first time is slow. */
-  private void tune() {
-
-    if (Pacing.canBeEnded()) {
-      Pacing.prepare();
-      synchronized (this) {
-        Pacing.end(socket);
-      }
-    }
   }
 
   /** Only a read does this, because the reader is the one that reports why a link failed. */
@@ -94,7 +85,7 @@ final class TcpLink implements Link {
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
     watch.closeSoon();
   }
 }

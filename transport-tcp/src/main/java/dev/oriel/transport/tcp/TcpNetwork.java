@@ -14,6 +14,7 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -37,6 +38,9 @@ final class TcpNetwork implements Network {
   private final ManualIoEventLoop loop;
   private volatile @Nullable Watch listener;
   private volatile boolean closed;
+
+  /** Whether sockets can be tuned, once that has been asked. Used on the agent's thread alone. */
+  private @Nullable CompletableFuture<Boolean> tunable;
 
   private TcpNetwork(Host host, String name) {
     this.host = host;
@@ -99,6 +103,41 @@ final class TcpNetwork implements Network {
       watch.close();
     }
     wake();
+  }
+
+  /**
+   * Ends a busy socket's pacing, soon. The agent does it, since it is also the one that closes
+   * sockets.
+   */
+  void tune(SocketChannel socket) {
+    execute(
+        () -> {
+          var _ =
+              tunable()
+                  .thenAccept(
+                      able ->
+                          execute(
+                              () -> {
+                                if (able) {
+                                  Pacing.end(socket);
+                                }
+                              }));
+        });
+  }
+
+  private CompletableFuture<Boolean> tunable() {
+    if (tunable == null) {
+      try {
+        tunable =
+            CompletableFuture.supplyAsync(
+                Pacing::prepare, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
+      } catch (OutOfMemoryError _) {
+        // No thread is to be had. The caller is in the middle of a write, which must not fail for
+        // this.
+        tunable = CompletableFuture.completedFuture(false);
+      }
+    }
+    return tunable;
   }
 
   ManualIoEventLoop loop() {

@@ -26,6 +26,14 @@ final class Agent implements Host {
   /** Callers that move this much between two ticks are serving the links by themselves. */
   private static final int BUSY_PROGRESS = 4;
 
+  /**
+   * Each tick takes a core from a poller for some microseconds. So while callers move this much in
+   * every millisecond, the ticks grow a little longer each time, up to the longest.
+   */
+  private static final int DENSE_PROGRESS = 32;
+
+  private static final long LONGEST_TICK_NANOS = 4 * TICK_NANOS;
+
   final Map<Transport, Network> networks = new EnumMap<>(Transport.class);
 
   private final Engine engine;
@@ -36,6 +44,7 @@ final class Agent implements Host {
   private boolean workLeftBehind;
   private long alertUntil;
   private long nextTimer;
+  private long tickNanos = TICK_NANOS;
   private int callerProgress;
   private volatile boolean aside;
   private volatile boolean summoned;
@@ -133,7 +142,8 @@ final class Agent implements Host {
   public long tick() {
     long now = platform.nanoTime();
     if (aside && engine.waits.hasPollers() && !summoned && now - nextTimer < 0) {
-      return TICK_NANOS;
+      lengthenTick(true);
+      return tickNanos;
     }
     lock.lock();
     try {
@@ -157,6 +167,8 @@ final class Agent implements Host {
     }
     engine.connector.dialWanted(platform.nanoTime());
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
+    lengthenTick(
+        engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS * tickNanos / TICK_NANOS);
     callerProgress = 0;
     engine.links.serveMuted(aside);
     boolean moved = engine.links.flush();
@@ -174,10 +186,14 @@ final class Agent implements Host {
     if (engine.links.hasWork() && (moved || engine.links.needsRetry())) {
       return moved ? 0 : RETRY_NANOS;
     } else if (aside || now - alertUntil < 0) {
-      return TICK_NANOS;
+      return tickNanos;
     }
     dozing = true;
     return nextTimer - now;
+  }
+
+  private void lengthenTick(boolean dense) {
+    tickNanos = dense ? Math.min(tickNanos + TICK_NANOS / 8, LONGEST_TICK_NANOS) : TICK_NANOS;
   }
 
   @Override

@@ -26,6 +26,9 @@ final class SignalCalls {
   private final Engine engine;
   private final Operations operations;
 
+  /** Kept from the last wait, so that one thread's waits allocate nothing. */
+  private @Nullable Wait spare;
+
   SignalCalls(WindowState window, Operations operations) {
     this.window = window;
     this.engine = window.engine;
@@ -102,9 +105,11 @@ final class SignalCalls {
       throw new RmaException(
           ErrorClass.DISP, "the counter at offset " + offset + " is not aligned to 8 bytes");
     }
-    var wait = new Wait(own, offset, source, atLeast);
     engine.lock();
+    Wait wait = spare != null ? spare : new Wait(own);
+    spare = null;
     try {
+      wait.begin(offset, source, atLeast);
       window.patience.awaitGrants(null);
       window.checkLive();
       wait.read();
@@ -115,14 +120,15 @@ final class SignalCalls {
       }
       return wait.value;
     } finally {
+      spare = wait;
       engine.unlock();
     }
   }
 
   private void await(Wait wait, int worldRank) {
-    Supplier<String> what = wait::describe;
+
     while (!wait.isMet()) {
-      window.patience.await(wait, 0, worldRank, what);
+      window.patience.await(wait, worldRank, wait);
       window.checkLive();
       // In this order, since the source may signal in place and then go.
       Fault hopeless = wait.isMet() ? null : wait.hopeless();
@@ -134,15 +140,18 @@ final class SignalCalls {
   }
 
   /** One thread's wait. Others test it too, under the engine lock, so the test never throws. */
-  private final class Wait implements LongPredicate {
+  private final class Wait implements LongPredicate, Supplier<String> {
     private final Access own;
-    private final long offset;
-    private final int source;
-    private final long atLeast;
+    private long offset;
+    private int source;
+    private long atLeast;
     private long value;
 
-    Wait(Access own, long offset, int source, long atLeast) {
+    Wait(Access own) {
       this.own = own;
+    }
+
+    void begin(long offset, int source, long atLeast) {
       this.offset = offset;
       this.source = source;
       this.atLeast = atLeast;
@@ -186,7 +195,9 @@ final class SignalCalls {
           : new Fault(ErrorClass.PROC_FAILED, "all other ranks have freed or closed the window");
     }
 
-    String describe() {
+    /** Says what is awaited. */
+    @Override
+    public String get() {
       return "a signal from %s: the counter at offset %d is %d, not yet %d"
           .formatted(source == ANY_SOURCE ? "any rank" : "rank " + source, offset, value, atLeast);
     }

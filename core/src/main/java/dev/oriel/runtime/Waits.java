@@ -32,6 +32,9 @@ final class Waits {
    */
   private static final long SLICE_NANOS = 700_000;
 
+  /** A yield that takes longer than this, but not a slice, has let another waiter take its turn. */
+  private static final long TURN_NANOS = 1_500;
+
   private static final long BACK_OFF_NANOS = 20_000_000;
 
   /** Two events this close together are traffic, and worth a parked thread's polling again. */
@@ -67,6 +70,10 @@ final class Waits {
   private @Nullable Parked watcher;
   private int maxPollers;
   private boolean crowded = true;
+
+  /** Whether the system has put the peer on this core, so that spinning only holds it up. */
+  private boolean sharesCore;
+
   private boolean changed;
   private int standbys;
   private long lastServed;
@@ -206,12 +213,12 @@ final class Waits {
     try {
       long start = 0;
       long quietSince = 0;
-      boolean givesWay = crowded;
+      boolean givesWay = crowded || sharesCore;
       for (int polls = 1; ; polls++) {
         if (engine.links.poll(awaited)) {
           engine.agent.callerMadeProgress();
           quietSince = 0;
-          givesWay = crowded;
+          givesWay = crowded || sharesCore;
         }
         if (ready.test(ticket)) {
           return true;
@@ -220,7 +227,7 @@ final class Waits {
           long now = platform.nanoTime();
           start = start == 0 ? now : start;
           quietSince = quietSince == 0 ? now : quietSince;
-          givesWay = crowded || now - quietSince > SPIN_NANOS;
+          givesWay = crowded || sharesCore || now - quietSince > SPIN_NANOS;
           if (now - quietSince > (crowded ? CROWDED_POLL_NANOS : POLL_NANOS)
               || now - start > nanos
               || now - pollAgainAt < 0
@@ -247,15 +254,18 @@ final class Waits {
     lock.unlock();
     long away = ontoCore ? giveWay() : 0;
     lock.relock();
+    if (ontoCore) {
+      sharesCore = away > TURN_NANOS && away < SLICE_NANOS / 4;
+    }
     if (crowded && away > SLICE_NANOS) {
       pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
     }
   }
 
   private long giveWay() {
-    long before = crowded ? platform.nanoTime() : 0;
+    long before = platform.nanoTime();
     platform.giveWay();
-    return crowded ? platform.nanoTime() - before : 0;
+    return platform.nanoTime() - before;
   }
 
   /** The agent may be standing aside, so somebody must go on polling for those on standby. */

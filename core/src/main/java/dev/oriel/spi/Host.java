@@ -32,7 +32,7 @@ public interface Host {
 
   /**
    * Returns whether the application's threads are polling the links themselves. The network should
-   * then not sleep on its links, where every reply would wake it, but look once a millisecond.
+   * then not sleep on its links, where every reply would wake it, but look at them at each tick.
    */
   boolean callersPoll();
 }

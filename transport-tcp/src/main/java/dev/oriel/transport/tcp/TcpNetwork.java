@@ -196,7 +196,7 @@ final class TcpNetwork implements Network {
     if (sleepNanos < PAUSE_NANOS || host.callersPoll()) {
       // The selector cannot sleep for less than a millisecond.
       if (loop.runNow() == 0 || host.callersPoll()) {
-        LockSupport.parkNanos(Math.min(sleepNanos, PAUSE_NANOS));
+        LockSupport.parkNanos(sleepNanos);
       }
     } else {
       loop.run(sleepNanos);

@@ -67,8 +67,13 @@ public final class Access {
   private final @Nullable Part part;
   private final MemorySegment data;
 
-  /** One more than the last displacement at which a whole word is mapped. */
+  /**
+   * One more than the last displacement of a whole word, for the way that reaches the part. The
+   * other is 0.
+   */
   private final long wordLimit;
+
+  private final long remoteWordLimit;
 
   /** The part's lock word, if this rank has a slot in it. */
   private final @Nullable LockWord word;
@@ -111,7 +116,9 @@ public final class Access {
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
     data = part == null ? MemorySegment.NULL : part.data();
-    wordLimit = data.byteSize() < Long.BYTES ? 0 : (data.byteSize() - Long.BYTES) / unit + 1;
+    long words = size < Long.BYTES ? 0 : (size - Long.BYTES) / unit + 1;
+    wordLimit = part == null ? 0 : words;
+    remoteWordLimit = part == null ? words : 0;
     slot = destination.slot();
     knocks = destination.knocks();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
@@ -165,6 +172,11 @@ public final class Access {
   /** Returns whether an operation on a 64-bit word may go ahead in place. Needs no lock. */
   public boolean admitsWord(long displacement) {
     return gate >= ACTIVE && Long.compareUnsigned(displacement, wordLimit) < 0;
+  }
+
+  /** Returns whether an operation on a 64-bit word may go ahead through the pipeline. */
+  public boolean admitsRemoteWord(long displacement) {
+    return gate >= ACTIVE && Long.compareUnsigned(displacement, remoteWordLimit) < 0;
   }
 
   /** Returns an operation's offset, once sure that its bytes are in range (C14). Needs no lock. */

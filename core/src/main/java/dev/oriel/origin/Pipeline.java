@@ -103,6 +103,25 @@ public final class Pipeline {
     }
   }
 
+  /** Guesses, without the lock, whether {@link #extendSeries} is worth a try. */
+  public boolean mayHaveSeries() {
+    return answerable != issued;
+  }
+
+  /**
+   * As {@link #store}, if all that it takes is one more entry in a series that is waiting to leave.
+   */
+  public boolean extendSeries(int kind, Op op, Element element, long offset, long bits) {
+    Outbox out = outbox;
+    boolean added =
+        out != null
+            && awaitedLock == 0
+            && backlog.isEmpty()
+            && out.extendSeries(Frame.head(kind, op, element, 0, context), offset, bits);
+    issued += added ? 1 : 0;
+    return added;
+  }
+
   private boolean emitStore(long head, long offset, long bits) {
     if (!admit(Frame.ENTRY_BYTES, 0)) {
       return false;

@@ -45,7 +45,7 @@ final class Engine {
   final Staging staging = new Staging();
   final Tally tally = new Tally();
 
-  private final EngineLock lock = new EngineLock();
+  final EngineLock lock = new EngineLock();
   private volatile @Nullable Fault stopped;
 
   @SuppressWarnings("NullAway") // The parts only keep this reference while it is constructed.

@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * process maps the part, and otherwise through the target's pipeline.
  */
 final class Issuer {
-  /** A batch leaves at this size, so that the target works on it while the next is written. */
-  private static final int BATCH_BYTES = 32 << 10;
 
   private final WindowState window;
   private final Engine engine;
@@ -280,7 +278,7 @@ final class Issuer {
   }
 
   private void sendIfFull(Pipeline pipeline) {
-    if (pipeline.outbox().batched() >= BATCH_BYTES) {
+    if (pipeline.outbox().hasFullBatch()) {
       engine.links.flush();
     }
   }

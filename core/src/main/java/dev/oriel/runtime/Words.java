@@ -8,32 +8,36 @@ import dev.oriel.layout.Element;
 import dev.oriel.memory.AccumulateLocks;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Accesses;
+import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The short way for the commonest operations on one 64-bit word of a mapped part, which take only
- * nanoseconds. Two comparisons show that every check would pass. All else, every error included,
- * goes the long way through {@link Operations}.
+ * The short way for the commonest operations on one 64-bit word, which take only nanoseconds. Two
+ * comparisons show that every check would pass. All else, every error included, goes the long way
+ * through {@link Operations}.
  */
 final class Words {
   private final Accesses accesses;
+  private final EngineLock lock;
   private final Tally tally;
   private final Operations operations;
 
   Words(WindowState window, Operations operations) {
     this.accesses = window.accesses;
+    this.lock = window.engine.lock;
     this.tally = window.engine.tally;
     this.operations = operations;
   }
 
   void put(int rank, long displacement, Element element, long bits) {
     Access access = accesses.existing(rank);
-    if (access == null || !access.admitsWord(displacement)) {
+    if (access != null && access.admitsWord(displacement)) {
+      access.data().set(JAVA_LONG_UNALIGNED, displacement * access.unit(), bits);
+      tally.addWord();
+    } else if (!joinsSeries(access, displacement, Frame.PUT_SERIES, Op.REPLACE, element, bits)) {
       operations.putScalar(rank, displacement, element, bits);
-      return;
     }
-    access.data().set(JAVA_LONG_UNALIGNED, displacement * access.unit(), bits);
-    tally.addWord();
   }
 
   long get(int rank, long displacement, Element element) {
@@ -63,6 +67,36 @@ final class Words {
         }
       }
     }
+    if (!fetches
+        && op == Op.SUM
+        && joinsSeries(access, displacement, Frame.ACCUMULATE_SERIES, op, Element.LONG, operand)) {
+      return 0;
+    }
     return operations.updateScalar(rank, displacement, Element.LONG, op, operand, fetches);
+  }
+
+  /**
+   * The series' first entry has told the agent that a batch waits, so this only takes and drops the
+   * bare lock.
+   */
+  private boolean joinsSeries(
+      @Nullable Access access, long displacement, int kind, Op op, Element element, long bits) {
+    if (access == null || !access.pipeline().mayHaveSeries()) {
+      return false;
+    }
+    lock.lock();
+    try {
+      boolean joined =
+          access.admitsRemoteWord(displacement)
+              && access
+                  .pipeline()
+                  .extendSeries(kind, op, element, displacement * access.unit(), bits);
+      if (joined) {
+        tally.addWord();
+      }
+      return joined;
+    } finally {
+      lock.unlock();
+    }
   }
 }

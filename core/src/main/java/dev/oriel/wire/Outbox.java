@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox {
   private static final int MAX_GATHER = 16;
 
+  /** A batch leaves at this size, so that the target works on it while the next is written. */
+  private static final int BATCH_BYTES = 32 << 10;
+
   /** Bytes that are closed to additions. */
   private static final class Piece {
     ByteBuffer bytes;
@@ -50,6 +53,7 @@ public final class Outbox {
   private long series;
 
   private int seriesAt;
+  private int seriesLimit;
 
   private long pending;
   private long pendingAfterWrite;
@@ -72,8 +76,12 @@ public final class Outbox {
     return pending;
   }
 
-  /** Returns the bytes added since the last attempt to write. */
-  public long batched() {
+  /** Returns whether enough has been added since the last attempt to write to make another. */
+  public boolean hasFullBatch() {
+    return batched() >= BATCH_BYTES;
+  }
+
+  private long batched() {
     return pending - pendingAfterWrite;
   }
 
@@ -90,7 +98,7 @@ public final class Outbox {
 
   /** Makes room for a frame, and returns where in {@link #memory} its body goes. */
   public int reserve(int bodyBytes) {
-    series = 0;
+    endSeries();
     // The extra word lets a body shorter than a long be written as one.
     if (end + Frame.HEADER_BYTES + bodyBytes + Long.BYTES > capacity) {
       openChunk();
@@ -118,29 +126,45 @@ public final class Outbox {
 
   /** Adds an entry to the last frame if that is a series with this head, or else starts one. */
   public void addToSeries(long head, long offset, long bits) {
-    int at = end;
-    if (head != series || at + Frame.ENTRY_BYTES > Frame.MAX_COPIED) {
+    if (!extendSeries(head, offset, bits)) {
       startSeries(head, offset, bits);
-      return;
+    }
+  }
+
+  /**
+   * Adds an entry to the last frame, unless that is no series with this head or a batch is full.
+   */
+  public boolean extendSeries(long head, long offset, long bits) {
+    int at = end;
+    if (head != series || at >= seriesLimit) {
+      return false;
     }
     MemorySegment bytes = memory;
     bytes.set(Frame.WORD, at + Long.BYTES, bits);
     bytes.set(Frame.WORD, at, offset);
-    bytes.set(Frame.WORD, seriesAt, Frame.withLength(head, at - seriesAt));
     end = at + Frame.ENTRY_BYTES;
     pending += Frame.ENTRY_BYTES;
+    return true;
+  }
+
+  /** A series gets its length only when it is over. */
+  private void endSeries() {
+    if (series != 0) {
+      memory.set(
+          Frame.WORD, seriesAt, Frame.withLength(series, end - seriesAt - Frame.HEADER_BYTES));
+      series = 0;
+    }
   }
 
   private void startSeries(long head, long offset, long bits) {
-    if (end + Frame.HEADER_BYTES + Frame.ENTRY_BYTES > Frame.MAX_COPIED) {
-      openChunk();
-    }
     int at = reserve(Frame.ENTRY_BYTES);
     memory.set(Frame.WORD, at, offset);
     memory.set(Frame.WORD, at + Long.BYTES, bits);
     seriesAt = end;
     commit(Frame.withLength(head, Frame.ENTRY_BYTES), 0, Frame.ENTRY_BYTES);
     series = closed ? 0 : head;
+    seriesLimit =
+        (int) Math.min(capacity - Frame.ENTRY_BYTES, end + BATCH_BYTES - batched() % BATCH_BYTES);
   }
 
   /** Adds a frame whose body is a copy of some memory. */
@@ -198,7 +222,7 @@ public final class Outbox {
    */
   public boolean write() {
     long before = pending;
-    series = 0;
+    endSeries();
     try {
       if (link != null && pending > 0) {
         writeTo(link);

@@ -163,8 +163,8 @@ final class Survey {
       long sum = Arrays.stream(all).sum();
       total += sum;
       if (round == rounds) {
-        double least = (double) Arrays.stream(all).min().orElseThrow() * all.length / (double) sum;
-        print(world, "%2d ranks: %9d epochs/s, least share %.2f of fair", all.length, sum, least);
+        long least = Arrays.stream(all).min().orElseThrow();
+        print(world, "%2d ranks: %9d epochs/s, the slowest rank %d", all.length, sum, least);
       }
     }
     window.sync();

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
 final class TcpLink implements Link {
-  /** A link that has sent this much, with a KiB for each write, is worth tuning. */
-  private static final long BUSY_BYTES = 1 << 20;
+  /** A link is worth tuning once it has sent this much, or as many small frames as that has KiB. */
+  private static final long BUSY_BYTES = 16 << 20;
 
   private final TcpNetwork network;
   private final SocketChannel socket;
@@ -61,8 +61,12 @@ final class TcpLink implements Link {
   }
 
   private long count(long written) {
-    if (bytesUntilBusy > 0 && (bytesUntilBusy -= written + 1024) <= 0) {
-      network.tune(socket);
+    // Single bytes only ring the bell of a link in shared memory.
+    if (bytesUntilBusy > 0 && written > 1) {
+      bytesUntilBusy -= Math.max(written, 1024);
+      if (bytesUntilBusy <= 0) {
+        network.tune(socket);
+      }
     }
     return written;
   }

@@ -183,6 +183,15 @@ public final class Cluster implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Sets whether busy TCP links stay on BBR, where that is the host's congestion control: {@code
+     * ORIEL_KEEP_BBR}. By default they move to CUBIC, which is faster on short paths.
+     */
+    public Builder keepBbr(boolean keep) {
+      options.set("ORIEL_KEEP_BBR", keep);
+      return this;
+    }
+
     /** Names the job, so that the ranks of any other are refused: {@code ORIEL_JOB}. */
     public Builder job(String job) {
       options.set("ORIEL_JOB", job);

@@ -9,10 +9,10 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's settings, checked. */
@@ -126,9 +126,10 @@ public record Settings(
 
   /** Returns the variables that a transport checks for itself, and so never the secret. */
   private static Map<String, String> transportVariables(Map<String, String> variables) {
-    return variables.entrySet().stream()
-        .filter(variable -> variable.getKey().startsWith("ORIEL_RDMA_"))
-        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+    var chosen = new HashMap<>(variables);
+    chosen.keySet().removeIf(name -> !name.startsWith("ORIEL_RDMA_"));
+    chosen.put("ORIEL_KEEP_BBR", Boolean.toString(flag(variables, "ORIEL_KEEP_BBR")));
+    return Map.copyOf(chosen);
   }
 
   private static Duration duration(Map<String, String> variables, String name, Duration fallback) {

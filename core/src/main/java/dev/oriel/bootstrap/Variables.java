@@ -18,6 +18,7 @@ public final class Variables {
           "ORIEL_JMX",
           "ORIEL_JOB",
           "ORIEL_JOIN_TIMEOUT",
+          "ORIEL_KEEP_BBR",
           "ORIEL_RANK",
           "ORIEL_RDMA_INTERFACE",
           "ORIEL_RDMA_PROVIDER",

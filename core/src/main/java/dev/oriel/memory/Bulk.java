@@ -46,48 +46,45 @@ public final class Bulk {
     }
   }
 
-  /** Adds each {@code long} of one segment to that of another, which is no shorter. */
-  static void addLongs(MemorySegment from, MemorySegment to) {
-    long lane = laneBytes(from);
-    for (long at = 0; at < lane; at += Long.BYTES) {
-      addLong(from, to, at);
-      addLong(from, to, at + lane);
-      addLong(from, to, at + 2 * lane);
-      addLong(from, to, at + 3 * lane);
+  /** Adds each {@code long} in one range to its counterpart in another. */
+  static void addLongs(MemorySegment from, long at, MemorySegment to, long into, long length) {
+    long lane = length / 4 & -Long.BYTES;
+    for (long i = 0; i < lane; i += Long.BYTES) {
+      addLong(from, at + i, to, into + i);
+      addLong(from, at + lane + i, to, into + lane + i);
+      addLong(from, at + 2 * lane + i, to, into + 2 * lane + i);
+      addLong(from, at + 3 * lane + i, to, into + 3 * lane + i);
     }
-    for (long at = 4 * lane; at < from.byteSize(); at += Long.BYTES) {
-      addLong(from, to, at);
-    }
-  }
-
-  static void addDoubles(MemorySegment from, MemorySegment to) {
-    long lane = laneBytes(from);
-    for (long at = 0; at < lane; at += Double.BYTES) {
-      addDouble(from, to, at);
-      addDouble(from, to, at + lane);
-      addDouble(from, to, at + 2 * lane);
-      addDouble(from, to, at + 3 * lane);
-    }
-    for (long at = 4 * lane; at < from.byteSize(); at += Double.BYTES) {
-      addDouble(from, to, at);
+    for (long i = 4 * lane; i < length; i += Long.BYTES) {
+      addLong(from, at + i, to, into + i);
     }
   }
 
-  private static long laneBytes(MemorySegment words) {
-    return words.byteSize() / 4 & -Long.BYTES;
-  }
-
-  private static void addLong(MemorySegment from, MemorySegment to, long at) {
+  private static void addLong(MemorySegment from, long at, MemorySegment to, long into) {
     to.set(
         JAVA_LONG_UNALIGNED,
-        at,
-        to.get(JAVA_LONG_UNALIGNED, at) + from.get(JAVA_LONG_UNALIGNED, at));
+        into,
+        to.get(JAVA_LONG_UNALIGNED, into) + from.get(JAVA_LONG_UNALIGNED, at));
   }
 
-  private static void addDouble(MemorySegment from, MemorySegment to, long at) {
+  /** Adds each {@code double} in one range to its counterpart in another. */
+  static void addDoubles(MemorySegment from, long at, MemorySegment to, long into, long length) {
+    long lane = length / 4 & -Double.BYTES;
+    for (long i = 0; i < lane; i += Double.BYTES) {
+      addDouble(from, at + i, to, into + i);
+      addDouble(from, at + lane + i, to, into + lane + i);
+      addDouble(from, at + 2 * lane + i, to, into + 2 * lane + i);
+      addDouble(from, at + 3 * lane + i, to, into + 3 * lane + i);
+    }
+    for (long i = 4 * lane; i < length; i += Double.BYTES) {
+      addDouble(from, at + i, to, into + i);
+    }
+  }
+
+  private static void addDouble(MemorySegment from, long at, MemorySegment to, long into) {
     to.set(
         JAVA_DOUBLE_UNALIGNED,
-        at,
-        to.get(JAVA_DOUBLE_UNALIGNED, at) + from.get(JAVA_DOUBLE_UNALIGNED, at));
+        into,
+        to.get(JAVA_DOUBLE_UNALIGNED, into) + from.get(JAVA_DOUBLE_UNALIGNED, at));
   }
 }

@@ -58,17 +58,15 @@ public final class Reduction {
    */
   private static boolean sumInPlace(
       Element element, Span target, Span source, long position, long length) {
-    if (element.width() != Long.BYTES || length < Scratch.BYTES) {
-      return false;
-    }
-    MemorySegment a = target.nativeSlice(position, length);
-    MemorySegment b = source.nativeSlice(position, length);
-    if (a == null || b == null) {
+    if (element.width() != Long.BYTES
+        || length < Scratch.BYTES
+        || !(target instanceof Span.InSegment a && a.isNativeRun())
+        || !(source instanceof Span.InSegment b && b.isNativeRun())) {
       return false;
     } else if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
-      Bulk.addLongs(b, a);
+      Bulk.addLongs(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
     } else {
-      Bulk.addDoubles(b, a);
+      Bulk.addDoubles(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
     }
     return true;
   }

@@ -72,7 +72,16 @@ public interface Span {
 
     @Override
     public @Nullable MemorySegment slice(long position, long length) {
-      return layout.isContiguous() ? memory.asSlice(base + layout.low() + position, length) : null;
+      return layout.isContiguous() ? memory.asSlice(offsetOf(position), length) : null;
+    }
+
+    boolean isNativeRun() {
+      return layout.isContiguous() && memory.isNative();
+    }
+
+    /** Returns where a position of a contiguous layout is in the memory. */
+    long offsetOf(long position) {
+      return base + layout.low() + position;
     }
   }
 }

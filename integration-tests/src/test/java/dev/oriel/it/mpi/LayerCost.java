@@ -12,7 +12,7 @@ import mpi.Win;
  * Times lock, put and unlock through both APIs, on two ranks. docs/mpi-module.md has the method.
  */
 final class LayerCost {
-  private static final int WARM_UP_ROUNDS = 60;
+  private static final long WARM_UP_NANOS = 3_000_000_000L;
   private static final int ROUNDS = 200;
   private static final int STEPS = 500;
   private static final int TARGET = 1;
@@ -34,8 +34,9 @@ final class LayerCost {
       cost.measure();
     }
     MPI.COMM_WORLD.barrier();
-    long expected = 2L * (WARM_UP_ROUNDS + ROUNDS) * STEPS;
-    if (MPI.COMM_WORLD.getRank() == TARGET && cost.win.getBuffer().getLong(0) != expected) {
+    long[] steps = {cost.steps};
+    MPI.COMM_WORLD.bcast(steps, 1, MPI.LONG, 0);
+    if (MPI.COMM_WORLD.getRank() == TARGET && cost.win.getBuffer().getLong(0) != steps[0]) {
       throw new AssertionError("the last put did not arrive");
     }
     MPI.Finalize();
@@ -45,16 +46,19 @@ final class LayerCost {
     double[] own = new double[ROUNDS];
     double[] layered = new double[ROUNDS];
     double[] ratios = new double[ROUNDS];
-    for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-      int slot = Math.max(round, 0);
+    for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) {
+      timeOwn();
+      timeLayered();
+    }
+    for (int round = 0; round < ROUNDS; round++) {
       if (round % 2 == 0) {
-        own[slot] = timeOwn();
-        layered[slot] = timeLayered();
+        own[round] = timeOwn();
+        layered[round] = timeLayered();
       } else {
-        layered[slot] = timeLayered();
-        own[slot] = timeOwn();
+        layered[round] = timeLayered();
+        own[round] = timeOwn();
       }
-      ratios[slot] = layered[slot] / own[slot];
+      ratios[round] = layered[round] / own[round];
     }
     System.out.printf(
         "dev.oriel %.3f us, mpi %.3f us, ratio %.3f (quartiles %.3f and %.3f)%n",

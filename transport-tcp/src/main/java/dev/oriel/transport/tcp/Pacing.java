@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pacing {
   private static final Path DEFAULT = Path.of("/proc/sys/net/ipv4/tcp_congestion_control");
-  private static final int IPPROTO_TCP = 6;
-  private static final int TCP_CONGESTION = 13;
+  static final int IPPROTO_TCP = 6;
+  static final int TCP_CONGESTION = 13;
   private static final int AF_INET = 2;
   private static final int AF_INET6 = 10;
 
@@ -69,7 +69,7 @@ final class Pacing {
     }
   }
 
-  private static boolean choose(int descriptor, String algorithm, Arena arena) throws Throwable {
+  static boolean choose(int descriptor, String algorithm, Arena arena) throws Throwable {
     MemorySegment name = arena.allocateFrom(algorithm);
     return (int)
             Libc.SETSOCKOPT.invokeExact(
@@ -78,7 +78,7 @@ final class Pacing {
   }
 
   /** The JDK does not tell, so this looks for the descriptor that has the socket's two ends. */
-  private static int descriptorOf(SocketChannel socket, Arena arena) throws Throwable {
+  static int descriptorOf(SocketChannel socket, Arena arena) throws Throwable {
     String[] open = new File("/proc/self/fd").list();
     for (int i = open == null ? -1 : open.length - 1; i >= 0; i--) {
       int descriptor = Integer.parseInt(open[i]);
@@ -104,14 +104,14 @@ final class Pacing {
     return new InetSocketAddress(InetAddress.getByAddress(host.toArray(JAVA_BYTE)), port);
   }
 
-  private static final class Libc {
+  static final class Libc {
     static final MethodHandle GETSOCKNAME = link("getsockname", JAVA_INT, ADDRESS, ADDRESS);
     static final MethodHandle GETPEERNAME = link("getpeername", JAVA_INT, ADDRESS, ADDRESS);
     static final MethodHandle SETSOCKOPT =
         link("setsockopt", JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT);
 
     @SuppressWarnings("restricted")
-    private static MethodHandle link(String name, MemoryLayout... arguments) {
+    static MethodHandle link(String name, MemoryLayout... arguments) {
       Linker linker = Linker.nativeLinker();
       return linker.downcallHandle(
           linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, arguments));

@@ -110,6 +110,9 @@ final class TcpNetwork implements Network {
    * sockets.
    */
   void tune(SocketChannel socket) {
+    if (Boolean.parseBoolean(host.setting("ORIEL_KEEP_BBR"))) {
+      return;
+    }
     execute(
         () -> {
           var _ =

@@ -109,6 +109,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- As under the oriel command, so that busy TCP links take their quicker way. -->
+            <argLine>--enable-native-access=ALL-UNNAMED</argLine>
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>60s</junit.jupiter.execution.timeout.default>

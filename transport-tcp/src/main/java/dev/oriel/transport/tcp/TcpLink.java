@@ -16,10 +16,20 @@ final class TcpLink implements Link {
   /** A link is worth tuning once it has sent this much, or as many small frames as that has KiB. */
   private static final long BUSY_BYTES = 16 << 20;
 
+  /**
+   * A read takes the socket's lock, and one straight after another would hold up what is arriving.
+   */
+  private static final int PAUSES_WHEN_EMPTY = 8;
+
   private final TcpNetwork network;
   private final SocketChannel socket;
   private final Watch watch;
   private boolean connected;
+  private boolean closed;
+
+  /** The quicker way, once the link has been busy for a while. */
+  private volatile @Nullable Descriptor descriptor;
+
   private long bytesUntilBusy = BUSY_BYTES;
 
   private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
@@ -45,12 +55,25 @@ final class TcpLink implements Link {
 
   @Override
   public int read(ByteBuffer destination) throws IOException {
-    return connected ? socket.read(destination) : finishConnect();
+    Descriptor quick = closed ? null : descriptor;
+    int read = quick == null ? Descriptor.DECLINED : quick.receive(destination);
+    if (read == Descriptor.DECLINED) {
+      return connected ? socket.read(destination) : finishConnect();
+    }
+    for (int i = 0; read == 0 && i < PAUSES_WHEN_EMPTY; i++) {
+      Thread.onSpinWait();
+    }
+    return read;
   }
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    return connected ? (int) count(socket.write(source)) : 0;
+    Descriptor quick = closed ? null : descriptor;
+    int written = quick == null ? Descriptor.DECLINED : quick.send(source);
+    if (written == Descriptor.DECLINED) {
+      return connected ? (int) count(socket.write(source)) : 0;
+    }
+    return written;
   }
 
   @Override
@@ -65,7 +88,7 @@ final class TcpLink implements Link {
     if (bytesUntilBusy > 0 && written > 1) {
       bytesUntilBusy -= Math.max(written, 1024);
       if (bytesUntilBusy <= 0) {
-        network.tune(socket);
+        network.tune(socket, found -> descriptor = found);
       }
     }
     return written;
@@ -90,6 +113,7 @@ final class TcpLink implements Link {
 
   @Override
   public void close() {
+    closed = true;
     watch.closeSoon();
   }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,25 +107,23 @@ final class TcpNetwork implements Network {
   }
 
   /**
-   * Ends a busy socket's pacing, soon. The agent does it, since it is also the one that closes
-   * sockets.
+   * Hands a busy socket's descriptor to its link, soon and if that can be done here. The agent does
+   * it, since it is also the one that closes sockets.
    */
-  void tune(SocketChannel socket) {
-    if (Boolean.parseBoolean(host.setting("ORIEL_KEEP_BBR"))) {
-      return;
-    }
+  void tune(SocketChannel socket, Consumer<Descriptor> link) {
+    Runnable find =
+        () -> {
+          Descriptor descriptor = tunable().join() ? Descriptor.of(socket) : null;
+          if (descriptor != null) {
+            if (!Boolean.parseBoolean(host.setting("ORIEL_KEEP_BBR"))) {
+              descriptor.leaveBbr();
+            }
+            link.accept(descriptor);
+          }
+        };
     execute(
         () -> {
-          var _ =
-              tunable()
-                  .thenAccept(
-                      able ->
-                          execute(
-                              () -> {
-                                if (able) {
-                                  Pacing.end(socket);
-                                }
-                              }));
+          var _ = tunable().thenRun(() -> execute(find));
         });
   }
 
@@ -133,7 +132,7 @@ final class TcpNetwork implements Network {
       try {
         tunable =
             CompletableFuture.supplyAsync(
-                Pacing::prepare, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
+                Descriptor::prepare, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
       } catch (OutOfMemoryError _) {
         // No thread is to be had. The caller is in the middle of a write, which must not fail for
         // this.

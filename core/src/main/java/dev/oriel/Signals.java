@@ -62,8 +62,9 @@ public interface Signals {
 
   /**
    * Adds 1 to the counter at a displacement, atomically, after the caller's earlier operations on
-   * that rank have taken effect. They all leave at once, and their buffers are free on return. In a
-   * dynamic window this first waits for them, since the target may refuse one.
+   * that rank have taken effect. They all leave at once, and their buffers are free on return. The
+   * call first waits for gets, for large puts, and in a dynamic window for all of them. If it
+   * throws, it has not signalled.
    */
   void signal(int rank, long counter);
 

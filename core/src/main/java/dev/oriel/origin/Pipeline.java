@@ -45,9 +45,6 @@ public final class Pipeline {
   /** The last ticket whose operation outlives its call with the caller's buffer. */
   private long buffersInUse;
 
-  /** The last ticket whose answer the target may send straight from its memory. */
-  private long lastLent;
-
   /** The ticket of the lock request that is out and unanswered, or 0. */
   private long awaitedLock;
 
@@ -205,7 +202,7 @@ public final class Pipeline {
     int slot = transfer.needsLayout() ? layouts.slotOf(transfer.target()) : 0;
     transfer.begin(this, ++issued, slot);
     if (transfer.fetches()) {
-      lastLent = answerable = issued;
+      answerable = issued;
     }
     if (!backlog.isEmpty() || !transfer.emit()) {
       enqueue(transfer);
@@ -258,11 +255,6 @@ public final class Pipeline {
   /** Returns a ticket that proves all earlier operations done with their buffers. */
   public long flushLocal() {
     return buffersInUse <= answerable ? buffersInUse : flush();
-  }
-
-  /** Returns a ticket that proves that no earlier get still reads the target's memory. */
-  public long readsDone() {
-    return lastLent;
   }
 
   /** Sends, in its turn, a signal that has an answer, and returns its ticket. */

@@ -27,8 +27,8 @@ final class Agent implements Host {
   private static final int BUSY_PROGRESS = 4;
 
   /**
-   * Each tick takes a core from a poller for some microseconds. So while callers move this much in
-   * every millisecond, the ticks grow a little longer each time, up to the longest.
+   * Each tick takes a core from a poller for some microseconds. So while callers move this much
+   * between ticks, the ticks grow a little longer each time, up to the longest.
    */
   private static final int DENSE_PROGRESS = 32;
 
@@ -167,8 +167,7 @@ final class Agent implements Host {
     }
     engine.connector.dialWanted(platform.nanoTime());
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
-    lengthenTick(
-        engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS * tickNanos / TICK_NANOS);
+    lengthenTick(engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS);
     callerProgress = 0;
     engine.links.serveMuted(aside);
     boolean moved = engine.links.flush();
@@ -186,7 +185,8 @@ final class Agent implements Host {
     if (engine.links.hasWork() && (moved || engine.links.needsRetry())) {
       return moved ? 0 : RETRY_NANOS;
     } else if (aside || now - alertUntil < 0) {
-      return tickNanos;
+      // With nobody polling just now, the callers may have stopped.
+      return engine.waits.hasPollers() ? tickNanos : TICK_NANOS;
     }
     dozing = true;
     return nextTimer - now;

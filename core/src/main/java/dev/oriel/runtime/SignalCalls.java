@@ -25,6 +25,7 @@ final class SignalCalls {
   private final WindowState window;
   private final Engine engine;
   private final Operations operations;
+  private final Runnable flush;
 
   /** Kept from the last wait, so that one thread's waits allocate nothing. */
   private @Nullable Wait spare;
@@ -33,6 +34,7 @@ final class SignalCalls {
     this.window = window;
     this.engine = window.engine;
     this.operations = operations;
+    this.flush = engine.links::flush;
   }
 
   void put(int rank, long displacement, MemorySegment source, long counter) {
@@ -57,31 +59,23 @@ final class SignalCalls {
     VarHandle.releaseFence();
     operations.updateScalar(rank, counter, Element.LONG, Op.SUM, 1, false);
     if (part == null) {
-      send(access);
+      engine.locked(flush);
     } else if (part.sleepers().any()) {
       engine.locked(() -> wake(access));
     }
   }
 
-  /** Waits for what the order of a pipeline does not put ahead of a signal. */
+  /**
+   * All waiting comes first, so that a call which gives up has not signalled. A large get reads the
+   * target's memory until its reply has left, and a dynamic window may refuse a put.
+   */
   private void awaitEarlier(Access access) {
     Pipeline pipeline = access.pipeline();
     engine.lock();
     try {
       window.checkLive();
       window.patience.awaitGrants(access);
-      window.patience.await(access, window.isDynamic() ? pipeline.flush() : pipeline.readsDone());
-      access.completion().throwFault();
-    } finally {
-      engine.unlock();
-    }
-  }
-
-  private void send(Access access) {
-    engine.lock();
-    try {
-      window.checkLive();
-      window.patience.settle(access, access.pipeline().flushLocal());
+      window.patience.await(access, window.isDynamic() ? pipeline.flush() : pipeline.flushLocal());
       access.completion().throwFault();
     } finally {
       engine.unlock();
@@ -110,7 +104,9 @@ final class SignalCalls {
     spare = null;
     try {
       wait.begin(offset, source, atLeast);
-      window.patience.awaitGrants(null);
+      if (source != PROC_NULL) {
+        window.patience.awaitGrants(null);
+      }
       window.checkLive();
       wait.read();
       if (source == PROC_NULL || wait.isMet()) {

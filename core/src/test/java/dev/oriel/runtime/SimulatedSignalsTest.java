@@ -1,6 +1,8 @@
 package dev.oriel.runtime;
 
+import static dev.oriel.Communicator.PROC_NULL;
 import static dev.oriel.ErrorClass.PROC_FAILED;
+import static dev.oriel.ErrorClass.TIMEOUT;
 import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.LockType.SHARED;
 import static dev.oriel.Messages.ANY_SOURCE;
@@ -11,6 +13,7 @@ import dev.oriel.Epoch;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** What a signal must not overtake, and waits for one that can never come. */
@@ -64,6 +67,31 @@ class SimulatedSignalsTest {
           }
           window.free();
         });
+  }
+
+  @Test
+  void aCallThatRunsOutOfTimeHasNotSignalledAndCanBeMadeAgain() {
+    Simulation.seeds(3)
+        .forEach(
+            seed -> {
+              var simulation = new Simulation(seed, 2);
+              simulation.run(
+                  world -> {
+                    Window window = world.allocateWindow(1 << 20);
+                    if (world.rank() == 1) {
+                      MemorySegment item = Arena.ofAuto().allocate(500_000);
+                      window.setTimeLimit(Duration.ofSeconds(2));
+                      try (Epoch _ = window.lock(SHARED, 0)) {
+                        simulation.pause(0, Duration.ofSeconds(3));
+                        assertThat(window.awaitSignal(PROC_NULL, 0, 1)).isZero();
+                        assertFails(TIMEOUT, "rank 0", () -> window.putWithSignal(0, 8, item, 0));
+                        window.putWithSignal(0, 8, item, 0);
+                        assertThat(window.getLong(0, 0)).isOne();
+                      }
+                    }
+                    window.free();
+                  });
+            });
   }
 
   @Test

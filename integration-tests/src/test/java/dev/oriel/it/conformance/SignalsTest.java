@@ -17,14 +17,22 @@ import static dev.oriel.it.conformance.Fixtures.longsOf;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.refused;
 import static dev.oriel.it.conformance.Fixtures.repeats;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Epoch;
 import dev.oriel.Info;
+import dev.oriel.LockType;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Put with signal, and the wait for it. */
 class SignalsTest {
@@ -85,6 +93,40 @@ class SignalsTest {
             assertThat(longsOf(window)).containsExactly(7, 1, 2, 3, 4, 5, 6, 7);
           }
           window.free();
+        });
+  }
+
+  /**
+   * An adapter cannot reach a mapped file, so over RDMA the get starts out direct and then goes in
+   * frames.
+   */
+  @OnEveryFabric
+  void theTargetMayOverwriteWhatWasReadBeforeTheSignal(Fabric fabric, @TempDir Path folder) {
+    long bytes = 3 << 20;
+    fabric.run(
+        2,
+        world -> {
+          try (Arena arena = Arena.ofShared();
+              FileChannel file =
+                  FileChannel.open(folder.resolve("part" + world.rank()), CREATE, READ, WRITE)) {
+            Window window =
+                world.createWindow(file.map(MapMode.READ_WRITE, 0, DATA + bytes, arena));
+            MemorySegment data = window.memory().asSlice(DATA).fill((byte) 1);
+            world.barrier();
+            if (world.rank() == 0) {
+              window.awaitSignal(1, 0, 1);
+              data.fill((byte) 2);
+            } else {
+              MemorySegment copy = arena.allocate(bytes);
+              try (Epoch _ = window.lock(LockType.SHARED, 0)) {
+                window.flush(0);
+                window.get(0, DATA, copy);
+                window.signal(0, 0);
+              }
+              assertBytes(copy, data);
+            }
+            window.free();
+          }
         });
   }
 

@@ -121,9 +121,10 @@ final class TcpNetwork implements Network {
             link.accept(descriptor);
           }
         };
-    execute(
+    // The caller is in the middle of a write, under its host's lock.
+    post(
         () -> {
-          var _ = tunable().thenRun(() -> execute(find));
+          var _ = tunable().thenRun(() -> post(find));
         });
   }
 
@@ -134,8 +135,7 @@ final class TcpNetwork implements Network {
             CompletableFuture.supplyAsync(
                 Descriptor::prepare, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
       } catch (OutOfMemoryError _) {
-        // No thread is to be had. The caller is in the middle of a write, which must not fail for
-        // this.
+        // No thread is to be had, and the links work as they are.
         tunable = CompletableFuture.completedFuture(false);
       }
     }
@@ -151,12 +151,16 @@ final class TcpNetwork implements Network {
    * has ended.
    */
   boolean execute(Runnable task) {
+    if (!loop.inEventLoop()) {
+      return post(task);
+    }
+    task.run();
+    return true;
+  }
+
+  private boolean post(Runnable task) {
     try {
-      if (loop.inEventLoop()) {
-        task.run();
-      } else {
-        loop.execute(task);
-      }
+      loop.execute(task);
       return true;
     } catch (RejectedExecutionException _) {
       return false;

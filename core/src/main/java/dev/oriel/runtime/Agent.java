@@ -144,6 +144,9 @@ final class Agent implements Host {
     if (aside && engine.waits.hasPollers() && !summoned && now - nextTimer < 0) {
       lengthenTick(true);
       return tickNanos;
+    } else if (engine.links.isStreaming() && !summoned && now - nextTimer < 0) {
+      // That thread is doing the agent's work, and to wait for the lock would only take its core.
+      return TICK_NANOS;
     }
     lock.lock();
     try {

@@ -8,6 +8,7 @@ import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.Peers;
@@ -42,6 +43,9 @@ final class Links implements Peers, Connector.Listener {
   private int nextDetour;
   private boolean closed;
   private boolean warned;
+
+  /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
+  private boolean streaming;
 
   Links(Engine engine, int self, int jobSize) {
     this.engine = engine;
@@ -159,6 +163,11 @@ final class Links implements Peers, Connector.Listener {
     return busy.stream().allMatch(peer -> peer.outbox.pending() == 0);
   }
 
+  /** Returns whether some thread is in the middle of a large write, and no ring needs the agent. */
+  boolean isStreaming() {
+    return streaming;
+  }
+
   private boolean hasBacklog() {
     return engine.origin.hasBacklog() || engine.target.hasBacklog() || engine.mail.hasBacklog();
   }
@@ -185,7 +194,9 @@ final class Links implements Peers, Connector.Listener {
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {
         Peer peer = busy.get(i);
+        streaming = peer.outbox.pending() >= Frame.MAX_LENGTH && rings.isEmpty();
         moved |= peer.outbox.write();
+        streaming = false;
         boolean own = peer.rank == self;
         if (own || peer.isStalled()) {
           handled |= peer.read();

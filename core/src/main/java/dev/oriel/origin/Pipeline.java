@@ -264,7 +264,7 @@ public final class Pipeline {
     }
     answerable = ++issued;
     if (!backlog.isEmpty() || !emitRequest(signal, issued, transfer)) {
-      enqueue(new QueuedRequest(signal, issued, transfer));
+      enqueue(new QueuedRequest(this, signal, issued, transfer));
     }
     return issued;
   }
@@ -311,10 +311,8 @@ public final class Pipeline {
       outbox().send(context, Signal.CANCEL);
     }
     for (Step step : backlog) {
-      if (step instanceof QueuedRequest queued
-          && queued.signal.isLock()
-          && queued.ticket >= firstTicket) {
-        queued.cancelled = true;
+      if (step instanceof QueuedRequest queued) {
+        queued.cancelLockFrom(firstTicket);
       }
     }
   }
@@ -393,27 +391,5 @@ public final class Pipeline {
     route.parkedBytes -= parkedBytes;
     parkedBytes = 0;
     onLockAnswered.run();
-  }
-
-  private final class QueuedRequest implements Step {
-    final Signal signal;
-    final long ticket;
-    final @Nullable Transfer transfer;
-    boolean cancelled;
-
-    QueuedRequest(Signal signal, long ticket, @Nullable Transfer transfer) {
-      this.signal = signal;
-      this.ticket = ticket;
-      this.transfer = transfer;
-    }
-
-    @Override
-    public boolean emit() {
-      boolean sent = emitRequest(signal, ticket, transfer);
-      if (sent && cancelled) {
-        outbox().send(context, Signal.CANCEL);
-      }
-      return sent;
-    }
   }
 }

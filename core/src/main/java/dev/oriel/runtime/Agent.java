@@ -172,7 +172,7 @@ final class Agent implements Host {
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
     lengthenTick(engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS);
     callerProgress = 0;
-    engine.links.serveMuted(aside);
+    engine.muting.serve(aside);
     boolean moved = engine.links.flush();
     engine.links.watchBusy();
     if (engine.links.serveRings(!aside) && !aside) {

@@ -29,6 +29,7 @@ final class Engine {
   final Platform platform;
   final Chunks chunks = new Chunks();
   final Links links;
+  final Muting muting;
   final Waits waits;
   final Agent agent;
   final Origin origin;
@@ -54,6 +55,7 @@ final class Engine {
     this.platform = platform;
     int size = settings.size();
     links = new Links(this, settings.rank(), size);
+    muting = new Muting(this);
     waits = new Waits(this, lock, platform);
     agent = new Agent(this, lock, platform);
     origin = new Origin(links, size);

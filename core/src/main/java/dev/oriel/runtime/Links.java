@@ -37,7 +37,7 @@ final class Links implements Peers, Connector.Listener {
   private final Map<Link, Peer> byLink = new HashMap<>();
   private final ArrayList<RingLink> rings = new ArrayList<>();
   private final ArrayList<Peer> busy = new ArrayList<>();
-  private final ArrayList<Peer> muted = new ArrayList<>();
+
   private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
   private int polls;
   private int nextDetour;
@@ -231,34 +231,12 @@ final class Links implements Peers, Connector.Listener {
     return finishReading(moved);
   }
 
-  /**
-   * A socket that a selector watches costs the kernel time for every packet, even with nobody
-   * asleep.
-   */
   private boolean readForCaller(Peer peer) {
-    if (!peer.read()) {
-      return false;
+    boolean read = peer.read();
+    if (read) {
+      engine.muting.polled(peer);
     }
-    peer.polled = true;
-    if (!peer.muted && peer.transport() == Transport.TCP && engine.agent.callersPoll()) {
-      peer.muted = true;
-      muted.add(peer);
-      peer.watch();
-    }
-    return true;
-  }
-
-  /** Serves the links that no network watches, and hands back those that callers no longer poll. */
-  void serveMuted(boolean callersPoll) {
-    for (int i = muted.size() - 1; i >= 0; i--) {
-      Peer peer = muted.get(i);
-      peer.muted = callersPoll && peer.polled;
-      peer.polled = false;
-      if (!peer.muted) {
-        muted.remove(i);
-      }
-      serve(peer);
-    }
+    return read;
   }
 
   /** Reads once from every peer, and flushes. */
@@ -298,7 +276,7 @@ final class Links implements Peers, Connector.Listener {
     return any;
   }
 
-  private boolean serve(Peer peer) {
+  boolean serve(Peer peer) {
     boolean moved = finishReading(peer.read());
     peer.watch();
     return moved;

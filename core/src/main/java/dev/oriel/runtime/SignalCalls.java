@@ -122,7 +122,6 @@ final class SignalCalls {
   }
 
   private void await(Wait wait, int worldRank) {
-
     while (!wait.isMet()) {
       window.patience.await(wait, worldRank, wait);
       window.checkLive();

@@ -8,7 +8,8 @@
  *   <li>Progress: {@code Waits}, {@code Agent}, {@code Links}, {@code Peer}, {@code Dispatcher}.
  *   <li>A window's life: {@code WindowImpl}, {@code WindowFactory}, {@code WindowState}, {@code
  *       Ending}.
- *   <li>Its operations: {@code WindowCalls}, {@code Words}, {@code Operations}, {@code Issuer}.
+ *   <li>Its operations: {@code WindowCalls}, {@code Words}, {@code Operations}, {@code Issuer},
+ *       {@code SignalCalls}.
  *   <li>Its epochs: {@code PassiveCalls}, {@code Acquirer}, {@code QuickLocks}, {@code
  *       ActiveCalls}.
  *   <li>Communicators: {@code CommunicatorImpl}, {@code CollectiveCalls}, {@code MessageCalls}.

@@ -6,14 +6,18 @@ import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
 import static dev.oriel.it.conformance.Fixtures.locked;
 import static dev.oriel.it.conformance.Fixtures.lockedByEach;
+import static dev.oriel.it.conformance.Fixtures.longAt;
 import static dev.oriel.it.conformance.Fixtures.noise;
 import static dev.oriel.it.conformance.Fixtures.onRank;
+import static dev.oriel.it.conformance.Fixtures.refused;
 import static dev.oriel.it.conformance.Fixtures.zeros;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Assertion;
 import dev.oriel.Datatype;
 import dev.oriel.Epoch;
+import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
@@ -231,6 +235,38 @@ class RoutesTest {
                 assertThat(List.<Object>of(shorts[0], chars[0], ints[0], floats[0], doubles[0]))
                     .containsExactly((short) -1, (char) 0xffff, 8, 3f, 10.0);
               });
+          window.free();
+        });
+  }
+
+  /** Words take a short way, in place or by joining the frame of the word before. */
+  @OnEveryFabric
+  void aRunOfWordsIsCheckedLikeItsFirst(Fabric fabric) {
+    int words = 10_000;
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(8L * words + 7, Long.BYTES);
+          int other = 1 - world.rank();
+          window.fence();
+          for (int i = 0; i < words; i++) {
+            window.putLong(other, i, i);
+          }
+          for (long outside : new long[] {words, 1L << 61, Long.MAX_VALUE}) {
+            refused(ErrorClass.RMA_RANGE, () -> window.putLong(other, outside, 1));
+          }
+          refused(ErrorClass.DISP, () -> window.putLong(other, -1, 1));
+          window.fence();
+          for (int i = 0; i < words; i++) {
+            window.accumulateLong(other, i, i, Op.SUM);
+          }
+          refused(ErrorClass.RMA_RANGE, () -> window.accumulateLong(other, words, 1, Op.SUM));
+          window.fence(Assertion.NO_SUCCEED);
+          refused(ErrorClass.RMA_SYNC, () -> window.accumulateLong(other, 0, 1, Op.SUM));
+          for (int i = 0; i < words; i++) {
+            assertThat(longAt(window, i)).isEqualTo(2L * i);
+          }
+          assertBytes(window.memory().asSlice(8L * words), zeros(7));
           window.free();
         });
   }

@@ -1,0 +1,34 @@
+package dev.oriel.origin;
+
+import dev.oriel.wire.Control.Signal;
+import org.jspecify.annotations.Nullable;
+
+/** A signal with an answer, which waits for its turn in a pipeline's backlog. */
+final class QueuedRequest implements Step {
+  private final Pipeline pipeline;
+  private final Signal signal;
+  private final long ticket;
+  private final @Nullable Transfer transfer;
+  private boolean cancelled;
+
+  QueuedRequest(Pipeline pipeline, Signal signal, long ticket, @Nullable Transfer transfer) {
+    this.pipeline = pipeline;
+    this.signal = signal;
+    this.ticket = ticket;
+    this.transfer = transfer;
+  }
+
+  /** Has a cancel follow it, if it asks for a lock and is not older than the ticket. */
+  void cancelLockFrom(long firstTicket) {
+    cancelled |= signal.isLock() && ticket >= firstTicket;
+  }
+
+  @Override
+  public boolean emit() {
+    boolean sent = pipeline.emitRequest(signal, ticket, transfer);
+    if (sent && cancelled) {
+      pipeline.outbox().send(pipeline.context, Signal.CANCEL);
+    }
+    return sent;
+  }
+}

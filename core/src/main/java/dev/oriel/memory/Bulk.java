@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
  * Copies and sums more memory than a core's own caches hold.
  *
  * <p>Such work waits for memory, and a processor fetches ahead only within a page. So these loops
- * walk several pages side by side, which beats both {@code memcpy} and a vectorised sum.
+ * walk several pages side by side, which keeps up with {@code memcpy} and with a vectorised sum.
  */
 public final class Bulk {
   /** Below this both ends may be in the cache, where the JDK's copy is faster. */
@@ -18,6 +18,12 @@ public final class Bulk {
   private static final int LANES = 8;
   private static final int LANE_BYTES = 8 << 10;
   private static final int STEP_BYTES = 256;
+
+  /**
+   * Not a power of two: lanes a whole number of pages apart look alike to the processor, and each
+   * load would wait for the store before it.
+   */
+  private static final int SUM_LANES = 5;
 
   private Bulk() {}
 
@@ -48,14 +54,15 @@ public final class Bulk {
 
   /** Adds each {@code long} in one range to its counterpart in another. */
   static void addLongs(MemorySegment from, long at, MemorySegment to, long into, long length) {
-    long lane = length / 4 & -Long.BYTES;
+    long lane = length / SUM_LANES & -Long.BYTES;
     for (long i = 0; i < lane; i += Long.BYTES) {
       addLong(from, at + i, to, into + i);
       addLong(from, at + lane + i, to, into + lane + i);
       addLong(from, at + 2 * lane + i, to, into + 2 * lane + i);
       addLong(from, at + 3 * lane + i, to, into + 3 * lane + i);
+      addLong(from, at + 4 * lane + i, to, into + 4 * lane + i);
     }
-    for (long i = 4 * lane; i < length; i += Long.BYTES) {
+    for (long i = SUM_LANES * lane; i < length; i += Long.BYTES) {
       addLong(from, at + i, to, into + i);
     }
   }
@@ -69,14 +76,15 @@ public final class Bulk {
 
   /** Adds each {@code double} in one range to its counterpart in another. */
   static void addDoubles(MemorySegment from, long at, MemorySegment to, long into, long length) {
-    long lane = length / 4 & -Double.BYTES;
+    long lane = length / SUM_LANES & -Double.BYTES;
     for (long i = 0; i < lane; i += Double.BYTES) {
       addDouble(from, at + i, to, into + i);
       addDouble(from, at + lane + i, to, into + lane + i);
       addDouble(from, at + 2 * lane + i, to, into + 2 * lane + i);
       addDouble(from, at + 3 * lane + i, to, into + 3 * lane + i);
+      addDouble(from, at + 4 * lane + i, to, into + 4 * lane + i);
     }
-    for (long i = 4 * lane; i < length; i += Double.BYTES) {
+    for (long i = SUM_LANES * lane; i < length; i += Double.BYTES) {
       addDouble(from, at + i, to, into + i);
     }
   }

@@ -38,7 +38,7 @@ class BulkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 3, 4, 1027})
+  @ValueSource(ints = {0, 4, 5, 1027})
   void sumsCoverEveryElementOnce(int count) {
     MemorySegment operands = noise(false);
     MemorySegment expected = Arena.ofAuto().allocate(BYTES);

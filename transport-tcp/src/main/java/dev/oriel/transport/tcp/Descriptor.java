@@ -49,6 +49,8 @@ final class Descriptor {
    */
   private static final int FAILURES_PER_TURN = 64;
 
+  private static final int SIGHTINGS = 16;
+
   final int number;
 
   private final Direction out = new Direction(SENDTO, MSG_NOSIGNAL);
@@ -97,12 +99,12 @@ final class Descriptor {
 
   /** Returns the bytes that it sent, or {@link #DECLINED}. */
   int send(ByteBuffer source) {
-    return source.isDirect() ? out.move(source) : DECLINED;
+    return out.takes(source) ? out.move(source) : DECLINED;
   }
 
   /** Returns the bytes that it received, which may be none, or {@link #DECLINED}. */
   int receive(ByteBuffer destination) {
-    if (!destination.isDirect() || destination.isReadOnly()) {
+    if (destination.isReadOnly() || !in.takes(destination)) {
       return DECLINED;
     }
     int received = in.move(destination);
@@ -160,6 +162,8 @@ final class Descriptor {
     private final long call;
     private final long flags;
     private @Nullable ByteBuffer last;
+    private @Nullable ByteBuffer candidate;
+    private int sightings;
     private MemorySegment memory = MemorySegment.NULL;
 
     Direction(long call, long flags) {
@@ -167,13 +171,22 @@ final class Descriptor {
       this.flags = flags;
     }
 
-    /** Returns the bytes moved, or -1. */
+    /**
+     * A change of buffer allocates, so another is taken only once it has come many times in a row.
+     */
     @SuppressWarnings("ReferenceEquality")
-    int move(ByteBuffer buffer) {
-      if (buffer != last) {
+    boolean takes(ByteBuffer buffer) {
+      sightings = buffer == candidate && buffer != last ? sightings + 1 : 0;
+      candidate = buffer;
+      if (buffer != last && buffer.isDirect() && (last == null || sightings >= SIGHTINGS)) {
         memory = MemorySegment.ofBuffer(buffer.duplicate().clear());
         last = buffer;
       }
+      return buffer == last;
+    }
+
+    /** Returns the bytes moved to or from the buffer that it has taken, or -1. */
+    int move(ByteBuffer buffer) {
       long address = memory.address() + buffer.position();
       long moved;
       try {

@@ -21,11 +21,15 @@ final class TcpLink implements Link {
    */
   private static final int PAUSES_WHEN_EMPTY = 8;
 
+  private static final int SMALL_BYTES = 16 << 10;
+  private static final int SMALL_RUN = 1024;
+
   private final TcpNetwork network;
   private final SocketChannel socket;
   private final Watch watch;
   private boolean connected;
   private boolean closed;
+  private long smallWrites;
 
   /** The quicker way, once the link has been busy for a while. */
   private volatile @Nullable Descriptor descriptor;
@@ -55,7 +59,7 @@ final class TcpLink implements Link {
 
   @Override
   public int read(ByteBuffer destination) throws IOException {
-    Descriptor quick = closed ? null : descriptor;
+    Descriptor quick = quick();
     int read = quick == null ? Descriptor.DECLINED : quick.receive(destination);
     if (read == Descriptor.DECLINED) {
       return connected ? socket.read(destination) : finishConnect();
@@ -68,7 +72,8 @@ final class TcpLink implements Link {
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    Descriptor quick = closed ? null : descriptor;
+    smallWrites = source.remaining() < SMALL_BYTES ? smallWrites + 1 : 0;
+    Descriptor quick = quick();
     int written = quick == null ? Descriptor.DECLINED : quick.send(source);
     if (written == Descriptor.DECLINED) {
       return connected ? (int) count(socket.write(source)) : 0;
@@ -78,9 +83,18 @@ final class TcpLink implements Link {
 
   @Override
   public void write(ByteBuffer[] sources, int count) throws IOException {
+    smallWrites = 0;
     if (connected) {
       count(socket.write(sources, 0, count));
     }
+  }
+
+  /**
+   * Direct calls save a fraction of a microsecond, which is worth their memory only to small
+   * exchanges.
+   */
+  private @Nullable Descriptor quick() {
+    return closed || smallWrites < SMALL_RUN ? null : descriptor;
   }
 
   private long count(long written) {

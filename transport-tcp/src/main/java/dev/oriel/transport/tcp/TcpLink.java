@@ -23,6 +23,7 @@ final class TcpLink implements Link {
 
   private static final int SMALL_BYTES = 16 << 10;
   private static final int SMALL_RUN = 1024;
+  private static final int LARGE_BYTES = 128 << 10;
 
   private final TcpNetwork network;
   private final SocketChannel socket;
@@ -76,7 +77,8 @@ final class TcpLink implements Link {
     Descriptor quick = quick();
     int written = quick == null ? Descriptor.DECLINED : quick.send(source);
     if (written == Descriptor.DECLINED) {
-      return connected ? (int) count(socket.write(source)) : 0;
+      written = connected ? socket.write(source) : 0;
+      count(smallWrites > SMALL_RUN ? written : 0);
     }
     return written;
   }
@@ -85,7 +87,12 @@ final class TcpLink implements Link {
   public void write(ByteBuffer[] sources, int count) throws IOException {
     smallWrites = 0;
     if (connected) {
-      count(socket.write(sources, 0, count));
+      boolean large = false;
+      for (int i = 0; i < count; i++) {
+        large |= sources[i].remaining() >= LARGE_BYTES;
+      }
+      long written = socket.write(sources, 0, count);
+      count(large ? written : 0);
     }
   }
 
@@ -97,7 +104,11 @@ final class TcpLink implements Link {
     return closed || smallWrites < SMALL_RUN ? null : descriptor;
   }
 
-  private long count(long written) {
+  /**
+   * Counts runs of small frames, and large payloads. Other traffic is spared the memory that tuning
+   * takes.
+   */
+  private void count(long written) {
     // Single bytes only ring the bell of a link in shared memory.
     if (bytesUntilBusy > 0 && written > 1) {
       bytesUntilBusy -= Math.max(written, 1024);
@@ -105,7 +116,6 @@ final class TcpLink implements Link {
         network.tune(socket, found -> descriptor = found);
       }
     }
-    return written;
   }
 
   /** Only a read does this, because the reader is the one that reports why a link failed. */

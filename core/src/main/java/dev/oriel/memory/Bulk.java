@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
  * Copies and sums more memory than a core's own caches hold.
  *
  * <p>Such work waits for memory, and a processor fetches ahead only within a page. So these loops
- * walk several pages side by side, which keeps up with {@code memcpy} and with a vectorised sum.
+ * walk several pages side by side, which keeps up with a vectorised loop in C.
  */
 public final class Bulk {
   /** Below this both ends may be in the cache, where the JDK's copy is faster. */
@@ -25,29 +25,53 @@ public final class Bulk {
    */
   private static final int SUM_LANES = 5;
 
+  /**
+   * Lanes against {@link Memmove}. Each is about a sixth faster than the other: lanes in main
+   * memory, and C in the cache that cores share. Where the data is depends on all else that the
+   * host runs.
+   */
+  private static final Contest COPIES = new Contest();
+
   private Bulk() {}
 
   /** As {@link MemorySegment#copy}, for a range that is known to fit both ends. */
   public static void copy(MemorySegment from, long at, MemorySegment to, long into, long length) {
+    if (length < MIN_COPY_BYTES) {
+      MemorySegment.copy(from, at, to, into, length);
+    } else {
+      copyMuch(from.asSlice(at, length), to.asSlice(into, length));
+    }
+  }
+
+  private static void copyMuch(MemorySegment from, MemorySegment to) {
+    if (COPIES.isTrial()) {
+      Memmove.linkSoon();
+    }
+    boolean inC = COPIES.picksSecond() && Memmove.takes(from, to);
+    long start = System.nanoTime();
+    if (inC) {
+      Memmove.copy(from, to);
+    } else {
+      copyInLanes(from, to);
+    }
+    COPIES.record(inC, (double) (System.nanoTime() - start) / (double) from.byteSize());
+  }
+
+  private static void copyInLanes(MemorySegment from, MemorySegment to) {
+    long length = from.byteSize();
     long done = 0;
-    if (length >= MIN_COPY_BYTES && !mayOverlap(from, at, to, into, length)) {
+    if (from.isNative() != to.isNative() || Math.abs(from.address() - to.address()) >= length) {
       for (; length - done >= LANES * LANE_BYTES; done += LANES * LANE_BYTES) {
-        copyLanes(from, at + done, to, into + done);
+        copyBlock(from, to, done);
       }
     }
-    MemorySegment.copy(from, at + done, to, into + done, length - done);
+    MemorySegment.copy(from, done, to, done, length - done);
   }
 
-  private static boolean mayOverlap(
-      MemorySegment from, long at, MemorySegment to, long into, long length) {
-    return from.isNative() == to.isNative()
-        && Math.abs(from.address() + at - (to.address() + into)) < length;
-  }
-
-  private static void copyLanes(MemorySegment from, long at, MemorySegment to, long into) {
+  private static void copyBlock(MemorySegment from, MemorySegment to, long at) {
     for (int step = 0; step < LANE_BYTES; step += STEP_BYTES) {
       for (int i = step; i < LANES * LANE_BYTES; i += LANE_BYTES) {
-        MemorySegment.copy(from, at + i, to, into + i, STEP_BYTES);
+        MemorySegment.copy(from, at + i, to, at + i, STEP_BYTES);
       }
     }
   }

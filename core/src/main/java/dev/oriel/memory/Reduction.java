@@ -1,5 +1,7 @@
 package dev.oriel.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
@@ -22,10 +24,13 @@ public final class Reduction {
       @Nullable Span result,
       long position,
       long length) {
-    if (op == Op.SUM
-        && result == null
-        && source != null
-        && sumInPlace(element, target, source, position, length)) {
+    if (length >= Scratch.BYTES && sumsInPlace(element, op, target, source, result)) {
+      sum(
+          element,
+          (Span.InSegment) target,
+          (Span.InSegment) requireNonNull(source),
+          position,
+          length);
       return;
     }
     Scratch scratch = Scratch.mine();
@@ -52,23 +57,28 @@ public final class Reduction {
   }
 
   /**
-   * Sums long runs of 64-bit numbers in native memory where they lie. One addition for each eight
-   * bytes already outruns main memory, so here the copies to scratch would cost more than vectors
-   * gain.
+   * Returns whether these are runs of 64-bit numbers in native memory, to be summed where they lie.
+   * One addition for each eight bytes already outruns main memory, so here the copies to scratch
+   * would cost more than vectors gain.
    */
-  private static boolean sumInPlace(
-      Element element, Span target, Span source, long position, long length) {
-    if (element.width() != Long.BYTES
-        || length < Scratch.BYTES
-        || !(target instanceof Span.InSegment a && a.isNativeRun())
-        || !(source instanceof Span.InSegment b && b.isNativeRun())) {
-      return false;
-    } else if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
+  public static boolean sumsInPlace(
+      Element element, Op op, Span target, @Nullable Span source, @Nullable Span result) {
+    return op == Op.SUM
+        && result == null
+        && element.width() == Long.BYTES
+        && target instanceof Span.InSegment a
+        && a.isNativeRun()
+        && source instanceof Span.InSegment b
+        && b.isNativeRun();
+  }
+
+  private static void sum(
+      Element element, Span.InSegment a, Span.InSegment b, long position, long length) {
+    if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
       Bulk.addLongs(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
     } else {
       Bulk.addDoubles(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
     }
-    return true;
   }
 
   private static Scratch.Pair<?> pairFor(Element element, Scratch scratch) {

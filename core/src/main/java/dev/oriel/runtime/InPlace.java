@@ -18,6 +18,12 @@ final class InPlace {
   /** Time enough for the owner to free the locks of a process that has exited. */
   private static final long RECLAIM_NANOS = 2_000_000_000L;
 
+  /**
+   * A sum in place takes about as long for this as other ops do for their 64 KiB, and in chunks of
+   * that size it loses a tenth of its speed to fresh starts.
+   */
+  private static final int SUM_CHUNK_BYTES = 512 << 10;
+
   private final WindowState window;
   private final Engine engine;
 
@@ -52,8 +58,11 @@ final class InPlace {
     Layout layout = operation.target();
     long start = offset + layout.low();
     long waited = 0;
+    boolean sums =
+        Reduction.sumsInPlace(
+            operation.element(), operation.op(), target, operation.source(), operation.result());
     for (long position = 0; position < operation.length(); ) {
-      int length = operation.piece(position, Frame.MAX_COPIED);
+      int length = operation.piece(position, sums ? SUM_CHUNK_BYTES : Frame.MAX_COPIED);
       int stripes =
           layout.isContiguous()
               ? AccumulateLocks.stripesOf(start + position, start + position + length)

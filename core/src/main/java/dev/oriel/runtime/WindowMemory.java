@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.memory.Memmove;
 import dev.oriel.memory.Part;
 import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
@@ -158,6 +159,7 @@ final class WindowMemory {
   private Arena arena() {
     if (arena == null) {
       arena = Arena.ofShared();
+      Memmove.trust(arena.scope());
     }
     return arena;
   }

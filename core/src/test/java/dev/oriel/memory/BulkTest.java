@@ -31,9 +31,14 @@ class BulkTest {
     for (boolean heap : new boolean[] {false, true}) {
       MemorySegment expected = noise(heap);
       MemorySegment.copy(expected, at, expected, into, length);
+      MemorySegment original = noise(heap);
       MemorySegment actual = noise(heap);
-      Bulk.copy(actual, at, actual.asSlice(1), into - 1, length);
-      assertThat(actual.mismatch(expected)).isEqualTo(-1);
+      // Often enough for each way to have a turn.
+      Memmove.link();
+      for (int turn = 0; turn <= Contest.TURNS_PER_TRIAL; turn++) {
+        Bulk.copy(actual.copyFrom(original), at, actual.asSlice(1), into - 1, length);
+        assertThat(actual.mismatch(expected)).isEqualTo(-1);
+      }
     }
   }
 

@@ -19,6 +19,13 @@ final class Acquirer {
 
   private static final int SPINS_PER_RETRY = 4;
 
+  /**
+   * With a core to spare these take a third of a millisecond. Otherwise the time may run out first.
+   */
+  private static final int YIELDS = 64;
+
+  private static final long OUTWAIT_NANOS = 20_000_000;
+
   /** How long a target gets to say whether a cancelled lock had been granted. */
   private static final long CANCEL_NANOS = 1_000_000_000;
 
@@ -105,7 +112,9 @@ final class Acquirer {
   private boolean acquire(Access access, Signal mode, long timeoutNanos) {
     boolean held = false;
     try {
-      held = (access.hasSlot() && retryWord(access, mode)) || queue(access, mode, timeoutNanos);
+      held =
+          (access.hasSlot() && (retryWord(access, mode) || outwait(access, mode, timeoutNanos)))
+              || queue(access, mode, timeoutNanos);
       return held;
     } finally {
       if (!held) {
@@ -124,6 +133,32 @@ final class Acquirer {
       engine.resume(waited);
       epochs.checkStillOpening(access);
       if (access.tryLockWord(mode)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Lets the holder and the queue run, and tries again. Whoever joins the queue sends all who come
+   * later there too, and each hand-over then costs messages and wake-ups: hundreds of times a CAS.
+   */
+  private boolean outwait(Access access, Signal mode, long timeoutNanos) {
+    long waitedBefore = engine.waits.waitedNanos;
+    long nanos =
+        Math.min(
+            OUTWAIT_NANOS, timeoutNanos == UNTIMED ? patience.left() : timeoutNanos - waitedBefore);
+    long start = engine.platform.nanoTime();
+    long spent = 0;
+    for (int i = 0; i < YIELDS && spent < nanos && access.hasSlot(); i++) {
+      // If the part is this rank's, its queue moves only as the links are read.
+      engine.links.poll(null);
+      engine.unlock();
+      engine.platform.giveWay();
+      spent = engine.platform.nanoTime() - start;
+      engine.resume(waitedBefore + spent);
+      epochs.checkStillOpening(access);
+      if (access.tryLockWord(mode) || retryWord(access, mode)) {
         return true;
       }
     }

@@ -183,6 +183,11 @@ final class Patience {
     return engine.await(ready, ticket, worldRank, left(limit), sleepers);
   }
 
+  /** Returns how much longer the call may wait. */
+  long left() {
+    return left(limitNanos);
+  }
+
   private long left(long limit) {
     return limit == Waits.FOREVER ? limit : Math.max(0, limit - engine.waits.waitedNanos);
   }

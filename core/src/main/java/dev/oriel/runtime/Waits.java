@@ -32,6 +32,11 @@ final class Waits {
    */
   private static final long SLICE_NANOS = 700_000;
 
+  /**
+   * With a core for each rank, polling that brings this much between two such yields still pays.
+   */
+  private static final int NEWS_PER_SLICE = 128;
+
   /** A yield that takes longer than this, but not a slice, has let another waiter take its turn. */
   private static final long TURN_NANOS = 1_500;
 
@@ -78,6 +83,7 @@ final class Waits {
   private int standbys;
   private long lastServed;
   private long pollAgainAt;
+  private long newsSinceSlice = NEWS_PER_SLICE;
 
   /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
   private int pollers;
@@ -217,10 +223,12 @@ final class Waits {
       for (int polls = 1; ; polls++) {
         if (engine.links.poll(awaited)) {
           engine.agent.callerMadeProgress();
+          newsSinceSlice++;
           quietSince = 0;
           givesWay = crowded || sharesCore;
         }
         if (ready.test(ticket)) {
+          newsSinceSlice++;
           return true;
         }
         if (polls % POLLS_PER_CHECK == 0 || givesWay) {
@@ -257,8 +265,11 @@ final class Waits {
     if (ontoCore) {
       sharesCore = away > TURN_NANOS && away < SLICE_NANOS / 4;
     }
-    if (crowded && away > SLICE_NANOS) {
-      pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
+    if (away > SLICE_NANOS) {
+      if (crowded || newsSinceSlice < NEWS_PER_SLICE) {
+        pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
+      }
+      newsSinceSlice = 0;
     }
   }
 

@@ -22,6 +22,12 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Survey {
   private static final long ROUND_NANOS = 1_000_000_000;
 
+  /** A round is quiet if all the JITs together were busy for less than this. */
+  private static final long QUIET_MILLIS = 100;
+
+  private static final int QUIET_ROUNDS = 3;
+  private static final int MAX_ROUNDS = 120;
+
   private final Communicator world;
 
   private Survey(Communicator world) {
@@ -145,28 +151,38 @@ final class Survey {
     return 256;
   }
 
-  /** All ranks lock rank 0, read, add one, write, unlock. */
+  /**
+   * All ranks lock rank 0, read, add one, write, unlock. Each JVM compiles for itself on the cores
+   * that they share, so the rounds go on until that has nearly stopped.
+   */
   private void contended() {
+    var jit = ManagementFactory.getCompilationMXBean();
     Window window = world.allocateWindow(Long.BYTES);
     long total = 0;
-    // The earlier rounds are for the JIT, which has to share the cores with all the ranks.
-    int rounds = 3 + world.size() / 2;
-    for (int round = 1; round <= rounds; round++) {
-      world.barrier();
+    long compiled = 0;
+    long[] all = {};
+    int rounds = 0;
+    for (int quiet = 0; quiet < QUIET_ROUNDS && rounds < MAX_ROUNDS; rounds++) {
       long mine = 0;
       for (long start = System.nanoTime(); System.nanoTime() - start < ROUND_NANOS; mine++) {
         try (Epoch _ = window.lock(LockType.EXCLUSIVE, 0)) {
           window.putLong(0, 0, window.getLong(0, 0) + 1);
         }
       }
-      long[] all = world.allGather(mine);
-      long sum = Arrays.stream(all).sum();
-      total += sum;
-      if (round == rounds) {
-        long least = Arrays.stream(all).min().orElseThrow();
-        print(world, "%2d ranks: %9d epochs/s, the slowest rank %d", all.length, sum, least);
-      }
+      all = world.allGather(mine);
+      total += Arrays.stream(all).sum();
+      long before = compiled;
+      compiled = world.allReduce(jit.getTotalCompilationTime(), Op.SUM);
+      quiet = compiled - before < QUIET_MILLIS ? quiet + 1 : 0;
     }
+    print(
+        world,
+        "%2d ranks, epochs/s after %3d s: the owner %8d, the others %8d, the slowest %8d",
+        all.length,
+        rounds,
+        all[0],
+        Arrays.stream(all).skip(1).sum(),
+        Arrays.stream(all).min().orElseThrow());
     window.sync();
     check(world.rank() != 0 || window.memory().get(JAVA_LONG, 0) == total, "total");
     window.free();

@@ -17,7 +17,9 @@ public final class AccumulateLocks {
   private static final int STRIPES = 16;
   private static final int ZONE_SHIFT = 12;
   private static final int LINE_SHIFT = 6;
-  private static final int ALL = (1 << STRIPES) - 1;
+
+  /** Every stripe. */
+  public static final int ALL = (1 << STRIPES) - 1;
 
   /** About as long as a holder needs for the largest chunk. */
   private static final int SPINS = 400;

@@ -355,6 +355,7 @@ public final class Access {
   }
 
   void setState(int newState) {
+    pipeline.beforeEpochEnd();
     if (state == CLOSED) {
       locks++;
     }
@@ -369,6 +370,7 @@ public final class Access {
 
   /** Releases the lock behind the epoch's operations (L3), and returns a ticket to wait for. */
   long release() {
+    pipeline.beforeEpochEnd();
     int held = hold;
     hold = UNHELD;
     if (held == BY_MESSAGE) {

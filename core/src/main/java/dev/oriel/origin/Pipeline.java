@@ -12,6 +12,7 @@ import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ public final class Pipeline {
   private long awaitedLock;
 
   private int parkedBytes;
+  private @Nullable Runnable epochEndListener;
 
   Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
     this.origin = origin;
@@ -91,12 +93,46 @@ public final class Pipeline {
         && (answerCost == 0 || route.fetchBytes + answerCost <= Limits.FETCH_BYTES);
   }
 
-  /** Puts or accumulates one number, as an entry of a series of this kind. */
-  public void store(int kind, Op op, Element element, long offset, long bits) {
-    long head = Frame.head(kind, op, element, 0, context);
+  /** Returns what the entries of one series have in common. */
+  public long seriesHead(int kind, Op op, Element element) {
+    return Frame.head(kind, op, element, 0, context);
+  }
+
+  /** Puts or accumulates one number, as an entry of a series. */
+  public void store(long head, long offset, long bits) {
     issued++;
     if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
       enqueue(() -> emitStore(head, offset, bits));
+    }
+  }
+
+  /** As {@link #store}, for a range of an array that holds offsets and numbers in turn. */
+  public void storeAll(long head, long[] words, int from, int to) {
+    issued++;
+    if (!backlog.isEmpty() || !emitSeries(head, words, from, to)) {
+      long[] copy = Arrays.copyOfRange(words, from, to);
+      enqueue(() -> emitSeries(head, copy, 0, copy.length));
+    }
+  }
+
+  private boolean emitSeries(long head, long[] words, int from, int to) {
+    if (!admit((to - from) * Long.BYTES, 0)) {
+      return false;
+    }
+    outbox().addSeries(head, words, from, to);
+    return true;
+  }
+
+  /** Sets or clears what runs, once, before the open epoch stops taking operations. */
+  public void onEpochEnd(@Nullable Runnable listener) {
+    epochEndListener = listener;
+  }
+
+  void beforeEpochEnd() {
+    Runnable listener = epochEndListener;
+    if (listener != null) {
+      epochEndListener = null;
+      listener.run();
     }
   }
 
@@ -108,13 +144,13 @@ public final class Pipeline {
   /**
    * As {@link #store}, if all that it takes is one more entry in a series that is waiting to leave.
    */
-  public boolean extendSeries(int kind, Op op, Element element, long offset, long bits) {
+  public boolean extendSeries(long head, long offset, long bits) {
     Outbox out = outbox;
     boolean added =
         out != null
             && awaitedLock == 0
             && backlog.isEmpty()
-            && out.extendSeries(Frame.head(kind, op, element, 0, context), offset, bits);
+            && out.extendSeries(head, offset, bits);
     issued += added ? 1 : 0;
     return added;
   }
@@ -271,6 +307,7 @@ public final class Pipeline {
 
   /** Ends an access epoch that began with a start. */
   void complete() {
+    beforeEpochEnd();
     enqueueUnlessSent(
         () -> {
           if (hasLargeFetches()) {

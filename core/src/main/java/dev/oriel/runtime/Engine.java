@@ -45,6 +45,7 @@ final class Engine {
   final Futures futures;
   final Staging staging = new Staging();
   final Tally tally = new Tally();
+  final Draft draft = new Draft();
 
   final EngineLock lock = new EngineLock();
   private volatile @Nullable Fault stopped;
@@ -93,6 +94,7 @@ final class Engine {
   void resume(long waitedNanos) {
     lock.lock();
     waits.waitedNanos = waitedNanos;
+    draft.collect();
   }
 
   /** Releases the lock in the middle of a call, and returns how long that has waited. */

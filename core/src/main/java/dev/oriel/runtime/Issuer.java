@@ -216,7 +216,9 @@ final class Issuer {
     engine.lock();
     try {
       pipeline.store(
-          kind, op, element, admit(access, displacement, 0, element.width(), false), bits);
+          pipeline.seriesHead(kind, op, element),
+          admit(access, displacement, 0, element.width(), false),
+          bits);
       tally.add(element.width());
       sendIfFull(pipeline);
     } finally {

@@ -8,6 +8,7 @@ import dev.oriel.layout.Element;
 import dev.oriel.memory.AccumulateLocks;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Accesses;
+import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,16 @@ import org.jspecify.annotations.Nullable;
 final class Words {
   private final Accesses accesses;
   private final EngineLock lock;
+  private final Engine engine;
+  private final Draft draft;
   private final Tally tally;
   private final Operations operations;
 
   Words(WindowState window, Operations operations) {
     this.accesses = window.accesses;
     this.lock = window.engine.lock;
+    this.engine = window.engine;
+    this.draft = engine.draft;
     this.tally = window.engine.tally;
     this.operations = operations;
   }
@@ -75,24 +80,44 @@ final class Words {
     return operations.updateScalar(rank, displacement, Element.LONG, op, operand, fetches);
   }
 
-  /**
-   * The series' first entry has told the agent that a batch waits, so this only takes and drops the
-   * bare lock.
-   */
   private boolean joinsSeries(
       @Nullable Access access, long displacement, int kind, Op op, Element element, long bits) {
-    if (access == null || !access.pipeline().mayHaveSeries()) {
+    if (access == null || !access.admitsRemoteWord(displacement)) {
       return false;
     }
+    Pipeline pipeline = access.pipeline();
+    long head = pipeline.seriesHead(kind, op, element);
+    long offset = displacement * access.unit();
+    boolean joined =
+        draft.add(pipeline, head, offset, bits)
+            ? !draft.isStopped() || settleDraft()
+            : pipeline.mayHaveSeries() && extend(access, head, offset, bits);
+    if (joined) {
+      tally.addWord();
+    }
+    return joined;
+  }
+
+  private boolean settleDraft() {
     lock.lock();
     try {
-      boolean joined =
-          access.admitsRemoteWord(displacement)
-              && access
-                  .pipeline()
-                  .extendSeries(kind, op, element, displacement * access.unit(), bits);
+      return draft.settle();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  /**
+   * The series' first entry has told the agent that a batch waits, so this only takes and drops the
+   * bare lock. If it fails, the long way follows, which tells the agent of what it has collected.
+   */
+  private boolean extend(Access access, long head, long offset, long bits) {
+    lock.lock();
+    try {
+      draft.collect();
+      boolean joined = access.isOpen() && access.pipeline().extendSeries(head, offset, bits);
       if (joined) {
-        tally.addWord();
+        draft.offer(access.pipeline(), head);
       }
       return joined;
     } finally {

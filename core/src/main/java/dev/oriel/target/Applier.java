@@ -1,5 +1,7 @@
 package dev.oriel.target;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
@@ -89,10 +91,7 @@ final class Applier {
       throw new ProtocolViolation("it sent a series whose op, type and length disagree");
     }
     // All the locks come first, so that a series is never left half-applied.
-    int stripes = 0;
-    for (int at = 0; !puts && regions == null && at < length; at += Frame.ENTRY_BYTES) {
-      stripes |= 1 << AccumulateLocks.stripeAt(body.get(Frame.WORD, first + at));
-    }
+    int stripes = puts || regions != null ? 0 : stripesOf(body, first, length);
     if (!part.stripes().tryLockAll(stripes)) {
       return refuseIfStuck(head, stripes);
     }
@@ -104,9 +103,37 @@ final class Applier {
     return true;
   }
 
-  private void applyEntries(Element element, Op op, MemorySegment body, long first, int length) {
-    long lastOffset = size - element.width();
+  private static int stripesOf(MemorySegment body, long first, int length) {
+    int stripes = 0;
+    for (int at = 0; at < length && stripes != AccumulateLocks.ALL; at += Frame.ENTRY_BYTES) {
+      stripes |= 1 << AccumulateLocks.stripeAt(body.get(Frame.WORD, first + at));
+    }
+    return stripes;
+  }
+
+  /** The commonest series, in a loop with nothing else in it. Returns how far that got. */
+  private int applyWords(boolean sums, MemorySegment body, long first, int length) {
+    MemorySegment words = data;
+    long lastOffset = size - Long.BYTES;
     for (int at = 0; at < length; at += Frame.ENTRY_BYTES) {
+      long offset = body.get(Frame.WORD, first + at);
+      if (offset < 0 || offset > lastOffset) {
+        return at;
+      }
+      long bits = body.get(Frame.WORD, first + at + Long.BYTES);
+      words.set(
+          JAVA_LONG_UNALIGNED, offset, sums ? bits + words.get(JAVA_LONG_UNALIGNED, offset) : bits);
+    }
+    return length;
+  }
+
+  private void applyEntries(Element element, Op op, MemorySegment body, long first, int length) {
+    boolean sums = op == Op.SUM && element == Element.LONG;
+    boolean replaces = op == Op.REPLACE && element.width() == Long.BYTES;
+    long lastOffset = size - element.width();
+    for (int at = sums || replaces ? applyWords(sums, body, first, length) : 0;
+        at < length;
+        at += Frame.ENTRY_BYTES) {
       long offset = body.get(Frame.WORD, first + at);
       long bits = body.get(Frame.WORD, first + at + Long.BYTES);
       if (offset < 0 || offset > lastOffset) {

@@ -13,34 +13,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
 final class TcpLink implements Link {
-  /** A link is worth tuning once it has sent this much, or as many small frames as that has KiB. */
-  private static final long BUSY_BYTES = 16 << 20;
-
   /**
    * A read takes the socket's lock, and one straight after another would hold up what is arriving.
    */
   private static final int PAUSES_WHEN_EMPTY = 8;
 
-  private static final int SMALL_BYTES = 16 << 10;
-  private static final int SMALL_RUN = 1024;
-  private static final int LARGE_BYTES = 128 << 10;
-
-  private final TcpNetwork network;
   private final SocketChannel socket;
   private final Watch watch;
+  private final Traffic traffic;
   private boolean connected;
   private boolean closed;
-  private long smallWrites;
 
   /** The quicker way, once the link has been busy for a while. */
   private volatile @Nullable Descriptor descriptor;
 
-  private long bytesUntilBusy = BUSY_BYTES;
-
   private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
-    this.network = network;
     this.socket = socket;
     this.watch = new Watch(network, socket, () -> host.ready(this));
+    this.traffic = new Traffic(() -> network.tune(socket, found -> descriptor = found));
   }
 
   /** Wraps an accepted socket, or connects a new one to {@code remote}. */
@@ -73,49 +63,28 @@ final class TcpLink implements Link {
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    smallWrites = source.remaining() < SMALL_BYTES ? smallWrites + 1 : 0;
+    if (!connected) {
+      return 0;
+    }
+    traffic.onWrite(source.remaining());
     Descriptor quick = quick();
     int written = quick == null ? Descriptor.DECLINED : quick.send(source);
-    if (written == Descriptor.DECLINED) {
-      written = connected ? socket.write(source) : 0;
-      count(smallWrites > SMALL_RUN ? written : 0);
-    }
-    return written;
+    return written == Descriptor.DECLINED ? socket.write(source) : written;
   }
 
   @Override
   public void write(ByteBuffer[] sources, int count) throws IOException {
-    smallWrites = 0;
     if (connected) {
-      boolean large = false;
+      int longest = 0;
       for (int i = 0; i < count; i++) {
-        large |= sources[i].remaining() >= LARGE_BYTES;
+        longest = Math.max(longest, sources[i].remaining());
       }
-      long written = socket.write(sources, 0, count);
-      count(large ? written : 0);
+      traffic.onGatheredWrite(longest, socket.write(sources, 0, count));
     }
   }
 
-  /**
-   * Direct calls save a fraction of a microsecond, which is worth their memory only to small
-   * exchanges.
-   */
   private @Nullable Descriptor quick() {
-    return closed || smallWrites < SMALL_RUN ? null : descriptor;
-  }
-
-  /**
-   * Counts runs of small frames, and large payloads. Other traffic is spared the memory that tuning
-   * takes.
-   */
-  private void count(long written) {
-    // Single bytes only ring the bell of a link in shared memory.
-    if (bytesUntilBusy > 0 && written > 1) {
-      bytesUntilBusy -= Math.max(written, 1024);
-      if (bytesUntilBusy <= 0) {
-        network.tune(socket, found -> descriptor = found);
-      }
-    }
+    return closed || !traffic.isChatter() ? null : descriptor;
   }
 
   /** Only a read does this, because the reader is the one that reports why a link failed. */

@@ -14,8 +14,8 @@ import java.util.Optional;
  */
 public interface Synchronization {
   /**
-   * Opens an access epoch on one rank's part, under a lock that is granted first come, first
-   * served. The target need not call anything.
+   * Opens an access epoch on one rank's part, under a lock that is granted first come, first served
+   * (L1). The target need not call anything.
    *
    * <p>If the caller can load and store that part, this waits for the lock. Otherwise it returns at
    * once, and the request travels with the first operations; the grant is awaited before this
@@ -78,30 +78,40 @@ public interface Synchronization {
 
   /**
    * Ends one epoch and begins the next on all ranks. Collective. On return the caller's earlier
-   * operations are complete, and so are all those aimed at it (F1). Accepts every assertion but
-   * {@link Assertion#NO_CHECK}.
+   * operations are complete, and so are all those aimed at it (F1).
    */
+  void fence();
+
+  /** As {@link #fence()}. Accepts every assertion but {@link Assertion#NO_CHECK}. */
   void fence(Assertion... assertions);
 
   /**
-   * Exposes this rank's part to the given origins, without waiting (G1). Accepts {@link
-   * Assertion#NO_CHECK}, {@link Assertion#NO_STORE} and {@link Assertion#NO_PUT}.
+   * Exposes this rank's part to the given origins, without waiting (G1).
    *
    * <p>There is no {@link Epoch} to close: ending this one waits for calls by other ranks, which
    * could hide an exception for ever.
    */
-  void post(Group origins, Assertion... assertions);
+  void post(Group origins);
 
   /**
-   * Opens an access epoch on the given targets, once each has posted (G1). Accepts {@link
-   * Assertion#NO_CHECK}.
+   * As {@link #post(Group)}. Accepts {@link Assertion#NO_CHECK}, {@link Assertion#NO_STORE} and
+   * {@link Assertion#NO_PUT}.
    */
+  void post(Group origins, Assertion... assertions);
+
+  /** Opens an access epoch on the given targets, once each has posted (G1). */
+  Epoch start(Group targets);
+
+  /** As {@link #start(Group)}. Accepts {@link Assertion#NO_CHECK}. */
   Epoch start(Group targets, Assertion... assertions);
 
-  /** Ends the {@link #start} epoch: completes its operations at the origin, tells the targets. */
+  /**
+   * Ends the {@link #start(Group)} epoch: completes its operations at the origin, tells the
+   * targets.
+   */
   void complete();
 
-  /** Ends the {@link #post} epoch, once all its origins have completed (G4): MPI's wait. */
+  /** Ends the {@link #post(Group)} epoch, once all its origins have completed (G4): MPI's wait. */
   void await();
 
   /** Acts as {@link #await} and returns true if that need not wait. Otherwise returns false. */

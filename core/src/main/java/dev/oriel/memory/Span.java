@@ -38,16 +38,15 @@ public interface Span {
 
   /** Copies the first {@code length} bytes to another span. */
   default void copyTo(Span other, long length) {
-    MemorySegment mine = slice(0, length);
-    MemorySegment theirs = other.slice(0, length);
-    if (mine != null && theirs != null) {
-      Bulk.copy(mine, 0, theirs, 0, length);
+    if (this instanceof InSegment mine && mine.layout.isContiguous()) {
+      if (other instanceof InSegment theirs && theirs.layout.isContiguous()) {
+        Bulk.copy(mine.memory, mine.offsetOf(0), theirs.memory, theirs.offsetOf(0), length);
+      } else {
+        other.write(0, mine.memory, mine.offsetOf(0), length);
+      }
       return;
-    } else if (mine != null) {
-      other.write(0, mine, 0, length);
-      return;
-    } else if (theirs != null) {
-      read(0, theirs, 0, length);
+    } else if (other instanceof InSegment theirs && theirs.layout.isContiguous()) {
+      read(0, theirs.memory, theirs.offsetOf(0), length);
       return;
     }
     MemorySegment scratch = Scratch.mine().longs().left();

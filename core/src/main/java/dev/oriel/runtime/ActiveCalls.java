@@ -53,6 +53,7 @@ final class ActiveCalls {
   private record Members(Group group, int[] ranks) {}
 
   private final LongPredicate postOrAbsence = rank -> hasPosted((int) rank) || isAbsent((int) rank);
+  private final LongPredicate doneOrEnded = this::isDoneOrEnded;
   private final Supplier<String> missingPosts =
       () -> "a post by ranks " + those(starting, rank -> !hasPosted(rank));
   private final Supplier<String> missingCompletes =
@@ -128,13 +129,22 @@ final class ActiveCalls {
         window.exposure.visit(origin).post(window.accessLocked(origin).knock(Knocks.Kind.POST));
       }
       engine.links.flush();
-
     } finally {
       engine.unlock();
     }
   }
 
+  /** Short, so that the JIT inlines it and drops an epoch that the program ignores. */
   Epoch start(Group group, Assertion[] assertions) {
+    long epoch = open(group, assertions);
+    return () -> {
+      if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
+        calls.complete();
+      }
+    };
+  }
+
+  private long open(Group group, Assertion[] assertions) {
     window.checkLive();
     Members known = members(group, lastTargets);
     lastTargets = known;
@@ -148,12 +158,7 @@ final class ActiveCalls {
       } while (patience.awaitGrants(null));
       epochs.beginStart();
       awaitPosts(targets);
-      long epoch = epochs.opened();
-      return () -> {
-        if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
-          calls.complete();
-        }
-      };
+      return epochs.opened();
     } finally {
       engine.unlock();
     }
@@ -205,8 +210,8 @@ final class ActiveCalls {
       for (int origin : origins) {
         if (waits) {
           patience.await(
-              _ -> isDone(origin) || !epochs.isPosted(epoch),
-              0,
+              doneOrEnded,
+              epoch * window.size + origin,
               window.team.worldRank(origin),
               missingCompletes);
         } else if (!isDone(origin)) {
@@ -225,6 +230,11 @@ final class ActiveCalls {
 
   private static String those(int[] ranks, IntPredicate missing) {
     return Arrays.toString(Arrays.stream(ranks).filter(missing).toArray());
+  }
+
+  /** Takes a ticket that stands for an exposure epoch and one of its origins. */
+  private boolean isDoneOrEnded(long ticket) {
+    return isDone((int) (ticket % window.size)) || !epochs.isPosted(ticket / window.size);
   }
 
   private boolean isDone(int origin) {

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The checks of arguments that several calls share. */
 final class Checks {
+  /** Spares a call without any the array that its varargs would allocate. */
+  static final Assertion[] NO_ASSERTIONS = {};
+
   /** Never started, so that no segment is confined to it. */
   private static final Thread STRANGER =
       Thread.ofPlatform()

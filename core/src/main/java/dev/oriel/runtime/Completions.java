@@ -31,12 +31,21 @@ final class Completions {
     for (int i = 0; i < accesses.size(); i++) {
       Access access = accesses.get(i);
       long next = ticket.applyAsLong(access.pipeline());
-      if (access.part() == null || !access.completion().test(next)) {
+      if (!access.completion().test(next) || (access.part() == null && isUnsettled(access))) {
         awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
         awaited.add(new Awaited(access, next));
       }
     }
     return awaited == null ? NONE : new Completions(awaited);
+  }
+
+  /**
+   * Returns whether an access whose ticket has passed may still have something to send or report.
+   */
+  private static boolean isUnsettled(Access access) {
+    return !access.pipeline().isDrained()
+        || access.isQueued()
+        || access.completion().peekFault() != null;
   }
 
   void await(Engine engine, Patience patience) {

@@ -20,7 +20,6 @@ import java.util.Optional;
 /** The calls of lock epochs: the waiting between the steps that {@link Epochs} allows. */
 final class PassiveCalls {
   private static final Epoch NO_EPOCH = () -> {};
-  private static final Assertion[] NO_ASSERTIONS = {};
   private static final int ACCEPTED = Checks.bits(Assertion.NO_CHECK);
 
   private final WindowState window;
@@ -49,7 +48,7 @@ final class PassiveCalls {
     if (access != null && quick.lock(access, type == LockType.EXCLUSIVE)) {
       return new LockEpoch(access, access.lockCount());
     }
-    return lock(type, rank, NO_ASSERTIONS);
+    return lock(type, rank, Checks.NO_ASSERTIONS);
   }
 
   Epoch lock(LockType type, int rank, Assertion[] assertions) {

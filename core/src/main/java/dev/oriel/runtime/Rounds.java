@@ -48,7 +48,7 @@ final class Rounds implements Trees.Exchange {
   private final Mailbox mailbox;
   private final IntFunction<@Nullable Fault> absence;
   private final IntFunction<@Nullable Access> accesses;
-  private final LongPredicate knockOrTrouble = _ -> hasKnockOrTrouble();
+  private final LongPredicate stepOrTrouble = _ -> hasStepOrTrouble();
   private final Supplier<String> missingInBarrier = () -> missing(barrierSource());
 
   private long sequence;
@@ -110,10 +110,11 @@ final class Rounds implements Trees.Exchange {
         if (!midStep) {
           beginStep((team.rank() + barrierDistance) % team.size(), from);
         }
+        patience.await(stepOrTrouble, 0, team.worldRank(from), missingInBarrier);
         if (barrierReceive != null) {
           finishReceive(from, barrierReceive, 0);
         } else if (barrierKnocks != null) {
-          awaitKnock(from, barrierKnocks);
+          takeKnock(from, barrierKnocks);
         }
         midStep = false;
         barrierDistance *= 2;
@@ -144,17 +145,16 @@ final class Rounds implements Trees.Exchange {
     midStep = true;
   }
 
-  private void awaitKnock(int from, Knocks knocks) {
-    int worldRank = team.worldRank(from);
-    patience.await(knockOrTrouble, 0, worldRank, missingInBarrier);
+  private void takeKnock(int from, Knocks knocks) {
     if (!knocks.take(Knocks.Kind.BARRIER)) {
-      await(worldRank, () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
+      await(team.worldRank(from), () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
       knocks.take(Knocks.Kind.BARRIER);
     }
   }
 
-  private boolean hasKnockOrTrouble() {
-    return (barrierKnocks != null && barrierKnocks.has(Knocks.Kind.BARRIER))
+  private boolean hasStepOrTrouble() {
+    return (barrierReceive != null && barrierReceive.isDone())
+        || (barrierKnocks != null && barrierKnocks.has(Knocks.Kind.BARRIER))
         || abandonment() != null
         || absence.apply(barrierSource()) != null
         || engine.membership.crashIn(team, 0) != null;
@@ -208,6 +208,7 @@ final class Rounds implements Trees.Exchange {
     engine.resume(waitedNanos);
     Receive receive = startReceive(rank, buffer);
     try {
+      engine.links.flush();
       finishReceive(rank, receive, buffer.byteSize());
     } finally {
       engine.mail.cancel(mailbox, receive);
@@ -226,7 +227,9 @@ final class Rounds implements Trees.Exchange {
   }
 
   private void finishReceive(int rank, Receive receive, long bytes) {
-    await(team.worldRank(rank), receive::isDone, () -> receive.envelope() != null);
+    if (!receive.isDone()) {
+      await(team.worldRank(rank), receive::isDone, () -> receive.envelope() != null);
+    }
     Envelope envelope = receive.envelope();
     if (envelope == null || envelope.tag() != tag()) {
       throw new RmaException(

@@ -172,6 +172,11 @@ abstract class WindowCalls
   }
 
   @Override
+  public final void fence() {
+    fence(Checks.NO_ASSERTIONS);
+  }
+
+  @Override
   public final void fence(Assertion... assertions) {
     try {
       active.fence(assertions);
@@ -181,12 +186,22 @@ abstract class WindowCalls
   }
 
   @Override
+  public final void post(Group origins) {
+    post(origins, Checks.NO_ASSERTIONS);
+  }
+
+  @Override
   public final void post(Group origins, Assertion... assertions) {
     try {
       active.post(origins, assertions);
     } catch (RuntimeException e) {
       throw failure("post", e);
     }
+  }
+
+  @Override
+  public final Epoch start(Group targets) {
+    return start(targets, Checks.NO_ASSERTIONS);
   }
 
   @Override

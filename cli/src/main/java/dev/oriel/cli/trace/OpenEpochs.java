@@ -81,8 +81,9 @@ final class OpenEpochs {
       case "start" -> open(window, "start", "complete", event, handle);
       case "post" -> open(window, "post", "await", event, null);
       case "fence" -> {
-        if (!(call.arguments().getFirst() instanceof Assertion[] assertions
-            && Arrays.asList(assertions).contains(Assertion.NO_SUCCEED))) {
+        if (call.arguments().isEmpty()
+            || !(call.arguments().getFirst() instanceof Assertion[] assertions
+                && Arrays.asList(assertions).contains(Assertion.NO_SUCCEED))) {
           open(window, "fence", "fence", event, null);
         }
       }

@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  * an exception and not a crash.
  */
 final class WindowMemory {
-
   static final int PAGE = 4096;
+
+  private static final long FIRST_NAP_NANOS = 1_000_000;
+  private static final long LAST_NAP_NANOS = 30_000_000_000L;
 
   private final Engine engine;
   private final Team team;
@@ -128,12 +130,30 @@ final class WindowMemory {
 
   void release() {
     endOffer();
+    if (!tryClose()) {
+      engine.platform.startVirtual("oriel-release", this::closeWhenUnused);
+    }
+  }
+
+  /** Fails while a thread is in native code with some of the memory, to copy it or for I/O. */
+  private boolean tryClose() {
     try {
-      if (arena != null) {
+      if (arena != null && arena.scope().isAlive()) {
         arena.close();
       }
-    } catch (IllegalStateException e) {
-      Log.warn("a freed window's memory stays allocated, because some I/O is still using it", e);
+      return true;
+    } catch (IllegalStateException _) {
+      return false;
+    }
+  }
+
+  private void closeWhenUnused() {
+    for (long nap = FIRST_NAP_NANOS; !tryClose(); nap *= 2) {
+      if (nap > LAST_NAP_NANOS) {
+        Log.warn("a freed window's memory stays allocated, because some I/O is still using it");
+        return;
+      }
+      engine.platform.park(nap);
     }
   }
 

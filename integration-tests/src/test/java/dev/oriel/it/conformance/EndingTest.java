@@ -17,6 +17,7 @@ import static dev.oriel.it.conformance.Fixtures.onRank;
 import static dev.oriel.it.conformance.Fixtures.refused;
 import static dev.oriel.it.conformance.Fixtures.setLong;
 import static dev.oriel.it.conformance.Fixtures.tell;
+import static dev.oriel.it.conformance.Fixtures.until;
 import static dev.oriel.it.conformance.Fixtures.zeros;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,9 +31,11 @@ import dev.oriel.Op;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -344,6 +347,31 @@ class EndingTest {
                 }
               });
           window.free();
+        });
+  }
+
+  @OnEveryFabric
+  void memoryThatIsInNativeCodeAtTheEndIsFreedAfterwards(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(8);
+          MemorySegment memory = window.memory();
+          Pipe pipe = Pipe.open();
+          try (var _ = pipe.source()) {
+            var read = new FutureTask<>(() -> pipe.source().read(memory.asByteBuffer()));
+            Thread reader = Thread.ofPlatform().daemon().start(read);
+            try (var _ = pipe.sink()) {
+              until(
+                  () ->
+                      Stream.of(reader.getStackTrace())
+                          .anyMatch(top -> top.getMethodName().equals("read0")));
+              window.free();
+              assertThat(memory.scope().isAlive()).isTrue();
+            }
+            assertThat(read.get()).isEqualTo(-1);
+          }
+          until(() -> !memory.scope().isAlive());
         });
   }
 }

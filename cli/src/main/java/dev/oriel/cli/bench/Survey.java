@@ -77,7 +77,10 @@ final class Survey {
       }
       double seconds = bench.measure(scenario, Scenario.values().length - 1);
       long[] ends = new long[Math.clamp((long) (0.5 / seconds), 100, 1_000_000)];
-      bench.timeEachStep(scenario, ends);
+      // Timing each step is new to the JIT too.
+      for (int pass = 0; pass < 3; pass++) {
+        bench.timeEachStep(scenario, ends);
+      }
       long before = threads.getTotalThreadAllocatedBytes();
       bench.timeEachStep(scenario, ends);
       long allocated = world.allReduce(threads.getTotalThreadAllocatedBytes() - before, Op.SUM);

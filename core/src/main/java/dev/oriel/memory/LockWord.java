@@ -68,6 +68,11 @@ public final class LockWord {
     return (get() & WAITERS) != 0;
   }
 
+  /** Returns whether it admits no local rank, whoever holds it. */
+  public boolean isBarred() {
+    return (get() & (POISONED | GUARDED)) != 0;
+  }
+
   public void setPoisoned(boolean poisoned) {
     set(POISONED, poisoned);
   }

@@ -268,6 +268,13 @@ public final class Access {
     return true;
   }
 
+  /**
+   * Returns whether the word may come to admit this request, which otherwise only the queue can.
+   */
+  public boolean mayGetWord(Signal mode) {
+    return word != null && hasSlot() && mode != Signal.LOCK_RECOVERY && !word.isBarred();
+  }
+
   /** Returns whether the word could come free before a queue does: if nobody waits in that. */
   public boolean mayRetryWord() {
     return part != null && !part.lockWord().hasWaiters();
@@ -349,6 +356,7 @@ public final class Access {
   /** Makes every wait end and every later call throw. */
   public void fail(Fault fault) {
     if (!completion.isDead()) {
+      pipeline.beforeEpochEnd();
       pipeline.fail(fault);
       setState(state);
     }

@@ -113,7 +113,8 @@ final class Acquirer {
     boolean held = false;
     try {
       held =
-          (access.hasSlot() && (retryWord(access, mode) || outwait(access, mode, timeoutNanos)))
+          (access.mayGetWord(mode)
+                  && (retryWord(access, mode) || outwait(access, mode, timeoutNanos)))
               || queue(access, mode, timeoutNanos);
       return held;
     } finally {
@@ -150,7 +151,7 @@ final class Acquirer {
             OUTWAIT_NANOS, timeoutNanos == UNTIMED ? patience.left() : timeoutNanos - waitedBefore);
     long start = engine.platform.nanoTime();
     long spent = 0;
-    for (int i = 0; i < YIELDS && spent < nanos && access.hasSlot(); i++) {
+    for (int i = 0; i < YIELDS && spent < nanos && access.mayGetWord(mode); i++) {
       // If the part is this rank's, its queue moves only as the links are read.
       engine.links.poll(null);
       engine.unlock();

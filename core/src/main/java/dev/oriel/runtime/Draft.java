@@ -44,7 +44,9 @@ final class Draft {
   private long streak;
   private long neededStreak = FIRST_STREAK;
 
+  @SuppressWarnings("UnusedVariable") // Read through its handle.
   private int limit;
+
   private int written;
   private int collected;
 

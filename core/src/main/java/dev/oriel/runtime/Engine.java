@@ -85,16 +85,21 @@ final class Engine {
             platform::nanoTime);
   }
 
-  /** Takes the lock for a call that has not waited yet. */
+  /** Takes the lock for a call that has not waited yet, and issues what came before that call. */
   void lock() {
     resume(0);
+    try {
+      draft.collect();
+    } catch (RuntimeException | Error e) {
+      unlock();
+      throw e;
+    }
   }
 
   /** Takes the lock again for a call that has waited so long, as {@link #suspend} said. */
   void resume(long waitedNanos) {
     lock.lock();
     waits.waitedNanos = waitedNanos;
-    draft.collect();
   }
 
   /** Releases the lock in the middle of a call, and returns how long that has waited. */
@@ -158,9 +163,9 @@ final class Engine {
     links.flush();
     if (!links.pollAll() && waits.isCrowded()) {
       // The caller is probably in a loop, on a core that the rank it waits for needs.
-      unlock();
+      long waited = suspend();
       platform.giveWay();
-      lock();
+      resume(waited);
     }
   }
 

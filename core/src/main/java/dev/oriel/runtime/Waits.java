@@ -132,8 +132,11 @@ final class Waits {
   void agentServed() {
     if (!parked.isEmpty() && !crowded && pollers == 0) {
       long now = platform.nanoTime();
-      if (now - lastServed < TRAFFIC_GAP_NANOS) {
-        parked.stream().filter(idle -> idle != watcher).findFirst().ifPresent(this::wake);
+      if (now - lastServed < TRAFFIC_GAP_NANOS && now - pollAgainAt >= 0) {
+        int first = parked.getFirst() == watcher ? 1 : 0;
+        if (first < parked.size()) {
+          wake(parked.get(first));
+        }
       }
       lastServed = now;
     }

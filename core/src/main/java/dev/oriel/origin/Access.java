@@ -4,34 +4,14 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Knocks;
 import dev.oriel.memory.LockWord;
-import dev.oriel.memory.Part;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** This rank's way to one target's part of one window, and the lock that it holds there. */
-public final class Access {
-  /**
-   * Where a target's part is.
-   *
-   * @param size its bytes, or {@link #DYNAMIC}
-   * @param part its memory, if this process maps it; operations then bypass the pipeline
-   * @param slot this rank's bit in the lock word, if it maps the part
-   */
-  public record Destination(
-      int worldRank,
-      int context,
-      long size,
-      int unit,
-      @Nullable Part part,
-      int slot,
-      Knocks knocks) {}
-
-  public static final long DYNAMIC = -1;
-
+/** This rank's epoch on one target's part of one window, and the lock that it holds there. */
+public final class Access extends Reach {
   /** Outside any epoch. */
   static final int CLOSED = 0;
 
@@ -59,21 +39,6 @@ public final class Access {
   }
 
   private final Origin origin;
-  private final int rank;
-  private final int worldRank;
-  private final long size;
-  private final int unit;
-  private final long maxDisplacement;
-  private final @Nullable Part part;
-  private final MemorySegment data;
-
-  /**
-   * One more than the last displacement of a whole word, for the way that reaches the part. The
-   * other is 0.
-   */
-  private final long wordLimit;
-
-  private final long remoteWordLimit;
 
   /** The part's lock word, if this rank has a slot in it. */
   private final @Nullable LockWord word;
@@ -108,43 +73,13 @@ public final class Access {
   private long locks;
 
   Access(Origin origin, int rank, Destination destination) {
+    super(rank, destination);
     this.origin = origin;
-    this.rank = rank;
-    worldRank = destination.worldRank();
-    size = destination.size();
-    unit = destination.unit();
-    maxDisplacement = Long.MAX_VALUE / unit;
-    part = destination.part();
-    data = part == null ? MemorySegment.NULL : part.data();
-    long words = size < Long.BYTES ? 0 : (size - Long.BYTES) / unit + 1;
-    wordLimit = part == null ? 0 : words;
-    remoteWordLimit = part == null ? words : 0;
     slot = destination.slot();
     knocks = destination.knocks();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
-    pipeline = new Pipeline(origin, worldRank, destination.context(), this::lockAnswered);
+    pipeline = new Pipeline(origin, worldRank(), destination.context(), this::lockAnswered);
     completion = pipeline.completion;
-  }
-
-  public int rank() {
-    return rank;
-  }
-
-  public int worldRank() {
-    return worldRank;
-  }
-
-  public @Nullable Part part() {
-    return part;
-  }
-
-  /** Returns the part's memory if this process maps it, and otherwise no bytes. */
-  public MemorySegment data() {
-    return data;
-  }
-
-  public int unit() {
-    return unit;
   }
 
   public Knocks knocks() {
@@ -171,30 +106,12 @@ public final class Access {
 
   /** Returns whether an operation on a 64-bit word may go ahead in place. Needs no lock. */
   public boolean admitsWord(long displacement) {
-    return gate >= ACTIVE && Long.compareUnsigned(displacement, wordLimit) < 0;
+    return gate >= ACTIVE && hasMappedWord(displacement);
   }
 
   /** Returns whether an operation on a 64-bit word may go ahead through the pipeline. */
   public boolean admitsRemoteWord(long displacement) {
-    return gate >= ACTIVE && Long.compareUnsigned(displacement, remoteWordLimit) < 0;
-  }
-
-  /** Returns an operation's offset, once sure that its bytes are in range (C14). Needs no lock. */
-  public long offset(long displacement, long low, long high) {
-    long offset = displacement * unit;
-    if ((displacement > maxDisplacement || high > size - offset || offset + low < 0)
-        && size != DYNAMIC) {
-      throw outOfRange(displacement, low, high);
-    }
-    return offset;
-  }
-
-  private RmaException outOfRange(long displacement, long low, long high) {
-    String bytes = low == 0 ? high + " bytes at" : "bytes %d up to %d from".formatted(low, high);
-    return new RmaException(
-        ErrorClass.RMA_RANGE,
-        "%s displacement %d%s do not fit rank %d's part of %d bytes"
-            .formatted(bytes, displacement, unit == 1 ? "" : " (unit " + unit + ")", rank, size));
+    return gate >= ACTIVE && hasRemoteWord(displacement);
   }
 
   /** Returns whether this rank can take the lock without a message. */
@@ -301,7 +218,7 @@ public final class Access {
 
   public void markRepaired() {
     if (hold != BY_MESSAGE || !recovering) {
-      throw new RmaException(ErrorClass.RMA_SYNC, "rank " + rank + " is not locked for recovery");
+      throw new RmaException(ErrorClass.RMA_SYNC, "rank " + rank() + " is not locked for recovery");
     }
     unlock = Signal.UNLOCK_REPAIRED;
   }

@@ -9,6 +9,7 @@ import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Accesses;
 import dev.oriel.origin.Epochs;
+import dev.oriel.origin.Reach;
 import dev.oriel.target.Exposure;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
@@ -88,11 +89,11 @@ final class WindowState {
     }
   }
 
-  private Access.Destination destination(int rank) {
+  private Reach.Destination destination(int rank) {
     // Attached memory is reached by message even from its owner, so that one table guards it.
     Part part = isDynamic() ? null : memory.part(rank);
-    long bytes = isDynamic() ? Access.DYNAMIC : byteSize(rank);
-    return new Access.Destination(
+    long bytes = isDynamic() ? Reach.DYNAMIC : byteSize(rank);
+    return new Reach.Destination(
         team.worldRank(rank),
         team.context(rank),
         bytes,

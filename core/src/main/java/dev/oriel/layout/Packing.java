@@ -1,8 +1,5 @@
 package dev.oriel.layout;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +33,8 @@ public final class Packing implements Layout.Runs {
       MemorySegment.copy(from, base + layout.low() + position, to, toOffset, length);
     } else if (layout instanceof Layout.Repeat r && isWholeRuns(r, position, length)) {
       long each = r.item.size();
-      copy(from, runAt(r, base, position), r.stride, to, toOffset, each, each, length / each);
+      Strides.copy(
+          from, runAt(r, base, position), r.stride, to, toOffset, each, each, length / each);
     } else {
       layout.walk(base, position, position + length, new Packing(from, to, toOffset, true));
     }
@@ -60,7 +58,8 @@ public final class Packing implements Layout.Runs {
       MemorySegment.copy(from, fromOffset, to, base + layout.low() + position, length);
     } else if (layout instanceof Layout.Repeat r && isWholeRuns(r, position, length)) {
       long each = r.item.size();
-      copy(from, fromOffset, each, to, runAt(r, base, position), r.stride, each, length / each);
+      Strides.copy(
+          from, fromOffset, each, to, runAt(r, base, position), r.stride, each, length / each);
     } else {
       layout.walk(base, position, position + length, new Packing(to, from, fromOffset, false));
     }
@@ -102,39 +101,10 @@ public final class Packing implements Layout.Runs {
   @Override
   public void accept(long offset, long length, long stride, long count) {
     if (packs) {
-      copy(scattered, offset, stride, packed, packedOffset, length, length, count);
+      Strides.copy(scattered, offset, stride, packed, packedOffset, length, length, count);
     } else {
-      copy(packed, packedOffset, length, scattered, offset, stride, length, count);
+      Strides.copy(packed, packedOffset, length, scattered, offset, stride, length, count);
     }
     packedOffset += length * count;
-  }
-
-  private static void copy(
-      MemorySegment from,
-      long at,
-      long fromStride,
-      MemorySegment to,
-      long into,
-      long toStride,
-      long length,
-      long count) {
-    if (length == Long.BYTES && from.isNative() && to.isNative()) {
-      // A loop of its own, so that the JIT sees one kind of segment here whatever else runs.
-      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
-        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
-      }
-    } else if (length == Long.BYTES) {
-      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
-        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
-      }
-    } else if (length == Integer.BYTES) {
-      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
-        to.set(JAVA_INT_UNALIGNED, into, from.get(JAVA_INT_UNALIGNED, at));
-      }
-    } else {
-      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
-        MemorySegment.copy(from, at, to, into, length);
-      }
-    }
   }
 }

@@ -36,6 +36,10 @@ public final class Inbox {
 
   private ByteBuffer buffer = ByteBuffer.allocateDirect(FIRST_CAPACITY);
   private MemorySegment memory = MemorySegment.ofBuffer(buffer);
+
+  /** For the headers. The JIT compiles an access to a segment many times slower than to this. */
+  private ByteBuffer words = buffer.duplicate().order(Frame.WORD.order());
+
   private int maxBodyBytes;
   private int start;
   private int end;
@@ -98,7 +102,7 @@ public final class Inbox {
     int needed = Frame.HEADER_BYTES;
     boolean large = false;
     while (end - start >= Frame.HEADER_BYTES) {
-      long head = bytes.get(Frame.WORD, start);
+      long head = words.getLong(start);
       int body = Frame.bodyBytes(head);
       if (body > maxBodyBytes) {
         throw new ProtocolViolation("a frame of " + body + " bytes exceeds " + maxBodyBytes);
@@ -109,7 +113,7 @@ public final class Inbox {
         needed += body;
         break;
       }
-      if (!handler.onFrame(head, bytes.get(Frame.WORD, start + Long.BYTES), bytes, at)) {
+      if (!handler.onFrame(head, words.getLong(start + Long.BYTES), bytes, at)) {
         stalled = true;
         return;
       }
@@ -170,7 +174,7 @@ public final class Inbox {
     }
     if (read < 0) {
       landing = false;
-      expect(Frame.HEADER_BYTES + Frame.length(memory.get(Frame.WORD, start)), true);
+      expect(Frame.HEADER_BYTES + Frame.length(words.getLong(start)), true);
     } else if (read > 0) {
       advance(handler, read);
     }
@@ -178,16 +182,15 @@ public final class Inbox {
   }
 
   private @Nullable MemorySegment destination(Handler handler) {
-    return handler.landing(
-        memory.get(Frame.WORD, start), memory.get(Frame.WORD, start + Long.BYTES));
+    return handler.landing(words.getLong(start), words.getLong(start + Long.BYTES));
   }
 
   private void advance(Handler handler, int bytes) {
-    long head = memory.get(Frame.WORD, start);
-    long offset = memory.get(Frame.WORD, start + Long.BYTES);
+    long head = words.getLong(start);
+    long offset = words.getLong(start + Long.BYTES);
     int left = Frame.length(head) - bytes;
-    memory.set(Frame.WORD, start, Frame.withLength(head, left));
-    memory.set(Frame.WORD, start + Long.BYTES, offset + bytes);
+    words.putLong(start, Frame.withLength(head, left));
+    words.putLong(start + Long.BYTES, offset + bytes);
     if (left == 0) {
       landing = false;
       start = end = 0;
@@ -202,5 +205,6 @@ public final class Inbox {
     MemorySegment.copy(memory, 0, view, 0, end);
     buffer = larger;
     memory = view;
+    words = larger.duplicate().order(Frame.WORD.order());
   }
 }

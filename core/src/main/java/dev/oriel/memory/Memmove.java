@@ -7,41 +7,31 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The C library's copy, which has instructions that the JDK's lacks: they write a cache line
  * without reading it first. It needs native access.
  */
-public final class Memmove {
-  private static final Set<MemorySegment.Scope> FIXED_FILES =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-
+final class Memmove {
   private static final AtomicBoolean ASKED = new AtomicBoolean();
   private static final AtomicBoolean LINKED = new AtomicBoolean();
 
-  /** Loading this takes a tenth of a second. */
+  /**
+   * Loading this takes a tenth of a second. C ignores the last two arguments: they have the JDK
+   * keep both segments open during the call, with no slices to allocate.
+   */
   private static final class Symbol {
     @SuppressWarnings("restricted")
     static final MethodHandle MEMMOVE =
         Linker.nativeLinker()
             .downcallHandle(
                 Linker.nativeLinker().defaultLookup().findOrThrow("memmove"),
-                FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG));
+                FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS, ADDRESS));
   }
 
   private Memmove() {}
-
-  /**
-   * Learns that no file mapped in this scope can shrink. Any other might, and where the JDK's copy
-   * then throws, C's would end the process.
-   */
-  public static void trust(MemorySegment.Scope scope) {
-    FIXED_FILES.add(scope);
-  }
 
   /** Starts linking, unless that has been asked before. Nobody waits for it. */
   static void linkSoon() {
@@ -56,7 +46,7 @@ public final class Memmove {
 
   static void link() {
     try {
-      copy(MemorySegment.NULL, MemorySegment.NULL);
+      copy(MemorySegment.NULL, 0, MemorySegment.NULL, 0, 0);
       LINKED.set(true);
     } catch (LinkageError _) {
       // This system has no such function, or no linker.
@@ -67,14 +57,17 @@ public final class Memmove {
     return LINKED.get() && isSafe(from) && isSafe(to) && !to.isReadOnly();
   }
 
+  /** Where the JDK's copy throws, because a file has shrunk, C's would end the process. */
   private static boolean isSafe(MemorySegment memory) {
-    return memory.isNative() && (!memory.isMapped() || FIXED_FILES.contains(memory.scope()));
+    return memory.isNative() && !Mappings.mayShrink(memory);
   }
 
-  /** Copies between two segments of one size that it {@link #takes}. */
-  static void copy(MemorySegment from, MemorySegment to) {
+  /** Copies between two segments that it {@link #takes}. */
+  static void copy(MemorySegment from, long at, MemorySegment to, long into, long length) {
+    Objects.checkFromIndexSize(at, length, from.byteSize());
+    Objects.checkFromIndexSize(into, length, to.byteSize());
     try {
-      Symbol.MEMMOVE.invokeExact(to, from, Math.min(from.byteSize(), to.byteSize()));
+      Symbol.MEMMOVE.invokeExact(to.address() + into, from.address() + at, length, to, from);
     } catch (RuntimeException | Error e) {
       throw e;
     } catch (Throwable e) {

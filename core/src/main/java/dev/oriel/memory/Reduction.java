@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies an op to many elements, of any layout and alignment. The caller provides exclusion. */
 public final class Reduction {
+  /** {@link Sums} work on buffers, which cannot be as large as segments. */
+  static final int MAX_SUM_BYTES = 8 << 20;
+
   private Reduction() {}
 
   /**
@@ -58,8 +61,7 @@ public final class Reduction {
 
   /**
    * Returns whether these are runs of 64-bit numbers in native memory, to be summed where they lie.
-   * One addition for each eight bytes already outruns main memory, so here the copies to scratch
-   * would cost more than vectors gain.
+   * These commonest of accumulates have loops of their own, which spare the copies to scratch.
    */
   public static boolean sumsInPlace(
       Element element, Op op, Span target, @Nullable Span source, @Nullable Span result) {
@@ -74,10 +76,11 @@ public final class Reduction {
 
   private static void sum(
       Element element, Span.InSegment a, Span.InSegment b, long position, long length) {
-    if (element.family() == Family.SIGNED || element.family() == Family.UNSIGNED) {
-      Bulk.addLongs(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
-    } else {
-      Bulk.addDoubles(b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), length);
+    boolean whole = element.family() == Family.SIGNED || element.family() == Family.UNSIGNED;
+    Loop sum = whole ? Sums::longs : Sums::doubles;
+    for (long end = position + length; position < end; position += MAX_SUM_BYTES) {
+      long piece = Math.min(MAX_SUM_BYTES, end - position);
+      Bulk.run(sum, b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), piece);
     }
   }
 

@@ -18,11 +18,8 @@ final class InPlace {
   /** Time enough for the owner to free the locks of a process that has exited. */
   private static final long RECLAIM_NANOS = 2_000_000_000L;
 
-  /**
-   * A sum in place takes about as long for this as other ops do for their 64 KiB, and in chunks of
-   * that size it loses a tenth of its speed to fresh starts.
-   */
-  private static final int SUM_CHUNK_BYTES = 512 << 10;
+  /** A sum in place does this much in about the time that other ops take for their 64 KiB. */
+  private static final int SUM_CHUNK_BYTES = 1 << 20;
 
   private final WindowState window;
   private final Engine engine;

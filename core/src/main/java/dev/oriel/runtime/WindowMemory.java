@@ -2,7 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.memory.Memmove;
+import dev.oriel.memory.Mappings;
 import dev.oriel.memory.Part;
 import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
@@ -179,7 +179,7 @@ final class WindowMemory {
   private Arena arena() {
     if (arena == null) {
       arena = Arena.ofShared();
-      Memmove.trust(arena.scope());
+      Mappings.trust(arena.scope());
     }
     return arena;
   }

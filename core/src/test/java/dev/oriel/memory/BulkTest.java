@@ -5,14 +5,18 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Layout;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The interleaved loops leave just what a plain one would, and nothing outside their range. */
+/** The tuned loops leave just what a plain one would, and nothing outside their range. */
 class BulkTest {
   private static final int BYTES = 2 << 20;
 
@@ -43,7 +47,7 @@ class BulkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 4, 5, 1027})
+  @ValueSource(ints = {0, 3, 4, 5, 1027, 100_003})
   void sumsCoverEveryElementOnce(int count) {
     MemorySegment operands = noise(false);
     MemorySegment expected = Arena.ofAuto().allocate(BYTES);
@@ -55,9 +59,24 @@ class BulkTest {
       expected.set(JAVA_DOUBLE_UNALIGNED, doubles + i, 2.0 * (double) i + 0.5);
     }
     for (int twice = 0; twice < 2; twice++) {
-      Bulk.addLongs(operands, 5, actual, 9, 8L * count);
-      Bulk.addDoubles(operands, 5, actual, doubles, 8L * count);
+      Bulk.run(Sums::longs, operands, 5, actual, 9, 8L * count);
+      Bulk.run(Sums::doubles, operands, 5, actual, doubles, 8L * count);
     }
     assertThat(actual.mismatch(expected)).isEqualTo(-1);
+  }
+
+  @Test
+  void aSumLongerThanOneViewIsWhole() {
+    long bytes = 2L * Reduction.MAX_SUM_BYTES + 24;
+    Layout all = Layout.block(bytes);
+    MemorySegment operands = Arena.ofAuto().allocate(bytes, 8);
+    MemorySegment total = Arena.ofAuto().allocate(bytes + 8, 8);
+    for (long i = 0; i < bytes; i += 8) {
+      operands.set(JAVA_LONG_UNALIGNED, i, i + 1);
+    }
+    Reduction.apply(
+        Element.LONG, Op.SUM, Span.of(total, 0, all), Span.of(operands, 0, all), null, 0, bytes);
+    assertThat(total.asSlice(0, bytes).mismatch(operands)).isEqualTo(-1);
+    assertThat(total.get(JAVA_LONG_UNALIGNED, bytes)).isZero();
   }
 }

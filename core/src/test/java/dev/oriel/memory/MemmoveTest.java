@@ -40,9 +40,9 @@ class MemmoveTest {
       MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, 128, arena).asSlice(64);
       assertThat(Memmove.takes(mapped, plain)).isFalse();
       assertThat(Memmove.takes(plain, mapped)).isFalse();
-      Memmove.trust(arena.scope());
+      Mappings.trust(arena.scope());
       assertThat(Memmove.takes(plain, mapped)).isTrue();
-      Memmove.copy(plain, mapped);
+      Memmove.copy(plain, 0, mapped, 0, 64);
       assertThat(mapped.mismatch(plain)).isEqualTo(-1);
     }
   }
@@ -52,10 +52,11 @@ class MemmoveTest {
     MemorySegment confined;
     try (Arena arena = Arena.ofConfined()) {
       confined = arena.allocate(64);
-      assertThatThrownBy(CompletableFuture.runAsync(() -> Memmove.copy(plain, confined))::join)
+      assertThatThrownBy(
+              CompletableFuture.runAsync(() -> Memmove.copy(plain, 0, confined, 0, 64))::join)
           .hasCauseInstanceOf(WrongThreadException.class);
     }
-    assertThatThrownBy(() -> Memmove.copy(confined, plain))
+    assertThatThrownBy(() -> Memmove.copy(confined, 0, plain, 0, 64))
         .isInstanceOf(IllegalStateException.class);
   }
 }

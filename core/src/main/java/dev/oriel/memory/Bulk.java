@@ -8,9 +8,7 @@ public final class Bulk {
   private static final long MUCH_BYTES = 512 << 10;
 
   private static final Helper HELPER =
-      new Helper(
-          Runtime.getRuntime().availableProcessors() > 1
-              && !"false".equalsIgnoreCase(System.getProperty("oriel.helper")));
+      new Helper(!"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.maySpare());
 
   /**
    * The JDK's copy against {@link Memmove}. Which is faster depends on the processor, and on which

@@ -62,7 +62,12 @@ final class Helper {
 
   /** Runs a loop over two ranges that do not overlap, with help if that is to be had. */
   void run(Loop loop, MemorySegment from, long at, MemorySegment to, long into, long length) {
-    if (!enabled || !reaches(from) || !reaches(to) || !inUse.compareAndSet(false, true)) {
+    // A virtual thread that waited for the helper might lose its carrier, with locks in its hands.
+    if (!enabled
+        || Thread.currentThread().isVirtual()
+        || !reaches(from)
+        || !reaches(to)
+        || !inUse.compareAndSet(false, true)) {
       loop.run(from, at, to, into, length);
       return;
     }

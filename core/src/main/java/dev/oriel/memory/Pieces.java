@@ -96,10 +96,14 @@ final class Pieces {
   private void awaitHelper(int taken) {
     long start = System.nanoTime();
     while (helped.get() < taken) {
-      if (System.nanoTime() - start < SPIN_NANOS) {
-        Thread.onSpinWait();
-      } else {
-        LockSupport.parkNanos(NAP_NANOS);
+      try {
+        if (System.nanoTime() - start < SPIN_NANOS) {
+          Thread.onSpinWait();
+        } else {
+          LockSupport.parkNanos(NAP_NANOS);
+        }
+      } catch (StackOverflowError _) {
+        // To leave now would let the helper write after the call is over.
       }
     }
   }

@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,6 +37,15 @@ class HelperTest {
   @Test
   void aHelperThatIsOffSharesNothing() {
     assertThat(pieces(new Helper(false), plain, plain)).containsExactly(BYTES);
+  }
+
+  @Test
+  void aVirtualThreadWorksAlone() {
+    assertThat(
+            CompletableFuture.supplyAsync(
+                    () -> pieces(helper, plain, plain), Thread::startVirtualThread)
+                .join())
+        .containsExactly(BYTES);
   }
 
   @Test

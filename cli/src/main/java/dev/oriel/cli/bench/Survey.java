@@ -25,6 +25,9 @@ final class Survey {
   /** A round is quiet if all the JITs together were busy for less than this. */
   private static final long QUIET_MILLIS = 100;
 
+  /** The same for single steps, whose tails show even a little compiling. */
+  private static final long QUIET_STEP_MILLIS = 3;
+
   private static final int QUIET_ROUNDS = 3;
   private static final int MAX_ROUNDS = 120;
 
@@ -78,9 +81,7 @@ final class Survey {
       double seconds = bench.measure(scenario, Scenario.values().length - 1);
       long[] ends = new long[Math.clamp((long) (0.5 / seconds), 100, 1_000_000)];
       // Timing each step is new to the JIT too.
-      for (int pass = 0; pass < 3; pass++) {
-        bench.timeEachStep(scenario, ends);
-      }
+      untilQuiet(() -> bench.timeEachStep(scenario, ends), QUIET_STEP_MILLIS);
       long before = threads.getTotalThreadAllocatedBytes();
       bench.timeEachStep(scenario, ends);
       long allocated = world.allReduce(threads.getTotalThreadAllocatedBytes() - before, Op.SUM);
@@ -154,41 +155,46 @@ final class Survey {
     return 256;
   }
 
-  /**
-   * All ranks lock rank 0, read, add one, write, unlock. Each JVM compiles for itself on the cores
-   * that they share, so the rounds go on until that has nearly stopped.
-   */
+  /** All ranks lock rank 0, read, add one, write, unlock. */
   private void contended() {
-    var jit = ManagementFactory.getCompilationMXBean();
     Window window = world.allocateWindow(Long.BYTES);
-    long total = 0;
-    long compiled = 0;
-    long[] all = {};
-    int rounds = 0;
-    for (int quiet = 0; quiet < QUIET_ROUNDS && rounds < MAX_ROUNDS; rounds++) {
-      long mine = 0;
-      for (long start = System.nanoTime(); System.nanoTime() - start < ROUND_NANOS; mine++) {
-        try (Epoch _ = window.lock(LockType.EXCLUSIVE, 0)) {
-          window.putLong(0, 0, window.getLong(0, 0) + 1);
-        }
-      }
-      all = world.allGather(mine);
-      total += Arrays.stream(all).sum();
-      long before = compiled;
-      compiled = world.allReduce(jit.getTotalCompilationTime(), Op.SUM);
-      quiet = compiled - before < QUIET_MILLIS ? quiet + 1 : 0;
-    }
+    List<long[]> rounds = new ArrayList<>();
+    untilQuiet(() -> rounds.add(world.allGather(increments(window))), QUIET_MILLIS);
+    long total = rounds.stream().flatMapToLong(Arrays::stream).sum();
+    long[] all = rounds.getLast();
     print(
         world,
         "%2d ranks, epochs/s after %3d s: the owner %8d, the others %8d, the slowest %8d",
         all.length,
-        rounds,
+        rounds.size(),
         all[0],
         Arrays.stream(all).skip(1).sum(),
         Arrays.stream(all).min().orElseThrow());
     window.sync();
     check(world.rank() != 0 || window.memory().get(JAVA_LONG, 0) == total, "total");
     window.free();
+  }
+
+  private static long increments(Window window) {
+    long count = 0;
+    for (long start = System.nanoTime(); System.nanoTime() - start < ROUND_NANOS; count++) {
+      try (Epoch _ = window.lock(LockType.EXCLUSIVE, 0)) {
+        window.putLong(0, 0, window.getLong(0, 0) + 1);
+      }
+    }
+    return count;
+  }
+
+  /** Repeats a round on all ranks until their JITs have nearly stopped. */
+  private void untilQuiet(Runnable round, long quietMillis) {
+    var jit = ManagementFactory.getCompilationMXBean();
+    long compiled = 0;
+    for (int quiet = 0, rounds = 0; quiet < QUIET_ROUNDS && rounds < MAX_ROUNDS; rounds++) {
+      round.run();
+      long before = compiled;
+      compiled = world.allReduce(jit.getTotalCompilationTime(), Op.SUM);
+      quiet = compiled - before < quietMillis ? quiet + 1 : 0;
+    }
   }
 
   /** The busiest rank's processor time, while all sleep with a window open. */

@@ -36,6 +36,18 @@
 
   <build>
     <finalName>oriel-cli</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>jvm.options</include>
+        </includes>
+        <targetPath>dev/oriel/cli/launch</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

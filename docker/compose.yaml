@@ -1,7 +1,8 @@
 # Four ranks, one container each. From the repository's root, after ./oriel has built the jars:
 #   docker compose -f docker/compose.yaml up --build
 # To run your own program in place of the demo:
-#   APP_JAR=$PWD/solver.jar APP_COMMAND='java com.example.Solver' docker compose ...
+#   APP_JAR=$PWD/solver.jar APP_COMMAND='java @/opt/oriel/jvm.options com.example.Solver' \
+#     docker compose ...
 name: oriel
 
 x-settings: &settings

@@ -5,7 +5,8 @@
 #
 # Runs the demo, or else the command that follows, once for each task. From the repository's root:
 #   sbatch docker/oriel.sbatch
-#   sbatch --ntasks=64 docker/oriel.sbatch java -cp "$(./oriel classpath):solver.jar" com.example.Solver
+#   sbatch --ntasks=64 docker/oriel.sbatch java @jvm.options \
+#     -cp "$(./oriel classpath):solver.jar" com.example.Solver
 #
 # The ranks meet through a private file in ~/.oriel. If the nodes do not share that, add:
 #   export ORIEL_RENDEZVOUS=$(scontrol show hostnames | head -n 1):7400

@@ -25,6 +25,7 @@
         <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>jvm.options</include>
         <include>docs/**</include>
         <include>examples/*.java</include>
         <include>examples/README.md</include>

@@ -148,7 +148,7 @@ public final class Launcher {
     }
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("--enable-native-access=ALL-UNNAMED");
+    command.addAll(RankOptions.read());
     command.addAll(archiveOptions());
     for (String option : jvmOptions) {
       if (!option.startsWith("-") && !option.startsWith("@")) {

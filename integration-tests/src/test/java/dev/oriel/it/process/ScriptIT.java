@@ -56,7 +56,8 @@ class ScriptIT {
     Path checkout = temp.resolve("a checkout");
     Path sources = Files.createDirectories(checkout.resolve("cli/src/main"));
     Files.createDirectories(checkout.resolve("scripts"));
-    for (String file : List.of("oriel", "scripts/find-jdk", "pom.xml", "cli/pom.xml")) {
+    for (String file :
+        List.of("oriel", "jvm.options", "scripts/find-jdk", "pom.xml", "cli/pom.xml")) {
       Files.copy(
           Command.ROOT.resolve(file), checkout.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
     }

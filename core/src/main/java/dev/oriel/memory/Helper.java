@@ -26,8 +26,8 @@ final class Helper {
   /** A yield that takes longer has let in a thread that computes. */
   private static final long TURN_NANOS = 300_000;
 
-  private static final long SHORTEST_REST_NANOS = 500_000;
-  private static final long LONGEST_REST_NANOS = 128_000_000;
+  /** Short, since that thread is often a passing one, and to try again costs only a wake-up. */
+  private static final long REST_NANOS = 1_000_000;
 
   /** Stands for any thread but the caller, and is never started. */
   private static final Thread STRANGER = newThread(() -> {});
@@ -44,9 +44,6 @@ final class Helper {
 
   /** Belongs to the caller that has set {@link #inUse}. */
   private long lastEnd = restUntil;
-
-  /** Belongs to the thread. */
-  private long restNanos = SHORTEST_REST_NANOS;
 
   Helper(boolean enabled) {
     this.enabled = enabled;
@@ -109,14 +106,12 @@ final class Helper {
       for (long lastWork = now; now - lastWork < GAP_NANOS; ) {
         Thread.yield();
         if (System.nanoTime() - now > TURN_NANOS) {
-          restUntil = System.nanoTime() + restNanos;
-          restNanos = Math.min(2 * restNanos, LONGEST_REST_NANOS);
+          restUntil = System.nanoTime() + REST_NANOS;
           return;
         }
         boolean worked = pieces.help();
         now = System.nanoTime();
         if (worked) {
-          restNanos = Math.max(restNanos - restNanos / 256, SHORTEST_REST_NANOS);
           lastWork = now;
         }
       }

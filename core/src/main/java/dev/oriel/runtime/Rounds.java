@@ -147,7 +147,7 @@ final class Rounds implements Trees.Exchange {
 
   private void takeKnock(int from, Knocks knocks) {
     if (!knocks.take(Knocks.Kind.BARRIER)) {
-      await(team.worldRank(from), () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
+      await(from, () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
       knocks.take(Knocks.Kind.BARRIER);
     }
   }
@@ -185,7 +185,6 @@ final class Rounds implements Trees.Exchange {
 
   @Override
   public void send(int rank, MemorySegment data) {
-    int worldRank = team.worldRank(rank);
     engine.resume(waitedNanos);
     try {
       Send send = startSend(rank, data);
@@ -193,7 +192,7 @@ final class Rounds implements Trees.Exchange {
         engine.links.flush();
       } else {
         try {
-          await(worldRank, send::isDone, send::isAccepted);
+          await(rank, send::isDone, send::isAccepted);
         } finally {
           send.breakOff();
         }
@@ -228,7 +227,7 @@ final class Rounds implements Trees.Exchange {
 
   private void finishReceive(int rank, Receive receive, long bytes) {
     if (!receive.isDone()) {
-      await(team.worldRank(rank), receive::isDone, () -> receive.envelope() != null);
+      await(rank, receive::isDone, () -> receive.envelope() != null);
     }
     Envelope envelope = receive.envelope();
     if (envelope == null || envelope.tag() != tag()) {
@@ -245,26 +244,26 @@ final class Rounds implements Trees.Exchange {
   }
 
   /** Waits for a message to or from a rank, whose agent can finish it alone once it has matched. */
-  private void await(int worldRank, BooleanSupplier done, BooleanSupplier matched) {
+  private void await(int rank, BooleanSupplier done, BooleanSupplier matched) {
+    int worldRank = team.worldRank(rank);
     patience.await(
         _ ->
             done.getAsBoolean()
-                || obstacle(worldRank, matched) != null
+                || obstacle(rank, matched) != null
                 || engine.membership.crashIn(team, 0) != null,
         worldRank,
-        () -> missing(team.memberOf(worldRank)));
+        () -> missing(rank));
     if (done.getAsBoolean()) {
       return;
     }
     engine.await(
-        _ -> done.getAsBoolean() || obstacle(worldRank, matched) != null,
+        _ -> done.getAsBoolean() || obstacle(rank, matched) != null,
         0,
         worldRank,
         CRASH_GRACE_NANOS);
     if (!done.getAsBoolean()) {
       Fault crash = engine.membership.crashIn(team, 0);
-      throw Checks.given(
-              crash != null ? crash : obstacle(worldRank, matched), ErrorClass.OTHER, "cause")
+      throw Checks.given(crash != null ? crash : obstacle(rank, matched), ErrorClass.OTHER, "cause")
           .exception();
     }
   }
@@ -281,14 +280,14 @@ final class Rounds implements Trees.Exchange {
         + call;
   }
 
-  private @Nullable Fault obstacle(int worldRank, BooleanSupplier matched) {
+  private @Nullable Fault obstacle(int rank, BooleanSupplier matched) {
     Fault fault = abandonment();
     if (fault != null) {
       return fault;
     }
     return matched.getAsBoolean()
-        ? engine.membership.failure(worldRank)
-        : absence.apply(team.memberOf(worldRank));
+        ? engine.membership.failure(team.worldRank(rank))
+        : absence.apply(rank);
   }
 
   private @Nullable Fault abandonment() {

@@ -81,7 +81,7 @@ final class Survey {
       double seconds = bench.measure(scenario, Scenario.values().length - 1);
       long[] ends = new long[Math.clamp((long) (0.5 / seconds), 100, 1_000_000)];
       // Timing each step is new to the JIT too.
-      untilQuiet(() -> bench.timeEachStep(scenario, ends), QUIET_STEP_MILLIS);
+      untilQuiet(() -> forHalfARound(() -> bench.timeEachStep(scenario, ends)), QUIET_STEP_MILLIS);
       long before = threads.getTotalThreadAllocatedBytes();
       bench.timeEachStep(scenario, ends);
       long allocated = world.allReduce(threads.getTotalThreadAllocatedBytes() - before, Op.SUM);
@@ -98,6 +98,16 @@ final class Survey {
           (double) allocated / ends.length);
     }
     window.free();
+  }
+
+  /**
+   * The JIT reports a compilation only at its end, so a shorter time could pass for a quiet one.
+   */
+  private void forHalfARound(Runnable steps) {
+    long start = System.nanoTime();
+    do {
+      steps.run();
+    } while (world.broadcast(0, System.nanoTime() - start) < ROUND_NANOS / 2);
   }
 
   /** Threads of rank 0 in one lock epoch, each in its own 64 KiB of rank 1's part. */

@@ -7,7 +7,7 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 ROW = re.compile(r"^\| `(\w+)` \|.*\| \*\*([\d.]+)\*\* \|$", re.MULTILINE)
 LABELS, PANEL, STEP, TOP = 160, 300, 22, 58
-LOWEST, HIGHEST = 0.8, 6.0
+LOWEST, HIGHEST = 0.7, 6.0
 
 
 def ratios(page: str, heading: str) -> dict[str, float]:

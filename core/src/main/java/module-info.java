@@ -1,5 +1,5 @@
 /** MPI's one-sided communication for Java. Transports are found on the class or module path. */
-@SuppressWarnings("requires-automatic")
+@SuppressWarnings({"requires-automatic", "module"}) // The transports are built after this module.
 module dev.oriel {
   requires com.google.protobuf;
   requires dev.oriel.proto;
@@ -8,7 +8,9 @@ module dev.oriel {
   requires static transitive org.jspecify;
 
   exports dev.oriel;
-  exports dev.oriel.spi;
+  exports dev.oriel.spi to
+      dev.oriel.transport.rdma,
+      dev.oriel.transport.tcp;
 
   uses dev.oriel.spi.NetworkProvider;
 }

@@ -46,7 +46,10 @@ interface Platform {
   }
 
   default List<NetworkProvider> providers() {
-    return ServiceLoader.load(NetworkProvider.class, Platform.class.getClassLoader()).stream()
+    ClassLoader loader = Platform.class.getClassLoader();
+    // Build tools leave a transport that no module requires on the class path.
+    Platform.class.getModule().addExports("dev.oriel.spi", loader.getUnnamedModule());
+    return ServiceLoader.load(NetworkProvider.class, loader).stream()
         .map(ServiceLoader.Provider::get)
         .toList();
   }

@@ -1,7 +1,4 @@
-/**
- * What a transport provides. A transport only moves bytes; programs need nothing here. A method
- * that a later release adds to an interface that transports implement will have a default.
- */
+/** What Oriel's own transports provide. Not an API. A transport only moves bytes. */
 @NullMarked
 package dev.oriel.spi;
 

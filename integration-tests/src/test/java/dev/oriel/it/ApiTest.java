@@ -12,28 +12,30 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the API to the signatures in {@code api.txt}, which may gain lines but never lose one. */
+/** Keeps {@code api.txt} an exact record of the API, so that no change to it goes unnoticed. */
 class ApiTest {
-  private static final Path RELEASED = Command.ROOT.resolve("integration-tests/src/test/api.txt");
-  private static final Path CURRENT = Command.ROOT.resolve("integration-tests/target/api.txt");
+  private static final Path RECORD = Command.ROOT.resolve("integration-tests/src/test/api.txt");
 
   private final Set<String> signatures = new TreeSet<>();
 
   @Test
-  void theApiIsTheOneThatIsListed() throws Exception {
+  void theApiIsTheOneOnRecord() throws Exception {
     addPackage("core", "dev.oriel");
-    addPackage("core", "dev.oriel.spi");
     addPackage("mpi", "mpi");
-    Files.write(CURRENT, signatures);
+    if (Boolean.getBoolean("oriel.api.rewrite")) {
+      Files.write(RECORD, signatures);
+    }
 
-    List<String> released = Files.readAllLines(RELEASED);
-    assertThat(released.stream().filter(line -> !signatures.contains(line)))
-        .as("signatures that programs may use, and that are gone")
+    List<String> recorded = Files.readAllLines(RECORD);
+    Stream<String> gone = recorded.stream().filter(line -> !signatures.contains(line));
+    Stream<String> added = signatures.stream().filter(line -> !recorded.contains(line));
+    assertThat(Stream.concat(gone.map("\n- "::concat), added.map("\n+ "::concat)))
+        .as("changes to the API; if they are meant, run this test with -Doriel.api.rewrite")
         .isEmpty();
-    released.forEach(signatures::remove);
-    assertThat(signatures).as("new API; to keep it, copy %s to %s", CURRENT, RELEASED).isEmpty();
+    assertThat(recorded).isEqualTo(List.copyOf(signatures));
   }
 
   private void addPackage(String module, String name) throws Exception {

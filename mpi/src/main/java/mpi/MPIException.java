@@ -51,6 +51,7 @@ public final class MPIException extends Exception {
       case KEYVAL -> MPI.ERR_KEYVAL;
       case LOCKTYPE -> MPI.ERR_LOCKTYPE;
       case LOCK_POISONED -> MPI.ERR_LOCK_POISONED;
+      case NOT_SAME -> MPI.ERR_NOT_SAME;
       case NO_MEM -> MPI.ERR_NO_MEM;
       case OP -> MPI.ERR_OP;
       case PROC_FAILED -> MPI.ERR_PROC_FAILED;

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * when it is called again. Any other call that fails part-way fails on the ranks that wait for it,
  * and so do all later collective calls on that communicator.
  *
+ * <p>Calls that differ in kind, root, op, type or size are {@link ErrorClass#NOT_SAME}, which names
+ * both. No rank gets another call's data. A rank whose share is only to send, such as the root of a
+ * small broadcast, does not wait for the others, and learns of it in a later collective call.
+ *
  * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Collectives {

@@ -30,6 +30,8 @@ public enum ErrorClass {
   LOCKTYPE,
   /** An exclusive holder of the lock failed, so the data may be half-written. */
   LOCK_POISONED,
+  /** The ranks' collective calls differ in kind, root, op, type or size. */
+  NOT_SAME,
   /** The memory could not be allocated. */
   NO_MEM,
   /** The op is null, or not valid for the call or the type. */

@@ -8,6 +8,9 @@ import java.util.Optional;
  * negative. Messages from one sender that match one receive arrive in order. To send a scattered
  * layout, {@link Datatype#pack} it.
  *
+ * <p>An interrupt ends a {@link #send} or {@link #receive} only if that has had no effect, so it
+ * can be made again. Otherwise the call finishes, and the thread keeps its interrupt status.
+ *
  * <p>Only Oriel implements this interface, so later releases may add methods.
  */
 public interface Messages {
@@ -17,19 +20,28 @@ public interface Messages {
   /** As a tag: a message with any tag matches. */
   int ANY_TAG = -1;
 
-  /** Sends a message, and returns once {@code data} is free. A large one waits for its receiver. */
+  /**
+   * Sends a message, and returns once {@code data} is free. A large one waits for its receiver. If
+   * this throws, no receive gets the message.
+   */
   void send(int destination, int tag, MemorySegment data);
 
   /** Waits for a message. One that is longer than the buffer is {@link ErrorClass#TRUNCATE}. */
   Status receive(int source, int tag, MemorySegment buffer);
 
-  /** Starts a {@link #send}. Leave {@code data} unchanged until the request is complete. */
+  /**
+   * Starts a {@link #send}, and never waits for the receiver. Leave {@code data} unchanged until
+   * the request is complete.
+   */
   Request isend(int destination, int tag, MemorySegment data);
 
   /** Starts a {@link #receive}. Leave the buffer alone until the request is complete. */
   Request ireceive(int source, int tag, MemorySegment buffer);
 
-  /** Waits for a matching message and returns its envelope, without receiving it. */
+  /**
+   * Waits for a matching message and returns its envelope, without receiving it. The sender can
+   * then no longer withdraw it.
+   */
   Status probe(int source, int tag);
 
   /** Returns the envelope of a matching message if one has arrived, without receiving it. */

@@ -1,7 +1,10 @@
 package dev.oriel.collective;
 
+import static dev.oriel.Messages.ANY_SOURCE;
+import static dev.oriel.Messages.ANY_TAG;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.oriel.collective.Send.State;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
@@ -9,37 +12,63 @@ import dev.oriel.wire.Outbox;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's tagged messages. Nothing here blocks, and the caller holds the engine lock.
  *
  * <p>A small message is sent unasked while the link has credit. Any other is only offered, and its
- * bytes follow once a receive has matched. So a receiver holds a bounded amount for each sender.
+ * bytes follow once a receive has matched. The program's offers need credit too, and wait at the
+ * sender for it. So a receiver holds a bounded amount for each sender, unless its program waits for
+ * a message that is further back.
  */
 public final class Mail {
   private static final int CREDIT_BATCH = Limits.MESSAGE_CREDIT_BYTES / 4;
+  private static final int OFFER_BATCH = Limits.OFFERS / 4;
 
   /** The state of both directions of one link. */
   private static final class Correspondent {
+    final int rank;
+
     int credit = Limits.MESSAGE_CREDIT_BYTES;
+    long offerCredit = Limits.OFFERS;
+    int lastOfferId;
+    final ArrayDeque<Send> held = new ArrayDeque<>(0);
     final Map<Integer, Send> offered = new HashMap<>();
+    final ArrayDeque<Send> sending = new ArrayDeque<>(0);
 
     int unreturnedCredit;
     int returnableCredit;
-    int unacceptedOffers;
+    int unreturnedOffers;
+    int offeredSteps;
+
+    /** The program's receives and probes that wait for this rank. */
+    int awaited;
+
+    final Map<Integer, Envelope> offers = new HashMap<>();
     final Map<Integer, Receive> accepted = new HashMap<>();
+
+    Correspondent(int rank) {
+      this.rank = rank;
+    }
   }
 
   private final Peers peers;
   private final @Nullable Correspondent[] correspondents;
   private final Map<Integer, Mailbox> mailboxes = new HashMap<>();
-  private final ArrayList<Send> sending = new ArrayList<>();
-  private int lastOfferId;
+
+  /** Those with accepted messages to send on, and those whose credit for offers is kept back. */
+  private final List<Correspondent> backlogged = new ArrayList<>();
+
+  private final Set<Correspondent> throttled = new LinkedHashSet<>();
+  private int awaitedFromAny;
   private boolean shut;
 
   public Mail(Peers peers, int jobSize) {
@@ -54,22 +83,26 @@ public final class Mail {
   /** Drops what has not been received. Receives that are already posted go on. */
   public void close(int context) {
     Mailbox mailbox = mailboxes.get(context);
-    if (mailbox != null) {
-      mailbox.closed = true;
-      for (var arrived : List.of(mailbox.arrived(true), mailbox.arrived(false))) {
-        arrived.forEach(this::drop);
-        arrived.clear();
+    if (mailbox == null) {
+      return;
+    }
+    mailbox.closed = true;
+    for (long tag : new long[] {ANY_TAG, Mailbox.ANY_STEP}) {
+      for (Envelope left; (left = mailbox.peek(ANY_SOURCE, tag)) != null; ) {
+        mailbox.remove(left);
+        drop(left);
       }
-      if (mailbox.posted.isEmpty()) {
-        mailboxes.remove(context);
-      }
+    }
+    mailbox.notices.forEach((source, notice) -> onNotice(source, null, notice));
+    mailbox.notices.clear();
+    if (!mailbox.hasReceives()) {
+      mailboxes.remove(context);
     }
   }
 
   /** Makes sure that no receive touches its buffer again, because the program has left. */
   public void shut() {
     shut = true;
-    mailboxes.values().forEach(mailbox -> mailbox.posted.clear());
     for (Correspondent correspondent : correspondents) {
       if (correspondent != null) {
         correspondent.accepted.values().forEach(Receive::loseBuffer);
@@ -81,59 +114,99 @@ public final class Mail {
     return shut;
   }
 
-  /** Returns whether another message may be sent to a rank now. */
-  public boolean maySend(int destination) {
-    return correspondent(destination).offered.size() < Limits.OFFERS;
-  }
-
   /** Sends a message, and returns null if it is already done with the data. */
-  public @Nullable Send send(int destination, int context, int tag, MemorySegment data) {
+  public @Nullable Send send(int destination, int context, long tag, MemorySegment data) {
     Correspondent to = correspondent(destination);
     Outbox outbox = peers.outbox(destination);
     long length = data.byteSize();
-    if (length <= Frame.MAX_COPIED && length + Limits.ITEM_BYTES <= to.credit) {
+    // A collective's step matches apart from the program's messages, and so may pass them.
+    boolean inTurn = tag < 0 || to.held.isEmpty();
+    if (inTurn && length <= Frame.MAX_COPIED && length + Limits.ITEM_BYTES <= to.credit) {
       outbox.add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
       to.credit -= (int) length + Limits.ITEM_BYTES;
       return null;
     }
-    var send = new Send(destination, ++lastOfferId, data);
-    to.offered.put(send.id, send);
-    outbox.send(context, new Control.Offer(send.id, tag, length));
+    var send = new Send(outbox, destination, context, tag, data);
+    if (tag < 0) {
+      offer(to, send);
+    } else {
+      to.held.add(send);
+      offerHeld(to);
+    }
     return send;
   }
 
+  /** Asks for a message back. The receiver's agent decides, unless it has not been offered yet. */
+  public void withdraw(Send send) {
+    if (send.state() == State.HELD) {
+      send.become(State.WITHDRAWN);
+    } else if (send.state() == State.OFFERED) {
+      send.outbox.send(0, new Control.Withdraw(send.id));
+    }
+  }
+
+  /** Makes sure that a send touches its data no more. It is withdrawn, or else ends early. */
+  public void cancel(Send send) {
+    withdraw(send);
+    if (!send.isDone()) {
+      send.breakOff();
+    }
+  }
+
   public void post(Mailbox mailbox, Receive receive) {
-    Envelope envelope = mailbox.takeMessage(receive);
+    Envelope envelope = mailbox.peek(receive.source, receive.tag);
     if (envelope == null) {
-      mailbox.posted.addLast(receive);
+      mailbox.add(receive);
+      countAwaited(receive.source, receive.tag, 1);
     } else {
+      mailbox.remove(envelope);
       deliver(envelope, receive);
     }
   }
 
   /** Makes sure that a receive touches its buffer no more. */
   public void cancel(Mailbox mailbox, Receive receive) {
-    mailbox.posted.remove(receive);
+    unpost(mailbox, receive);
     receive.buffer = MemorySegment.NULL;
   }
 
+  /** Counts a receive or a probe that begins or ceases to wait for a message not yet here. */
+  public void countAwaited(int source, long tag, int change) {
+    if (tag < ANY_TAG) {
+      return;
+    } else if (source == ANY_SOURCE) {
+      awaitedFromAny += change;
+    } else {
+      correspondent(source).awaited += change;
+    }
+    if (!throttled.isEmpty()) {
+      List.copyOf(throttled).forEach(this::returnOfferCredit);
+    }
+  }
+
   public boolean hasBacklog() {
-    return !sending.isEmpty();
+    return !backlogged.isEmpty();
   }
 
   /** Sends on the accepted messages, and returns whether anything moved. */
   public boolean pump() {
     boolean moved = false;
-    for (int i = 0; i < sending.size(); i++) {
-      moved |= sending.get(i).emit(peers.outbox(sending.get(i).destination));
-    }
-    if (moved) {
-      sending.removeIf(Send::isDone);
+    for (int i = backlogged.size() - 1; i >= 0; i--) {
+      ArrayDeque<Send> sending = backlogged.get(i).sending;
+      while (!sending.isEmpty() && sending.getFirst().emit()) {
+        moved = true;
+        if (sending.getFirst().isDone()) {
+          sending.removeFirst();
+        }
+      }
+      if (sending.isEmpty()) {
+        backlogged.remove(i);
+      }
     }
     return moved;
   }
 
-  public void onMessage(int source, long head, int tag, MemorySegment body, long at) {
+  public void onMessage(int source, long head, long tag, MemorySegment body, long at) {
     int length = Frame.length(head);
     Correspondent from = correspondent(source);
     from.unreturnedCredit += length + Limits.ITEM_BYTES;
@@ -141,33 +214,29 @@ public final class Mail {
       throw new ProtocolViolation("it sent messages without credit");
     }
     MemorySegment data = length == 0 ? MemorySegment.NULL : body.asSlice(at, length);
-    arrive(Frame.context(head), new Envelope(source, tag, length, data, 0));
+    arrive(Frame.context(head), new Envelope(source, checked(tag), length, data, 0));
   }
 
   public void onControl(int source, int context, Control control) {
     Correspondent from = correspondent(source);
     switch (control) {
-      case Control.Offer(int id, int tag, long length) -> {
-        if (++from.unacceptedOffers > 2 * Limits.OFFERS) {
-          throw new ProtocolViolation("it offered more than " + Limits.OFFERS + " messages");
+      case Control.Offer(int id, long tag, long length) ->
+          onOffer(from, context, new Envelope(source, checked(tag), length, null, id));
+      case Control.Accept(int id, long length) -> onAccept(from, takeOffered(from, id), length);
+      case Control.Withdraw(int id) -> onWithdraw(from, id);
+      case Control.Withdrawn(int id, boolean refused) -> {
+        Send send = takeOffered(from, id);
+        if (refused) {
+          from.offered.put(id, send);
         }
-        arrive(context, new Envelope(source, tag, length, null, id));
+        send.become(refused ? State.PROMISED : State.WITHDRAWN);
       }
-      case Control.Accept(int id, long length) -> {
-        Send send = from.offered.remove(id);
-        if (send == null) {
-          throw new ProtocolViolation("it accepted a message that was never offered");
-        }
-        send.accept(length);
-        if (!send.isDone()) {
-          sending.add(send);
-        }
+      case Control.Credit(int bytes, int offers) -> {
+        from.credit = (int) Math.min(Limits.MESSAGE_CREDIT_BYTES, (long) from.credit + bytes);
+        from.offerCredit = Math.min(Limits.OFFERS, from.offerCredit + offers);
+        offerHeld(from);
       }
-      case Control.Credit(int bytes) ->
-          from.credit = (int) Math.min(Limits.MESSAGE_CREDIT_BYTES, (long) from.credit + bytes);
-      case Control.Abandon abandon when mailboxes.containsKey(context) ->
-          open(context).onAbandon(abandon);
-      default -> {}
+      default -> onNotice(source, mailboxes.get(context), control);
     }
   }
 
@@ -175,76 +244,196 @@ public final class Mail {
     Map<Integer, Receive> accepted = correspondent(source).accepted;
     Receive receive = accepted.get(Frame.context(head));
     int length = Frame.length(head);
-    if (receive == null || position < 0 || length > receive.missingBytes) {
+    if (receive == null || (length > 0 && !receive.expects(position, length))) {
       throw new ProtocolViolation("it sent part of a message that was not asked for");
-    }
-    receive.fill(body, at, position, length);
-    receive.bufferClosed |= length == 0;
-    receive.missingBytes = length == 0 ? 0 : receive.missingBytes - length;
-    if (receive.isDone()) {
+    } else if (length > 0) {
+      receive.fill(body, at, length);
+    } else {
       accepted.remove(Frame.context(head));
+      receive.bufferClosed |= position != receive.wanted || position != receive.received;
+      receive.done = true;
       receive.listener.run();
+    }
+  }
+
+  /** Returns the native memory where a BODY frame's payload belongs, if there is any. */
+  public @Nullable MemorySegment landing(int source, long head, long position) {
+    Receive receive = correspondent(source).accepted.get(Frame.context(head));
+    int length = Frame.length(head);
+    return receive != null
+            && receive.expects(position, length)
+            && receive.buffer.isNative()
+            && position + length <= receive.buffer.byteSize()
+        ? receive.buffer.asSlice(position, length)
+        : null;
+  }
+
+  /** Learns that some bytes are in the memory that {@link #landing} returned. */
+  public void landed(int source, long head, int bytes) {
+    Receive receive = correspondent(source).accepted.get(Frame.context(head));
+    if (receive != null) {
+      receive.received += bytes;
     }
   }
 
   /** Forgets the messages under way to and from a rank. Those that have arrived stay. */
   public void onFailed(int worldRank) {
     Correspondent correspondent = correspondent(worldRank);
+    correspondent.held.clear();
     correspondent.offered.clear();
+    correspondent.sending.clear();
     correspondent.accepted.clear();
-    sending.removeIf(send -> send.destination == worldRank);
+    backlogged.remove(correspondent);
+    throttled.remove(correspondent);
+  }
+
+  private void offerHeld(Correspondent to) {
+    while (to.offerCredit > 0 && !to.held.isEmpty()) {
+      Send send = to.held.removeFirst();
+      if (send.state() == State.HELD) {
+        to.offerCredit--;
+        offer(to, send);
+      }
+    }
+  }
+
+  private static void offer(Correspondent to, Send send) {
+    do {
+      send.id = ++to.lastOfferId & Integer.MAX_VALUE;
+    } while (to.offered.putIfAbsent(send.id, send) != null);
+    send.outbox.send(send.context, new Control.Offer(send.id, send.tag, send.data.byteSize()));
+    send.become(State.OFFERED);
+  }
+
+  private static Send takeOffered(Correspondent to, int id) {
+    Send send = to.offered.remove(id);
+    if (send == null) {
+      throw new ProtocolViolation("it answered an offer that was never made");
+    }
+    return send;
+  }
+
+  private void onAccept(Correspondent to, Send send, long length) {
+    send.accept(length);
+    if (!send.isDone()) {
+      if (to.sending.isEmpty()) {
+        backlogged.add(to);
+      }
+      to.sending.add(send);
+    }
+  }
+
+  private void onOffer(Correspondent from, int context, Envelope offer) {
+    if ((offer.tag < 0 ? ++from.offeredSteps : ++from.unreturnedOffers) > Limits.OFFERS) {
+      throw new ProtocolViolation("it offered more than " + Limits.OFFERS + " messages");
+    } else if (from.offers.putIfAbsent(offer.offerId, offer) != null) {
+      throw new ProtocolViolation("it offered two messages under one id");
+    }
+    arrive(context, offer);
+    returnOfferCredit(from);
+  }
+
+  /** An offer that is gone has been accepted, which is answer enough. */
+  private void onWithdraw(Correspondent from, int id) {
+    Envelope offer = from.offers.get(id);
+    if (offer != null && offer.mailbox != null) {
+      if (!offer.isPromised()) {
+        offer.mailbox.remove(offer);
+        forget(from, offer);
+      }
+      peers.outbox(from.rank).send(0, new Control.Withdrawn(id, offer.isPromised()));
+    }
+  }
+
+  private void onNotice(int source, @Nullable Mailbox mailbox, Control notice) {
+    if (mailbox == null || mailbox.closed) {
+      if (notice instanceof Control.Awaiting(long call, int replyTo)) {
+        peers.outbox(source).send(replyTo, new Control.Differs(call, 0));
+      }
+    } else if (!mailbox.reader.test(source, notice)) {
+      mailbox.notices.put(source, notice);
+    }
+  }
+
+  private void forget(Correspondent from, Envelope offer) {
+    from.offers.remove(offer.offerId);
+    from.offeredSteps -= offer.tag < 0 ? 1 : 0;
+    returnOfferCredit(from);
+  }
+
+  private void returnOfferCredit(Correspondent from) {
+    if (from.unreturnedOffers < OFFER_BATCH) {
+      return;
+    }
+    if (from.offers.size() >= OFFER_BATCH && from.awaited + awaitedFromAny == 0) {
+      throttled.add(from);
+    } else {
+      throttled.remove(from);
+      peers.outbox(from.rank).send(0, new Control.Credit(0, from.unreturnedOffers));
+      from.unreturnedOffers = 0;
+    }
+  }
+
+  private static long checked(long tag) {
+    if (tag > Integer.MAX_VALUE || tag == ANY_TAG || tag == Mailbox.ANY_STEP) {
+      throw new ProtocolViolation("it sent a message with the tag " + tag);
+    }
+    return tag;
   }
 
   private void arrive(int context, Envelope envelope) {
     Mailbox mailbox = mailboxes.get(context);
-    Receive receive =
-        mailbox == null ? null : mailbox.takeReceive(envelope.source(), envelope.tag());
+    if (mailbox == null) {
+      drop(envelope);
+      return;
+    }
+    Receive receive = shut ? null : mailbox.receiveFor(envelope);
     if (receive != null) {
+      unpost(mailbox, receive);
       deliver(envelope, receive);
-    } else if (mailbox == null || mailbox.closed) {
+    } else if (mailbox.closed) {
       drop(envelope);
     } else {
-      mailbox.arrived(envelope.tag() < 0).addLast(kept(envelope));
+      if (envelope.data != null && envelope.length > 0) {
+        // The data lies in the link's buffer, which the next read overwrites.
+        envelope.data = MemorySegment.ofArray(envelope.data.toArray(JAVA_BYTE));
+      }
+      mailbox.add(envelope);
     }
-    if (mailbox != null && mailbox.closed && mailbox.posted.isEmpty()) {
+    if (mailbox.closed && !mailbox.hasReceives()) {
       mailboxes.remove(context);
     }
   }
 
-  /** The data lies in the link's buffer, which the next read overwrites. */
-  private static Envelope kept(Envelope envelope) {
-    MemorySegment data = envelope.data();
-    if (data == null || data.byteSize() == 0) {
-      return envelope;
+  private void unpost(Mailbox mailbox, Receive receive) {
+    if (mailbox.remove(receive)) {
+      countAwaited(receive.source, receive.tag, -1);
     }
-    MemorySegment copy = MemorySegment.ofArray(data.toArray(JAVA_BYTE));
-    return new Envelope(envelope.source(), envelope.tag(), envelope.length(), copy, 0);
   }
 
   private void drop(Envelope envelope) {
-    deliver(envelope, new Receive(envelope.source(), envelope.tag(), MemorySegment.NULL));
+    deliver(envelope, new Receive(envelope.source, envelope.tag, MemorySegment.NULL));
   }
 
   private void deliver(Envelope envelope, Receive receive) {
-    Correspondent from = correspondent(envelope.source());
+    Correspondent from = correspondent(envelope.source);
     receive.envelope = envelope;
     receive.listener.run();
-    MemorySegment data = envelope.data();
-    if (data == null) {
-      from.unacceptedOffers--;
-      receive.missingBytes = Math.min(envelope.length(), receive.buffer.byteSize());
-      if (!receive.isDone()) {
-        from.accepted.put(envelope.offerId(), receive);
+    if (envelope.data == null) {
+      forget(from, envelope);
+      receive.wanted = Math.min(envelope.length, receive.buffer.byteSize());
+      receive.done = receive.wanted == 0;
+      if (!receive.done) {
+        from.accepted.put(envelope.offerId, receive);
       }
-      peers
-          .outbox(envelope.source())
-          .send(0, new Control.Accept(envelope.offerId(), receive.missingBytes));
+      peers.outbox(from.rank).send(0, new Control.Accept(envelope.offerId, receive.wanted));
       return;
     }
-    receive.fill(data, 0, 0, data.byteSize());
-    from.returnableCredit += (int) data.byteSize() + Limits.ITEM_BYTES;
+    receive.fill(envelope.data, 0, envelope.length);
+    receive.done = true;
+    from.returnableCredit += (int) envelope.length + Limits.ITEM_BYTES;
     if (from.returnableCredit >= CREDIT_BATCH) {
-      peers.outbox(envelope.source()).send(0, new Control.Credit(from.returnableCredit));
+      peers.outbox(from.rank).send(0, new Control.Credit(from.returnableCredit, 0));
       from.unreturnedCredit -= from.returnableCredit;
       from.returnableCredit = 0;
     }
@@ -253,7 +442,7 @@ public final class Mail {
   private Correspondent correspondent(int worldRank) {
     Correspondent known = correspondents[worldRank];
     if (known == null) {
-      known = new Correspondent();
+      known = new Correspondent(worldRank);
       correspondents[worldRank] = known;
     }
     return known;

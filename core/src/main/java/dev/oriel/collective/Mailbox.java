@@ -1,64 +1,90 @@
 package dev.oriel.collective;
 
+import static dev.oriel.Messages.ANY_SOURCE;
+import static dev.oriel.Messages.ANY_TAG;
+
 import dev.oriel.wire.Control;
-import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One communicator's or window's messages that await a receive, and receives that await one. */
+/**
+ * One communicator's or window's messages that await a receive, and receives that await one.
+ *
+ * <p>A message is queued under each pattern that it matches, and a receive under its own. So
+ * neither searches, and both meet the oldest of the other kind. Wildcards match no collective.
+ */
 public final class Mailbox {
-  final ArrayDeque<Receive> posted = new ArrayDeque<>(0);
+  /** As a tag for {@link #peek} with any source: a step of any collective. */
+  static final long ANY_STEP = -2;
 
-  /** Kept apart, so that a collective never searches through the program's messages. */
-  private final ArrayDeque<Envelope> collective = new ArrayDeque<>(0);
-
-  private final ArrayDeque<Envelope> tagged = new ArrayDeque<>(0);
+  private final Queues<Envelope> arrived = new Queues<>();
+  private final Queues<Receive> posted = new Queues<>();
+  private long posts;
   boolean closed;
-  private Control.@Nullable Abandon abandoned;
 
-  /** Returns the first message that would match a receive. */
-  public @Nullable Envelope peek(Receive receive) {
-    for (Envelope envelope : arrived(receive.tag == Receive.COLLECTIVE)) {
-      if (receive.matches(envelope.source(), envelope.tag())) {
-        return envelope;
-      }
+  /** Each world rank's last notice about collectives, if the reader has not taken it. */
+  final Map<Integer, Control> notices = new HashMap<>();
+
+  BiPredicate<Integer, Control> reader = (_, _) -> false;
+
+  /** Returns the message that a receive would take. */
+  public @Nullable Envelope peek(int source, long tag) {
+    return arrived.first(source, tag);
+  }
+
+  boolean hasReceives() {
+    return !posted.isEmpty();
+  }
+
+  void add(Envelope message) {
+    message.mailbox = this;
+    var exact = arrived.add(message.source, message.tag, message);
+    message.entries =
+        message.tag < 0
+            ? List.of(exact, arrived.add(ANY_SOURCE, ANY_STEP, message))
+            : List.of(
+                exact,
+                arrived.add(message.source, ANY_TAG, message),
+                arrived.add(ANY_SOURCE, message.tag, message),
+                arrived.add(ANY_SOURCE, ANY_TAG, message));
+  }
+
+  void remove(Envelope message) {
+    for (int i = 0; i < message.entries.size(); i++) {
+      arrived.remove(message.entries.get(i));
     }
-    return null;
+    message.entries = List.of();
   }
 
-  /** Returns the earliest collective call that some rank is known to have given up. */
-  public Control.@Nullable Abandon abandoned() {
-    return abandoned;
+  void add(Receive receive) {
+    receive.order = posts++;
+    receive.entry = posted.add(receive.source, receive.tag, receive);
   }
 
-  public void onAbandon(Control.Abandon abandon) {
-    if (abandoned == null || abandon.sequence() < abandoned.sequence()) {
-      abandoned = abandon;
+  /** Returns whether the receive was posted. */
+  boolean remove(Receive receive) {
+    var entry = receive.entry;
+    receive.entry = null;
+    if (entry != null) {
+      posted.remove(entry);
     }
+    return entry != null;
   }
 
-  ArrayDeque<Envelope> arrived(boolean ofCollective) {
-    return ofCollective ? collective : tagged;
+  /** Returns the receive that a message would go to. */
+  @Nullable Receive receiveFor(Envelope message) {
+    Receive exact = posted.first(message.source, message.tag);
+    return message.tag < 0
+        ? exact
+        : older(
+            older(exact, posted.first(message.source, ANY_TAG)),
+            older(posted.first(ANY_SOURCE, message.tag), posted.first(ANY_SOURCE, ANY_TAG)));
   }
 
-  @Nullable Envelope takeMessage(Receive receive) {
-    for (var each = arrived(receive.tag == Receive.COLLECTIVE).iterator(); each.hasNext(); ) {
-      Envelope envelope = each.next();
-      if (receive.matches(envelope.source(), envelope.tag())) {
-        each.remove();
-        return envelope;
-      }
-    }
-    return null;
-  }
-
-  @Nullable Receive takeReceive(int source, int tag) {
-    for (var each = posted.iterator(); each.hasNext(); ) {
-      Receive receive = each.next();
-      if (receive.matches(source, tag)) {
-        each.remove();
-        return receive;
-      }
-    }
-    return null;
+  private static @Nullable Receive older(@Nullable Receive one, @Nullable Receive other) {
+    return one == null || (other != null && other.order < one.order) ? other : one;
   }
 }

@@ -6,19 +6,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A wish for one message, and its progress. */
 public final class Receive {
-  /** As a tag: the next step of a collective, whatever its tag. */
-  public static final int COLLECTIVE = Integer.MIN_VALUE;
-
-  private final int source;
-  final int tag;
+  final int source;
+  final long tag;
   MemorySegment buffer;
   @Nullable Envelope envelope;
-  long missingBytes;
-  boolean bufferClosed;
   Runnable listener = () -> {};
 
+  /** Its place in its mailbox, while it is posted. */
+  Queues.@Nullable Entry<Receive> entry;
+
+  long order;
+
+  /** The bytes that were asked of the sender, and those that have come. */
+  long wanted;
+
+  long received;
+  boolean done;
+  boolean bufferClosed;
+
   /** Wishes for a message from a world rank, or from {@link Messages#ANY_SOURCE}. */
-  public Receive(int source, int tag, MemorySegment buffer) {
+  public Receive(int source, long tag, MemorySegment buffer) {
     this.source = source;
     this.tag = tag;
     this.buffer = buffer;
@@ -30,10 +37,10 @@ public final class Receive {
   }
 
   public boolean isDone() {
-    return envelope != null && missingBytes == 0;
+    return done;
   }
 
-  /** Returns whether the buffer's arena was closed before the message was in. */
+  /** Returns whether either end's buffer was closed before the message was in. */
   public boolean lostBuffer() {
     return bufferClosed;
   }
@@ -43,28 +50,25 @@ public final class Receive {
     listener = newListener;
   }
 
-  boolean matches(int fromRank, int withTag) {
-    boolean tagMatches =
-        tag == COLLECTIVE
-            ? withTag < 0
-            : tag == withTag || (tag == Messages.ANY_TAG && withTag >= 0);
-    return tagMatches && (source == fromRank || source == Messages.ANY_SOURCE);
-  }
-
   void loseBuffer() {
     buffer = MemorySegment.NULL;
     bufferClosed = true;
   }
 
-  /** Stores what fits of a piece of the message. */
-  void fill(MemorySegment from, long at, long position, long length) {
+  boolean expects(long position, int length) {
+    return position == received && length <= wanted - received;
+  }
+
+  /** Stores what fits of the next piece of the message. */
+  void fill(MemorySegment from, long at, long length) {
     try {
-      if (position < buffer.byteSize()) {
+      if (received < buffer.byteSize()) {
         MemorySegment.copy(
-            from, at, buffer, position, Math.min(length, buffer.byteSize() - position));
+            from, at, buffer, received, Math.min(length, buffer.byteSize() - received));
       }
     } catch (IllegalStateException _) {
       bufferClosed = true;
     }
+    received += length;
   }
 }

@@ -4,34 +4,56 @@ import dev.oriel.wire.Frame;
 import dev.oriel.wire.Outbox;
 import java.lang.foreign.MemorySegment;
 
-/** A message that was offered, and goes out once its receiver accepts it. */
+/** A message that is offered, and goes out once its receiver accepts it. */
 public final class Send {
+  /** How far a send has come. */
+  public enum State {
+    /** It waits at the sender, for credit for its offer. */
+    HELD,
+    OFFERED,
+    /** It cannot be withdrawn, because a probe has reported it. */
+    PROMISED,
+    ACCEPTED,
+    WITHDRAWN,
+    DONE
+  }
+
+  final Outbox outbox;
   final int destination;
-  final int id;
-  private MemorySegment data;
-  private long wanted = -1;
+  final int context;
+  final long tag;
+  MemorySegment data;
+  int id;
+
+  private State state = State.HELD;
+  private long wanted;
   private long sent;
-  private boolean bufferClosed;
+
+  /** What the outbox will have written once it is done with the bytes that it has borrowed. */
+  private long lentUntil;
+
   private boolean brokenOff;
   private Runnable listener = () -> {};
 
-  Send(int destination, int id, MemorySegment data) {
+  Send(Outbox outbox, int destination, int context, long tag, MemorySegment data) {
+    this.outbox = outbox;
     this.destination = destination;
-    this.id = id;
+    this.context = context;
+    this.tag = tag;
     this.data = data;
   }
 
-  public boolean isAccepted() {
-    return wanted >= 0;
+  public State state() {
+    return state;
   }
 
   public boolean isDone() {
-    return sent == wanted;
+    return state == State.DONE;
   }
 
-  /** Returns whether the buffer's arena was closed before the message was out. */
+  /** Returns whether a message that is done ended early, so that its receive fails. */
   public boolean lostBuffer() {
-    return bufferClosed;
+    return brokenOff;
   }
 
   /** Goes on from a copy, because the call that owned the data is over. */
@@ -39,41 +61,58 @@ public final class Send {
     data = copy;
   }
 
-  /** Lets go of the data. If the message is still wanted, it ends early and its receive fails. */
-  public void breakOff() {
-    brokenOff = true;
-  }
-
-  /** Has a listener run when the message is accepted, and when it is done. */
+  /** Has a listener run when the state changes. */
   public void onProgress(Runnable newListener) {
     listener = newListener;
   }
 
-  void accept(long bytes) {
+  void become(State newState) {
+    state = newState;
     listener.run();
+  }
+
+  void accept(long bytes) {
     wanted = Math.min(bytes, data.byteSize());
+    become(wanted == 0 ? State.DONE : State.ACCEPTED);
+  }
+
+  /** Lets go of the data. If the message is still wanted, it ends early. */
+  void breakOff() {
+    brokenOff = true;
+    if (outbox.written() < lentUntil) {
+      outbox.returnBorrowed();
+    }
   }
 
   /** Adds frames while the outbox has room, and returns whether it added any. */
-  boolean emit(Outbox outbox) {
+  boolean emit() {
     long before = sent;
     try {
       while (!brokenOff && sent < wanted && outbox.hasRoom()) {
-        int length = (int) Math.min(wanted - sent, Frame.MAX_COPIED);
-        outbox.add(Frame.head(Frame.BODY, length, id), sent, data, sent, length);
-        sent += length;
+        sent += data.isNative() && wanted >= Frame.MAX_LENGTH ? lendPiece() : copyPiece();
       }
     } catch (IllegalStateException _) {
-      bufferClosed = true;
+      brokenOff = true;
     }
-    if ((brokenOff || bufferClosed) && sent < wanted) {
-      // An empty frame ends the message early.
-      outbox.add(Frame.head(Frame.BODY, 0, id), sent, MemorySegment.NULL, 0, 0);
-      sent = wanted;
+    // Zeros stand in for borrowed bytes whose arena is closed, so the verdict must wait for those.
+    if (brokenOff || (sent == wanted && outbox.written() >= lentUntil)) {
+      outbox.add(Frame.head(Frame.BODY, 0, id), brokenOff ? -1 : sent, MemorySegment.NULL, 0, 0);
+      become(State.DONE);
     }
-    if (isDone()) {
-      listener.run();
-    }
-    return sent != before;
+    return sent != before || isDone();
+  }
+
+  private int copyPiece() {
+    int length = (int) Math.min(wanted - sent, Frame.MAX_COPIED);
+    outbox.add(Frame.head(Frame.BODY, length, id), sent, data, sent, length);
+    return length;
+  }
+
+  private int lendPiece() {
+    int length = (int) Math.min(wanted - sent, Frame.MAX_LENGTH);
+    outbox.add(Frame.head(Frame.BODY, length, id), sent, MemorySegment.NULL, 0, 0);
+    outbox.borrow(data.asSlice(sent, length), () -> brokenOff = true);
+    lentUntil = outbox.written() + outbox.pending();
+    return length;
   }
 }

@@ -4,12 +4,12 @@ import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.collective.Collective;
 import dev.oriel.collective.Trees;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.Packing;
 import dev.oriel.layout.TypeMap;
-import dev.oriel.runtime.Rounds.Kind;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +29,22 @@ final class CollectiveCalls {
   void broadcast(int root, MemorySegment data) {
     checkRoot(root);
     Checks.buffer(data, "buffer", rank != root);
-    rounds.run(Kind.BROADCAST, root, tree -> broadcast(tree, data, rank == root));
+    rounds.run(
+        Collective.BROADCAST.signature(root), root, tree -> broadcast(tree, data, rank == root));
   }
 
   void gather(int root, MemorySegment source, @Nullable MemorySegment result) {
     checkRoot(root);
     long share = Checks.buffer(source, "source", false).byteSize();
     MemorySegment all = rank == root ? allShares(result, share, "result", true) : null;
-    rounds.run(Kind.GATHER, root, tree -> gather(tree, root, source, all));
+    rounds.run(Collective.GATHER.signature(root), root, tree -> gather(tree, root, source, all));
   }
 
-  void allGather(Kind kind, MemorySegment source, MemorySegment result) {
+  void allGather(Collective kind, MemorySegment source, MemorySegment result) {
     long share = Checks.buffer(source, "source", false).byteSize();
     MemorySegment all = allShares(result, share, "result", true);
     rounds.run(
-        kind,
+        kind.signature(0),
         0,
         tree -> {
           gather(tree, 0, source, rank == 0 ? all : null);
@@ -52,7 +53,7 @@ final class CollectiveCalls {
   }
 
   /** Returns every rank's numbers, one rank after another. */
-  long[] allGather(Kind kind, long... numbers) {
+  long[] allGather(Collective kind, long... numbers) {
     long[] all = new long[size * numbers.length];
     allGather(kind, MemorySegment.ofArray(numbers), MemorySegment.ofArray(all));
     return all;
@@ -63,7 +64,7 @@ final class CollectiveCalls {
     long share = Checks.buffer(result, "result", true).byteSize();
     MemorySegment all = rank == root ? allShares(source, share, "source", false) : null;
     rounds.run(
-        Kind.SCATTER,
+        Collective.SCATTER.signature(root),
         root,
         tree -> {
           try (var shares = Temporary.of(tree.subtreeSize() * share)) {
@@ -95,7 +96,7 @@ final class CollectiveCalls {
     MemorySegment into =
         toAll || rank == root ? Checks.buffer(result, layout, "result", true) : null;
     rounds.run(
-        toAll ? Kind.ALL_REDUCE : Kind.REDUCE,
+        (toAll ? Collective.ALL_REDUCE : Collective.REDUCE).signature(root, element, op),
         root,
         tree -> {
           try (var total = Temporary.of(layout.size());

@@ -3,8 +3,8 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
+import dev.oriel.collective.Collective;
 import dev.oriel.collective.Mailbox;
-import dev.oriel.runtime.Rounds.Kind;
 import dev.oriel.wire.Team;
 import java.util.Comparator;
 import java.util.Optional;
@@ -26,15 +26,21 @@ final class CommunicatorFactory {
     this.collectives = collectives;
   }
 
+  CommunicatorImpl dup() {
+    return derive(Collective.DUP, 0, 0).orElseThrow();
+  }
+
   CommunicatorImpl split(int color, int key) {
     if (color < 0) {
       throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
     }
-    return derive(color, key).orElseThrow();
+    return derive(Collective.SPLIT, color, key).orElseThrow();
   }
 
   CommunicatorImpl splitByHost() {
-    return derive(engine.roll.member(engine.settings.rank()).host() >>> 1, 0).orElseThrow();
+    return derive(
+            Collective.SPLIT_BY_HOST, engine.roll.member(engine.settings.rank()).host() >>> 1, 0)
+        .orElseThrow();
   }
 
   Optional<CommunicatorImpl> create(Group members) {
@@ -44,10 +50,10 @@ final class CommunicatorFactory {
     }
     // Ranks may pass different groups, as long as those do not overlap.
     int key = members.rankOf(engine.settings.rank()).orElse(-1);
-    return derive(key < 0 ? NO_COLOR : members.worldRank(0), key);
+    return derive(Collective.CREATE, key < 0 ? NO_COLOR : members.worldRank(0), key);
   }
 
-  private Optional<CommunicatorImpl> derive(long color, int key) {
+  private Optional<CommunicatorImpl> derive(Collective kind, long color, int key) {
     int context;
     Mailbox mailbox;
     engine.lock();
@@ -60,7 +66,7 @@ final class CommunicatorFactory {
     }
     CommunicatorImpl derived = null;
     try {
-      long[] all = collectives.allGather(Kind.CREATION, color, key, context);
+      long[] all = collectives.allGather(kind, color, key, context);
       if (color != NO_COLOR) {
         derived =
             new CommunicatorImpl(node, teamOf(color, all), mailbox, "communicator " + context);

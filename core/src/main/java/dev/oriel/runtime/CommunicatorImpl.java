@@ -11,8 +11,8 @@ import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.Window;
+import dev.oriel.collective.Collective;
 import dev.oriel.collective.Mailbox;
-import dev.oriel.runtime.Rounds.Kind;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -105,7 +105,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public Communicator dup() {
-    return call("dup", () -> inherit(newCommunicator().split(0, 0)));
+    return call("dup", () -> inherit(newCommunicator().dup()));
   }
 
   @Override
@@ -135,7 +135,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public void barrier() {
-    run("barrier", () -> engine.locked(rounds::barrier));
+    run("barrier", () -> engine.locked(() -> rounds.barrier(Collective.BARRIER)));
   }
 
   @Override
@@ -162,12 +162,12 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public void allGather(MemorySegment source, MemorySegment result) {
-    run("allGather", () -> collectives.allGather(Kind.ALL_GATHER, source, result));
+    run("allGather", () -> collectives.allGather(Collective.ALL_GATHER, source, result));
   }
 
   @Override
   public long[] allGather(long value) {
-    return call("allGather", () -> collectives.allGather(Kind.ALL_GATHER, value));
+    return call("allGather", () -> collectives.allGather(Collective.ALL_GATHER, value));
   }
 
   @Override

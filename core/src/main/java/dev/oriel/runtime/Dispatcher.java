@@ -58,7 +58,7 @@ final class Dispatcher implements Inbox.Handler {
           access.completion().onReply(Frame.length(head), body, at);
         }
       }
-      case Frame.MESSAGE -> engine.mail.onMessage(worldRank, head, (int) offset, body, at);
+      case Frame.MESSAGE -> engine.mail.onMessage(worldRank, head, offset, body, at);
       default -> engine.mail.onBody(worldRank, head, offset, body, at);
     }
     return true;
@@ -69,6 +69,8 @@ final class Dispatcher implements Inbox.Handler {
     if (Frame.kind(head) == Frame.PUT) {
       Visit visit = visit(head);
       return visit == null ? null : visit.landing(offset, Frame.length(head));
+    } else if (Frame.kind(head) == Frame.BODY) {
+      return engine.mail.landing(worldRank, head, offset);
     }
     Access access = Frame.kind(head) == Frame.REPLY ? access(head) : null;
     return access == null ? null : access.completion().landing(Frame.length(head));
@@ -79,6 +81,8 @@ final class Dispatcher implements Inbox.Handler {
     Access access = Frame.kind(head) == Frame.REPLY ? access(head) : null;
     if (access != null) {
       access.completion().landed(bytes);
+    } else if (Frame.kind(head) == Frame.BODY) {
+      engine.mail.landed(worldRank, head, bytes);
     }
   }
 

@@ -11,13 +11,17 @@ import dev.oriel.collective.Envelope;
 import dev.oriel.collective.Mailbox;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
+import dev.oriel.collective.Send.State;
 import dev.oriel.runtime.PendingRequest.Message;
 import dev.oriel.runtime.PendingRequest.Work;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One communicator's sends, receives and probes. */
@@ -46,21 +50,7 @@ final class MessageCalls {
 
   void send(int destination, int tag, MemorySegment data) {
     if (startSend(destination, tag, data) instanceof Sending sending) {
-      engine.locked(
-          () -> {
-            try {
-              patience.await(
-                  _ -> sending.isOver(),
-                  sending.awaited(),
-                  () -> "rank " + destination + " to receive a message");
-            } catch (RmaException e) {
-              // The offer is out and cannot be taken back, but the buffer is the caller's again.
-              sending.send.continueFrom(Arena.ofAuto().allocate(data.byteSize()).copyFrom(data));
-              sending.data.close();
-              throw e;
-            }
-            sending.finish();
-          });
+      complete(sending, () -> "rank " + destination + " to receive a message");
     }
   }
 
@@ -75,10 +65,6 @@ final class MessageCalls {
     engine.lock();
     try {
       patience.awaitGrants(null);
-      patience.await(
-          _ -> engine.mail.maySend(worldRank) || engine.membership.absence(worldRank) != null,
-          worldRank,
-          () -> "rank " + destination + " to receive earlier messages");
       Fault.throwIfAny(engine.membership.absence(worldRank));
       send = engine.mail.send(worldRank, team.context(destination), tag, shared.memory());
       engine.links.flush();
@@ -92,27 +78,42 @@ final class MessageCalls {
   }
 
   Status receive(int source, int tag, MemorySegment buffer) {
-    if (!(startReceive(source, tag, buffer) instanceof Receiving receiving)) {
-      return FROM_NOBODY;
-    }
-    boolean interrupted = false;
+    return startReceive(source, tag, buffer) instanceof Receiving receiving
+        ? Objects.requireNonNull(complete(receiving, () -> messageFrom(source)))
+        : FROM_NOBODY;
+  }
+
+  /** Waits for a message. If the wait is cut short, the message is taken back or else finished. */
+  private @Nullable Status complete(Revocable message, Supplier<String> what) {
     engine.lock();
     try {
-      while (true) {
+      try {
+        patience.await(_ -> message.isOver(), message.awaited(), what);
+      } catch (RuntimeException e) {
+        if (message.revoke()) {
+          throw e;
+        }
+      }
+      return message.finish();
+    } finally {
+      message.abandon();
+      engine.unlock();
+    }
+  }
+
+  /** Waits for something that needs only another rank's agent, and keeps the interrupt status. */
+  private void awaitAgent(BooleanSupplier ready, int worldRank) {
+    boolean interrupted = false;
+    try {
+      while (!ready.getAsBoolean()) {
+        interrupted |= Thread.interrupted();
         try {
-          patience.await(_ -> receiving.isOver(), receiving.awaited(), () -> messageFrom(source));
-          return receiving.finish();
-        } catch (RmaException e) {
-          if (e.errorClass() != ErrorClass.INTERRUPTED || receiving.receive.envelope() == null) {
-            receiving.abandon();
-            throw e;
-          }
-          // A message that has matched would be lost, and only the sender's agent is needed now.
-          interrupted |= Thread.interrupted();
+          engine.await(_ -> ready.getAsBoolean(), 0, worldRank);
+        } catch (RmaException _) {
+          engine.checkRunning();
         }
       }
     } finally {
-      engine.unlock();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
@@ -145,25 +146,30 @@ final class MessageCalls {
     if (source == PROC_NULL) {
       return Optional.of(FROM_NOBODY);
     }
-    var wish = new Receive(worldRank(source), tag, MemorySegment.NULL);
+    int from = worldRank(source);
     engine.lock();
+    int misses = mailbox.peek(from, tag) == null ? 1 : 0;
     try {
+      engine.mail.countAwaited(from, tag, misses);
       watch(source);
       if (waits) {
         patience.awaitGrants(null);
         patience.await(
-            _ -> mailbox.peek(wish) != null || hopeless(source) != null,
+            _ -> mailbox.peek(from, tag) != null || hopeless(source) != null,
             worldRank(source),
             () -> messageFrom(source));
       } else {
         engine.progress();
       }
-      Envelope envelope = mailbox.peek(wish);
-      if (envelope == null && (waits || engine.membership.crashIn(team, 0) != null)) {
+      Envelope envelope = mailbox.peek(from, tag);
+      if (envelope != null) {
+        envelope.promise();
+      } else if (waits || engine.membership.crashIn(team, 0) != null) {
         Fault.throwIfAny(reportHopeless(source));
       }
       return Optional.ofNullable(envelope).map(this::status);
     } finally {
+      engine.mail.countAwaited(from, tag, -misses);
       engine.unlock();
     }
   }
@@ -212,9 +218,9 @@ final class MessageCalls {
 
   private Status status(Envelope envelope) {
     return new Status(
-        team.group().rankOf(envelope.source()).orElse(PROC_NULL),
-        envelope.tag(),
-        envelope.length());
+        team.group().rankOf(envelope.source).orElse(PROC_NULL),
+        (int) envelope.tag,
+        envelope.length);
   }
 
   private void checkEnvelope(int rank, int tag, boolean wildcards) {
@@ -234,10 +240,20 @@ final class MessageCalls {
     }
   }
 
-  private final class Sending implements Message {
+  private interface Revocable extends Message {
+    /** Returns true if the message has had no effect, and otherwise sees that it is over. */
+    boolean revoke();
+  }
+
+  private final class Sending implements Revocable {
     final Send send;
     final int worldRank;
     final Temporary data;
+
+    /** Whether the data is the caller's again, and whether the message goes on without it. */
+    private boolean ended;
+
+    private boolean copied;
 
     Sending(Send send, int worldRank, Temporary data) {
       this.send = send;
@@ -247,13 +263,34 @@ final class MessageCalls {
 
     @Override
     public boolean isOver() {
-      return send.isDone() || obstacle() != null;
+      return copied || send.isDone() || obstacle() != null;
+    }
+
+    @Override
+    public boolean revoke() {
+      engine.mail.withdraw(send);
+      awaitAgent(() -> send.state() != State.OFFERED || isOver(), worldRank);
+      if (send.state() == State.WITHDRAWN) {
+        return true;
+      } else if (send.state() == State.PROMISED) {
+        try {
+          send.continueFrom(
+              Arena.ofAuto().allocate(data.memory().byteSize()).copyFrom(data.memory()));
+          copied = true;
+        } catch (OutOfMemoryError | IllegalStateException _) {
+          // Then only the receive can end this call.
+        }
+      }
+      awaitAgent(this::isOver, worldRank);
+      return false;
     }
 
     @Override
     public @Nullable Status finish() {
       abandon();
-      Fault.throwIfAny(!send.isDone() ? obstacle() : send.lostBuffer() ? BUFFER_CLOSED : null);
+      if (!copied) {
+        Fault.throwIfAny(!send.isDone() ? obstacle() : send.lostBuffer() ? BUFFER_CLOSED : null);
+      }
       return null;
     }
 
@@ -269,13 +306,18 @@ final class MessageCalls {
 
     @Override
     public void abandon() {
-      send.breakOff();
-      data.close();
+      if (!ended) {
+        ended = true;
+        if (!copied) {
+          engine.mail.cancel(send);
+        }
+        data.close();
+      }
     }
 
     private @Nullable Fault obstacle() {
       Fault fault =
-          send.isAccepted()
+          send.state() == State.ACCEPTED
               ? engine.membership.failure(worldRank)
               : engine.membership.absence(worldRank);
       // The receiver may have left only because this rank did.
@@ -283,7 +325,7 @@ final class MessageCalls {
     }
   }
 
-  private final class Receiving implements Message {
+  private final class Receiving implements Revocable {
     final int source;
     final MemorySegment buffer;
     final Temporary shared;
@@ -307,11 +349,20 @@ final class MessageCalls {
       if (engine.mail.isShut()) {
         obstacle = Node.CLOSED;
       } else if (envelope != null) {
-        obstacle = engine.membership.failure(envelope.source());
+        obstacle = engine.membership.failure(envelope.source);
       } else if (obstacle == null) {
         obstacle = hopeless(source);
       }
       return receive.isDone() || obstacle != null;
+    }
+
+    @Override
+    public boolean revoke() {
+      if (receive.envelope() == null) {
+        return true;
+      }
+      awaitAgent(this::isOver, awaited());
+      return false;
     }
 
     @Override
@@ -324,8 +375,8 @@ final class MessageCalls {
         }
         Fault.throwIfAny(receive.lostBuffer() ? BUFFER_CLOSED : null);
         shared.copyBack(
-            Checks.buffer(buffer, "buffer", true), Math.min(envelope.length(), buffer.byteSize()));
-        Checks.fits(envelope.length(), buffer.byteSize());
+            Checks.buffer(buffer, "buffer", true), Math.min(envelope.length, buffer.byteSize()));
+        Checks.fits(envelope.length, buffer.byteSize());
         return status(envelope);
       } finally {
         abandon();
@@ -351,10 +402,7 @@ final class MessageCalls {
     public void abandon() {
       if (!ended) {
         ended = true;
-        // A receive that is done has left the mailbox, where a search would pass all the others.
-        if (!receive.isDone()) {
-          engine.mail.cancel(mailbox, receive);
-        }
+        engine.mail.cancel(mailbox, receive);
         shared.close();
       }
     }

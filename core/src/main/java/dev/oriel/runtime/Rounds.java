@@ -2,6 +2,8 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.collective.CallHistory;
+import dev.oriel.collective.Collective;
 import dev.oriel.collective.Envelope;
 import dev.oriel.collective.Mailbox;
 import dev.oriel.collective.Receive;
@@ -9,12 +11,10 @@ import dev.oriel.collective.Send;
 import dev.oriel.collective.Trees;
 import dev.oriel.memory.Knocks;
 import dev.oriel.origin.Access;
-import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
-import java.util.Locale;
-import java.util.function.BooleanSupplier;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
@@ -27,20 +27,16 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("UnnecessaryLambda") // Those in fields spare each barrier an allocation.
 final class Rounds implements Trees.Exchange {
-  /** Part of each message's tag, so that ranks in different calls notice. */
-  enum Kind {
-    BARRIER,
-    BROADCAST,
-    GATHER,
-    SCATTER,
-    ALL_GATHER,
-    REDUCE,
-    ALL_REDUCE,
-    CREATION
-  }
-
   /** A rank may crash just after it has done its share. The others get this long to finish. */
   private static final long CRASH_GRACE_NANOS = 200_000_000;
+
+  /** After this long, a rank asks the one that it waits for whether their calls agree. */
+  private static final long ASK_NANOS = 200_000_000;
+
+  private static final Fault BUFFER_CLOSED =
+      new Fault(ErrorClass.BUFFER, "a buffer's arena was closed during the call");
+  private static final String CUT_SHORT =
+      "; the call may have finished on other ranks, and all later collective calls here will fail";
 
   private final Engine engine;
   private final Team team;
@@ -48,13 +44,12 @@ final class Rounds implements Trees.Exchange {
   private final Mailbox mailbox;
   private final IntFunction<@Nullable Fault> absence;
   private final IntFunction<@Nullable Access> accesses;
-  private final LongPredicate stepOrTrouble = _ -> hasStepOrTrouble();
-  private final Supplier<String> missingInBarrier = () -> missing(barrierSource());
+  private final CallHistory calls;
+  private final LongPredicate doneOrHopeless = _ -> isStepDone() || obstacle() != null;
+  private final LongPredicate doneOrTrouble = _ -> doneOrHopeless.test(0) || crash() != null;
+  private final Supplier<String> missing = this::missing;
 
-  private long sequence;
-  private Kind kind = Kind.BARRIER;
   private boolean inCall;
-  private boolean toldOthers;
 
   /** How long the current call has waited, while it is without the lock. */
   private long waitedNanos;
@@ -62,12 +57,15 @@ final class Rounds implements Trees.Exchange {
   /** Where an interrupted barrier goes on: whether it has told the rank at this distance. */
   private boolean midStep;
 
+  /** The distance of the current step if the call is a barrier, and otherwise 0. */
   private int barrierDistance;
 
-  /** What that step waits for: a message, or else knocks. */
-  private @Nullable Receive barrierReceive;
+  /** The rank that the current step waits for, and what for: one of the three is set. */
+  private int partner;
 
-  private @Nullable Knocks barrierKnocks;
+  private @Nullable Send send;
+  private @Nullable Receive receive;
+  private @Nullable Knocks knocks;
 
   /**
    * {@code absence} says why a member will make no more calls, or gives null if it may. {@code
@@ -86,39 +84,61 @@ final class Rounds implements Trees.Exchange {
     this.engine = engine;
     this.team = team;
     this.mailbox = mailbox;
+    this.calls = new CallHistory(engine.links, team, mailbox);
   }
 
   /** Runs a call that moves data. The caller does not hold the lock. */
-  void run(Kind newKind, int root, Consumer<Trees> call) {
-    engine.locked(() -> begin(newKind));
+  void run(long signature, int root, Consumer<Trees> call) {
+    engine.locked(() -> begin(signature, 0));
+    Throwable failure = null;
     try {
       call.accept(new Trees(this, team.rank(), team.size(), root));
-    } catch (RuntimeException e) {
-      engine.locked(() -> abandon(e));
+    } catch (RuntimeException | Error e) {
+      failure = e;
+      if (e instanceof RmaException cut && Patience.gaveUp(cut)) {
+        throw new RmaException(cut.errorClass(), cut.getMessage() + CUT_SHORT, cut);
+      }
       throw e;
     } finally {
-      engine.locked(() -> inCall = false);
+      end(failure);
     }
   }
 
-  /** Runs or resumes a dissemination barrier. The caller holds the lock. */
-  void barrier() {
-    begin(Kind.BARRIER);
+  private void end(@Nullable Throwable failure) {
+    engine.lock();
     try {
-      while (barrierDistance < team.size()) {
-        int from = barrierSource();
+      inCall = false;
+      if (failure != null) {
+        abandon(failure);
+      } else {
+        fail(calls.strayStep());
+      }
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  /** Runs or resumes the barrier of a fence. The caller holds the lock. */
+  void barrier() {
+    barrier(Collective.FENCE);
+  }
+
+  /** Runs or resumes a dissemination barrier. The caller holds the lock. */
+  void barrier(Collective kind) {
+    begin(kind.signature(0), 1);
+    try {
+      for (; barrierDistance < team.size(); barrierDistance *= 2) {
         if (!midStep) {
-          beginStep((team.rank() + barrierDistance) % team.size(), from);
+          // A knock has no tag, so only one kind of call may use them.
+          beginStep(kind == Collective.FENCE);
         }
-        patience.await(stepOrTrouble, 0, team.worldRank(from), missingInBarrier);
-        if (barrierReceive != null) {
-          finishReceive(from, barrierReceive, 0);
-        } else if (barrierKnocks != null) {
-          takeKnock(from, barrierKnocks);
+        awaitStep();
+        if (knocks != null) {
+          knocks.take(Knocks.Kind.BARRIER);
         }
         midStep = false;
-        barrierDistance *= 2;
       }
+      Fault.throwIfAny(calls.strayStep());
     } catch (RmaException e) {
       if (!Patience.gaveUp(e)) {
         abandon(e);
@@ -129,56 +149,35 @@ final class Rounds implements Trees.Exchange {
     }
   }
 
-  private int barrierSource() {
-    int from = team.rank() - barrierDistance;
-    return from < 0 ? from + team.size() : from;
-  }
-
-  private void beginStep(int to, int from) {
-    Access next = accesses.apply(to);
+  private void beginStep(boolean mayKnock) {
+    int to = (team.rank() + barrierDistance) % team.size();
+    int from = team.rank() - barrierDistance + (team.rank() < barrierDistance ? team.size() : 0);
+    Access next = mayKnock ? accesses.apply(to) : null;
     if (next == null || !next.knock(Knocks.Kind.BARRIER)) {
       startSend(to, MemorySegment.NULL);
     }
-    Access previous = accesses.apply(from);
-    barrierKnocks = previous != null && previous.knocks().areExpected() ? previous.knocks() : null;
-    barrierReceive = barrierKnocks == null ? startReceive(from, MemorySegment.NULL) : null;
+    Access previous = mayKnock ? accesses.apply(from) : null;
+    partner = from;
+    knocks = previous != null && previous.knocks().areExpected() ? previous.knocks() : null;
+    receive = knocks == null ? startReceive(from, MemorySegment.NULL) : null;
     midStep = true;
   }
 
-  private void takeKnock(int from, Knocks knocks) {
-    if (!knocks.take(Knocks.Kind.BARRIER)) {
-      await(from, () -> knocks.has(Knocks.Kind.BARRIER), () -> false);
-      knocks.take(Knocks.Kind.BARRIER);
-    }
-  }
-
-  private boolean hasStepOrTrouble() {
-    return (barrierReceive != null && barrierReceive.isDone())
-        || (barrierKnocks != null && barrierKnocks.has(Knocks.Kind.BARRIER))
-        || abandonment() != null
-        || absence.apply(barrierSource()) != null
-        || engine.membership.crashIn(team, 0) != null;
-  }
-
-  private void begin(Kind newKind) {
+  private void begin(long signature, int firstDistance) {
     engine.checkRunning();
     patience.awaitGrants(null);
     if (inCall) {
       throw new RmaException(ErrorClass.OTHER, "another thread is in a collective call here");
     }
     if (!midStep) {
-      sequence++;
-      barrierDistance = 1;
-    } else if (newKind != Kind.BARRIER && !toldOthers) {
-      throw new RmaException(ErrorClass.OTHER, "an unfinished barrier must be called again first");
+      calls.begin(signature);
+      barrierDistance = firstDistance;
+    } else if (!calls.isCurrent(signature) && calls.abandonment() == null) {
+      throw new RmaException(
+          ErrorClass.OTHER,
+          "an unfinished " + Collective.describe(calls.tag()) + " must be called again first");
     }
-    kind = newKind;
-    Fault fault = abandonment() != null ? abandonment() : engine.membership.crashIn(team, 0);
-    if (fault != null) {
-      RmaException e = fault.exception();
-      abandon(e);
-      throw e;
-    }
+    fail(calls.abandonment() != null ? calls.abandonment() : crash());
     inCall = true;
     waitedNanos = engine.waits.waitedNanos;
   }
@@ -187,142 +186,138 @@ final class Rounds implements Trees.Exchange {
   public void send(int rank, MemorySegment data) {
     engine.resume(waitedNanos);
     try {
-      Send send = startSend(rank, data);
-      if (send == null) {
+      partner = rank;
+      Send offered = startSend(rank, data);
+      send = offered;
+      if (offered == null) {
         engine.links.flush();
       } else {
-        try {
-          await(rank, send::isDone, send::isAccepted);
-        } finally {
-          send.breakOff();
-        }
+        awaitStep();
+        Fault.throwIfAny(offered.lostBuffer() ? BUFFER_CLOSED : null);
       }
     } finally {
-      waitedNanos = engine.suspend();
+      endStep();
     }
   }
 
   @Override
   public void receive(int rank, MemorySegment buffer) {
     engine.resume(waitedNanos);
-    Receive receive = startReceive(rank, buffer);
     try {
-      engine.links.flush();
-      finishReceive(rank, receive, buffer.byteSize());
+      partner = rank;
+      Receive posted = startReceive(rank, buffer);
+      receive = posted;
+      awaitStep();
+      checkLength(Objects.requireNonNull(posted.envelope()), buffer.byteSize());
+      Fault.throwIfAny(posted.lostBuffer() ? BUFFER_CLOSED : null);
     } finally {
-      engine.mail.cancel(mailbox, receive);
-      waitedNanos = engine.suspend();
+      endStep();
     }
+  }
+
+  private void endStep() {
+    if (send != null) {
+      engine.mail.cancel(send);
+    } else if (receive != null) {
+      engine.mail.cancel(mailbox, receive);
+    }
+    send = null;
+    receive = null;
+    waitedNanos = engine.suspend();
   }
 
   private @Nullable Send startSend(int rank, MemorySegment data) {
-    return engine.mail.send(team.worldRank(rank), team.context(rank), tag(), data);
+    return engine.mail.send(team.worldRank(rank), team.context(rank), calls.tag(), data);
   }
 
   private Receive startReceive(int rank, MemorySegment buffer) {
-    var receive = new Receive(team.worldRank(rank), Receive.COLLECTIVE, buffer);
-    engine.mail.post(mailbox, receive);
-    return receive;
+    var posted = new Receive(team.worldRank(rank), calls.tag(), buffer);
+    engine.mail.post(mailbox, posted);
+    return posted;
   }
 
-  private void finishReceive(int rank, Receive receive, long bytes) {
-    if (!receive.isDone()) {
-      await(rank, receive::isDone, () -> receive.envelope() != null);
-    }
-    Envelope envelope = receive.envelope();
-    if (envelope == null || envelope.tag() != tag()) {
+  private void checkLength(Envelope step, long expected) {
+    if (step.length != expected) {
       throw new RmaException(
-          ErrorClass.OTHER, "rank " + rank + " is in a different collective call");
-    } else if (envelope.length() != bytes) {
-      throw new RmaException(
-          ErrorClass.TRUNCATE,
-          "the ranks' buffers differ: rank %d sent %d bytes where %d were expected"
-              .formatted(rank, envelope.length(), bytes));
-    } else if (receive.lostBuffer()) {
-      throw new RmaException(ErrorClass.BUFFER, "a buffer's arena was closed during the call");
+          ErrorClass.NOT_SAME,
+          "the ranks' buffers differ in %s: rank %d sent %d bytes, but rank %d expected %d"
+              .formatted(
+                  Collective.describe(step.tag), partner, step.length, team.rank(), expected));
     }
   }
 
-  /** Waits for a message to or from a rank, whose agent can finish it alone once it has matched. */
-  private void await(int rank, BooleanSupplier done, BooleanSupplier matched) {
-    int worldRank = team.worldRank(rank);
-    patience.await(
-        _ ->
-            done.getAsBoolean()
-                || obstacle(rank, matched) != null
-                || engine.membership.crashIn(team, 0) != null,
-        worldRank,
-        () -> missing(rank));
-    if (done.getAsBoolean()) {
-      return;
+  private void awaitStep() {
+    int worldRank = team.worldRank(partner);
+    // A rank that waits for a knock need not ask: any other call on a window waits for a message.
+    if (knocks != null) {
+      patience.await(doneOrTrouble, 0, worldRank, missing);
+    } else if (!engine.await(doneOrTrouble, 0, worldRank, Math.min(patience.left(), ASK_NANOS))) {
+      calls.ask(partner);
+      patience.await(doneOrTrouble, 0, worldRank, missing);
     }
-    engine.await(
-        _ -> done.getAsBoolean() || obstacle(rank, matched) != null,
-        0,
-        worldRank,
-        CRASH_GRACE_NANOS);
-    if (!done.getAsBoolean()) {
-      Fault crash = engine.membership.crashIn(team, 0);
-      throw Checks.given(crash != null ? crash : obstacle(rank, matched), ErrorClass.OTHER, "cause")
-          .exception();
+    while (!isStepDone()) {
+      failUnlessDoneSoon(worldRank);
     }
   }
 
-  /** In a barrier, the awaited rank speaks for itself and the ranks just before it. */
-  private String missing(int rank) {
-    String call = " to enter " + kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    if (kind != Kind.BARRIER) {
-      return "rank " + rank + ", or one that it waits for," + call;
+  private void failUnlessDoneSoon(int worldRank) {
+    engine.await(doneOrHopeless, 0, worldRank, CRASH_GRACE_NANOS);
+    if (!isStepDone()) {
+      Fault.throwIfAny(crash() != null ? crash() : obstacle());
     }
-    int unheard = Math.min(barrierDistance, team.size() - barrierDistance);
-    int first = Math.floorMod(rank - unheard + 1, team.size());
-    return (first == rank ? "rank " + rank : "one of the ranks from " + first + " round to " + rank)
-        + call;
   }
 
-  private @Nullable Fault obstacle(int rank, BooleanSupplier matched) {
-    Fault fault = abandonment();
+  private boolean isStepDone() {
+    return send != null
+        ? send.isDone()
+        : receive != null ? receive.isDone() : knocks != null && knocks.has(Knocks.Kind.BARRIER);
+  }
+
+  /** Once a message has matched, the partner's agent can finish it alone. */
+  private @Nullable Fault obstacle() {
+    Fault fault = calls.obstacle(partner);
     if (fault != null) {
       return fault;
     }
-    return matched.getAsBoolean()
-        ? engine.membership.failure(team.worldRank(rank))
-        : absence.apply(rank);
+    boolean matched =
+        send != null
+            ? send.state() == Send.State.ACCEPTED
+            : receive != null && receive.envelope() != null;
+    return matched ? engine.membership.failure(team.worldRank(partner)) : absence.apply(partner);
   }
 
-  private @Nullable Fault abandonment() {
-    Control.Abandon abandoned = mailbox.abandoned();
-    return abandoned != null && abandoned.sequence() <= sequence ? abandoned.fault() : null;
+  private @Nullable Fault crash() {
+    return engine.membership.crashIn(team, 0);
   }
 
-  /** Tells every rank that could be waiting for this one: those a power of two away. */
-  private void abandon(RuntimeException cause) {
-    if (toldOthers) {
-      return;
+  /** In a barrier, the awaited rank speaks for itself and the ranks just before it. */
+  private String missing() {
+    String call = " to enter " + Collective.describe(calls.tag());
+    if (barrierDistance == 0) {
+      return "rank " + partner + ", or one that it waits for," + call;
     }
-    toldOthers = true;
-    Fault fault = abandonment();
-    if (fault == null) {
-      ErrorClass errorClass =
-          cause instanceof RmaException e && !Patience.gaveUp(e)
-              ? e.errorClass()
-              : ErrorClass.OTHER;
-      fault =
-          new Fault(
-              errorClass,
-              "rank %d gave up a collective call: %s".formatted(team.rank(), cause.getMessage()));
+    int unheard = Math.min(barrierDistance, team.size() - barrierDistance);
+    int first = Math.floorMod(partner - unheard + 1, team.size());
+    return (first == partner ? "rank " : "one of the ranks from " + first + " round to ")
+        + partner
+        + call;
+  }
+
+  private void fail(@Nullable Fault fault) {
+    if (fault != null) {
+      RmaException e = fault.exception();
+      abandon(e);
+      throw e;
     }
-    var notice = new Control.Abandon(sequence, fault);
-    mailbox.onAbandon(notice);
-    for (int distance = 1; distance < team.size(); distance *= 2) {
-      team.send(engine.links, (team.rank() + distance) % team.size(), notice);
-      team.send(engine.links, Math.floorMod(team.rank() - distance, team.size()), notice);
-    }
+  }
+
+  private void abandon(Throwable cause) {
+    calls.abandon(
+        new Fault(
+            cause instanceof RmaException e && !Patience.gaveUp(e)
+                ? e.errorClass()
+                : ErrorClass.OTHER,
+            "rank %d gave up a collective call: %s".formatted(team.rank(), cause.getMessage())));
     engine.links.flush();
-  }
-
-  @SuppressWarnings("EnumOrdinal")
-  private int tag() {
-    return -2 - (((int) sequence & 0xFFFFFF) << 3 | kind.ordinal());
   }
 }

@@ -5,7 +5,7 @@ import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.WindowFlavor;
-import dev.oriel.runtime.Rounds.Kind;
+import dev.oriel.collective.Collective;
 import dev.oriel.shm.LocalProcess;
 import dev.oriel.shm.SharedFile.Ticket;
 import dev.oriel.wire.Team;
@@ -248,7 +248,7 @@ final class WindowFactory {
       mine[ERROR] = own.errorClass().ordinal() + 1L;
     }
     try {
-      all = collectives.allGather(Kind.CREATION, Arrays.copyOf(mine, fields));
+      all = collectives.allGather(Collective.MAKE_WINDOW, Arrays.copyOf(mine, fields));
     } catch (RmaException e) {
       if (own == null) {
         throw e;

@@ -7,6 +7,7 @@ import dev.oriel.Group;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.collective.Collective;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -146,7 +147,7 @@ final class WindowImpl extends WindowCalls implements Window {
           Checks.given(info, ErrorClass.INFO, "info object");
           engine.locked(
               () -> {
-                state.rounds.barrier();
+                state.rounds.barrier(Collective.SET_INFO);
                 state.setHints(Hints.updated(state.hints(), info));
               });
         });

@@ -36,11 +36,19 @@ public sealed interface Control {
 
   record Precheck(long offset, int layoutSlot, long length) implements Control {}
 
-  record Offer(int id, int tag, long length) implements Control {}
+  record Offer(int id, long tag, long length) implements Control {}
 
   record Accept(int id, long length) implements Control {}
 
-  record Credit(int bytes) implements Control {}
+  record Withdraw(int id) implements Control {}
+
+  record Withdrawn(int id, boolean refused) implements Control {}
+
+  record Credit(int bytes, int offers) implements Control {}
+
+  record Awaiting(long call, int replyTo) implements Control {}
+
+  record Differs(long awaited, long made) implements Control {}
 
   record Abandon(long sequence, Fault fault) implements Control {}
 

@@ -8,10 +8,12 @@ import dev.oriel.proto.Abandon;
 import dev.oriel.proto.Abort;
 import dev.oriel.proto.Accept;
 import dev.oriel.proto.Ack;
+import dev.oriel.proto.Awaiting;
 import dev.oriel.proto.Cancel;
 import dev.oriel.proto.Complete;
 import dev.oriel.proto.Credit;
 import dev.oriel.proto.Departed;
+import dev.oriel.proto.Differs;
 import dev.oriel.proto.Ended;
 import dev.oriel.proto.Failed;
 import dev.oriel.proto.Flush;
@@ -30,6 +32,8 @@ import dev.oriel.proto.Recall;
 import dev.oriel.proto.Report;
 import dev.oriel.proto.Surrender;
 import dev.oriel.proto.Unlock;
+import dev.oriel.proto.Withdraw;
+import dev.oriel.proto.Withdrawn;
 import dev.oriel.wire.Control.Signal;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -79,11 +83,19 @@ public final class ControlCodec {
       case Control.Precheck(long offset, int slot, long length) ->
           out.setPrecheck(
               Precheck.newBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length));
-      case Control.Offer(int id, int tag, long length) ->
+      case Control.Offer(int id, long tag, long length) ->
           out.setOffer(Offer.newBuilder().setId(id).setTag(tag).setLength(length));
       case Control.Accept(int id, long length) ->
           out.setAccept(Accept.newBuilder().setId(id).setLength(length));
-      case Control.Credit(int bytes) -> out.setCredit(Credit.newBuilder().setBytes(bytes));
+      case Control.Withdraw(int id) -> out.setWithdraw(Withdraw.newBuilder().setId(id));
+      case Control.Withdrawn(int id, boolean refused) ->
+          out.setWithdrawn(Withdrawn.newBuilder().setId(id).setRefused(refused));
+      case Control.Credit(int bytes, int offers) ->
+          out.setCredit(Credit.newBuilder().setBytes(bytes).setOffers(offers));
+      case Control.Awaiting(long call, int replyTo) ->
+          out.setAwaiting(Awaiting.newBuilder().setCall(call).setReplyTo(replyTo));
+      case Control.Differs(long awaited, long made) ->
+          out.setDiffers(Differs.newBuilder().setAwaited(awaited).setMade(made));
       case Control.Abandon(long sequence, Fault fault) ->
           out.setAbandon(
               Abandon.newBuilder()
@@ -177,7 +189,17 @@ public final class ControlCodec {
         yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()));
       }
       case ACCEPT -> new Control.Accept(in.getAccept().getId(), size(in.getAccept().getLength()));
-      case CREDIT -> new Control.Credit((int) size(in.getCredit().getBytes()));
+      case WITHDRAW -> new Control.Withdraw(in.getWithdraw().getId());
+      case WITHDRAWN ->
+          new Control.Withdrawn(in.getWithdrawn().getId(), in.getWithdrawn().getRefused());
+      case CREDIT -> {
+        var m = in.getCredit();
+        yield new Control.Credit((int) size(m.getBytes()), (int) size(m.getOffers()));
+      }
+      case AWAITING ->
+          new Control.Awaiting(
+              in.getAwaiting().getCall(), (int) size(in.getAwaiting().getReplyTo()));
+      case DIFFERS -> new Control.Differs(in.getDiffers().getAwaited(), in.getDiffers().getMade());
       case ABANDON -> {
         var m = in.getAbandon();
         yield new Control.Abandon(m.getSequence(), fault(m.getErrorClass(), m.getReason()));
@@ -185,7 +207,7 @@ public final class ControlCodec {
       case DEPARTED -> {
         var m = in.getDeparted();
         yield new Control.Departed(
-            Control.Scope.valueOf(m.getScope().name()), m.getRound(), m.getReplyTo());
+            Control.Scope.valueOf(m.getScope().name()), m.getRound(), (int) size(m.getReplyTo()));
       }
       case FAILED -> {
         var m = in.getFailed();
@@ -210,7 +232,7 @@ public final class ControlCodec {
 
   private static long size(long size) {
     if (size < 0) {
-      throw new IllegalArgumentException("a size is out of range");
+      throw new IllegalArgumentException("a number is out of range");
     }
     return size;
   }

@@ -7,12 +7,13 @@ import java.nio.ByteOrder;
 
 /**
  * The 16 bytes that start every frame: a <em>head</em> and an <em>offset</em>, both little-endian.
- * From its lowest bit, the head holds the kind (4 bits), op (4), element (5), length (19) and
- * context (32). docs/protocol.md gives their meaning for each kind.
+ * From its lowest bit, the head holds the kind (4 bits), op (4), element (5), length (19), context
+ * (31) and the kind's fifth bit, which is set for an operation on a window. docs/protocol.md gives
+ * their meaning for each kind. A handshake's frames are the same in all versions.
  */
 @SuppressWarnings("EnumOrdinal") // WireFormatTest pins the codes.
 public final class Frame {
-  public static final int PROTOCOL_VERSION = 1;
+  public static final int PROTOCOL_VERSION = 2;
 
   public static final ValueLayout.OfLong WORD =
       ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
@@ -39,13 +40,13 @@ public final class Frame {
   public static final int LAYOUT = 2;
   public static final int MESSAGE = 3;
   public static final int BODY = 4;
-  public static final int PUT_SERIES = 5;
-  public static final int ACCUMULATE_SERIES = 6;
-  public static final int COMPARE_AND_SWAP = 7;
-  public static final int PUT = 8;
-  public static final int GET = 9;
-  public static final int ACCUMULATE = 10;
-  public static final int FETCH = 11;
+  public static final int PUT_SERIES = 21;
+  public static final int ACCUMULATE_SERIES = 22;
+  public static final int COMPARE_AND_SWAP = 23;
+  public static final int PUT = 24;
+  public static final int GET = 25;
+  public static final int ACCUMULATE = 26;
+  public static final int FETCH = 27;
 
   /** Added to the last four kinds when the target's bytes follow a layout. */
   public static final int SHAPED = 4;
@@ -58,11 +59,11 @@ public final class Frame {
   private Frame() {}
 
   public static long head(int kind, int length, int context) {
-    return kind | (long) length << LENGTH_SHIFT | (long) context << 32;
+    return (kind & 0xF) | (long) length << LENGTH_SHIFT | (long) context << 32 | (kind & 16L) << 59;
   }
 
   public static long head(int kind, Op op, Element element, int length, int context) {
-    return head(kind | op.ordinal() << 4 | element.ordinal() << 8, length, context);
+    return head(kind, length, context) | op.ordinal() << 4 | element.ordinal() << 8;
   }
 
   static long withLength(long head, int length) {
@@ -71,7 +72,7 @@ public final class Frame {
 
   /** Returns the kind as it is on the wire, {@link #SHAPED} included. */
   public static int kind(long head) {
-    return (int) head & 0xF;
+    return ((int) head & 0xF) | ((int) (head >>> 59) & 16);
   }
 
   public static boolean isShaped(long head) {
@@ -106,7 +107,7 @@ public final class Frame {
 
   /** Returns the receiver's id for the window or communicator. */
   public static int context(long head) {
-    return (int) (head >>> 32);
+    return (int) (head >>> 32) & Integer.MAX_VALUE;
   }
 
   /** Returns whether an operation's frame is answered with the target's data. */
@@ -121,7 +122,7 @@ public final class Frame {
       throw new ProtocolViolation("a frame of " + length + " bytes exceeds " + MAX_LENGTH);
     }
     int kind = kind(head);
-    return kind <= ACCUMULATE_SERIES || kind == PUT || kind == ACCUMULATE
+    return kind <= BODY || kind == PUT || kind == ACCUMULATE
         ? length
         : rarerBodyBytes(head, length);
   }
@@ -129,10 +130,11 @@ public final class Frame {
   private static int rarerBodyBytes(long head, int length) {
     int data =
         switch (action(head)) {
-          case PUT, ACCUMULATE -> length;
+          case PUT_SERIES, ACCUMULATE_SERIES, PUT, ACCUMULATE -> length;
           case GET -> 0;
           case FETCH -> op(head) == Op.NO_OP ? 0 : length;
-          default -> 2 * Math.min(length, Long.BYTES);
+          case COMPARE_AND_SWAP -> 2 * Math.min(length, Long.BYTES);
+          default -> throw new ProtocolViolation("frame kind " + kind(head) + " is unknown");
         };
     return data + (isShaped(head) ? SHAPE_BYTES : 0);
   }

@@ -11,7 +11,7 @@ public final class Limits {
   /** What each request or message counts for beside its data. */
   public static final int ITEM_BYTES = 64;
 
-  /** Tagged messages that were offered and not yet accepted. */
+  /** Offers of messages for which no credit has come back. */
   public static final int OFFERS = 1 << 16;
 
   /** Layouts that a target keeps for one origin on one window. */

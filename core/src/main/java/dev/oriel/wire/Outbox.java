@@ -56,6 +56,7 @@ public final class Outbox {
   private int seriesLimit;
 
   private long pending;
+  private long written;
   private long pendingAfterWrite;
   private int borrowedPieces;
   private boolean closed;
@@ -74,6 +75,11 @@ public final class Outbox {
   /** Returns the bytes that wait. */
   public long pending() {
     return pending;
+  }
+
+  /** Returns the bytes that have left so far. */
+  public long written() {
+    return written;
   }
 
   /** Returns whether enough has been added since the last attempt to write to make another. */
@@ -238,6 +244,7 @@ public final class Outbox {
     } catch (IOException _) {
       close();
     }
+    written += before - pending;
     pendingAfterWrite = pending;
     return pending < before;
   }

@@ -101,14 +101,21 @@ public final class FrameFuzzing {
       case 6 ->
           link.feed(
               context, new Control.Precheck(place(window), choices.below(3), choices.number()));
-      case 7 ->
-          link.feed(
-              Roster.WORLD,
-              choices.below(2) == 0
-                  ? new Control.Offer(choices.below(6), choices.below(4), choices.number())
-                  : new Control.Accept(choices.below(4), choices.number()));
+      case 7 -> link.feed(Roster.WORLD, aboutMessages());
       default -> sendData(link, window);
     }
+  }
+
+  private Control aboutMessages() {
+    int what = choices.below(256);
+    return switch (what < 192 ? what % 2 : 2 + what % 4) {
+      case 0 -> new Control.Offer(choices.below(6), choices.below(4), choices.number());
+      case 1 -> new Control.Accept(choices.below(4), choices.number());
+      case 2 -> new Control.Withdraw(choices.below(6));
+      case 3 -> new Control.Withdrawn(choices.below(4), choices.below(2) == 0);
+      case 4 -> new Control.Awaiting(choices.number(), choices.below(6));
+      default -> new Control.Credit((int) choices.number(), (int) choices.number());
+    };
   }
 
   private void define(ScriptedLink link, int context, byte[] description) {
@@ -128,7 +135,9 @@ public final class FrameFuzzing {
   }
 
   private void sendData(ScriptedLink link, WindowState window) {
-    int kind = choices.below(16);
+    // The kinds in use. Raw bytes reach the spare ones.
+    int code = choices.below(16);
+    int kind = code <= Frame.BODY ? code : code + 16;
     long head =
         Frame.head(
             kind,

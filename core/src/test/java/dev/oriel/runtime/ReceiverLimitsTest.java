@@ -110,10 +110,24 @@ class ReceiverLimitsTest {
   @Test
   void unacceptedOffers() {
     rank.engine.mail.open(Roster.WORLD);
-    repeat(Limits.OFFERS, Roster.WORLD, new Control.Offer(1, 0, Long.MAX_VALUE));
+    for (int id = 1; id <= Limits.OFFERS; id++) {
+      peer.feed(Roster.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
+    }
     assertTolerated();
-    repeat(Limits.OFFERS + 1, Roster.WORLD, new Control.Offer(1, 0, Long.MAX_VALUE));
+    peer.feed(Roster.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
     assertCutOff("offered more than 65536 messages");
+  }
+
+  @Test
+  void aSpareKindOfFrame() {
+    peer.feed(Frame.head(Frame.BODY + 1, 0, context), 0, NOTHING);
+    assertCutOff("frame kind 5 is unknown");
+  }
+
+  @Test
+  void aWildcardAsATag() {
+    peer.feed(Frame.head(Frame.MESSAGE, 0, Roster.WORLD), -1, NOTHING);
+    assertCutOff("with the tag -1");
   }
 
   @Test

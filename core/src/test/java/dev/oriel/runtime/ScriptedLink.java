@@ -21,6 +21,9 @@ final class ScriptedLink implements Link {
   boolean closed;
   Consumer<ByteBuffer> onWrite = _ -> {};
 
+  /** Sees each part of a destination that a read fills. */
+  Consumer<ByteBuffer> onRead = _ -> {};
+
   private final ArrayDeque<ByteBuffer> incoming = new ArrayDeque<>();
 
   void feed(byte[] bytes) {
@@ -57,6 +60,7 @@ final class ScriptedLink implements Link {
     while (hasInput() && destination.hasRemaining() && read < readBytes) {
       ByteBuffer next = incoming.getFirst();
       int length = Math.min(Math.min(next.remaining(), destination.remaining()), readBytes - read);
+      onRead.accept(destination.slice(destination.position(), length));
       destination.put(next.slice(next.position(), length));
       read += length;
       if (!next.position(next.position() + length).hasRemaining()) {

@@ -82,24 +82,29 @@ class SenderLimitsTest {
   }
 
   @Test
-  void offersThatNobodyAccepts() {
+  void offersThatNobodyAcceptsStayWithTheSenderUntilALaterOneIsWanted() {
     MemorySegment data = MemorySegment.ofArray(new byte[65 * KIB]);
     simulation.run(
         world -> {
           if (world.rank() == 0) {
-            assertThatThrownBy(
-                    () -> {
-                      for (; returned <= Limits.OFFERS; returned++) {
-                        var _ = world.isend(1, 0, data);
-                      }
-                    })
-                .isInstanceOf(RmaException.class);
-          } else if (world.rank() == 1) {
-            for (int before = -1; before != returned; simulation.sleep(A_WHILE)) {
-              before = returned;
+            for (; returned < Limits.OFFERS + 10; returned++) {
+              var _ = world.isend(1, returned, data);
             }
-            assertThat(returned).isEqualTo(Limits.OFFERS);
+            world.barrier();
+            world.send(1, returned, MemorySegment.NULL);
+          } else {
+            world.barrier();
           }
+          if (world.rank() == 1) {
+            simulation.sleep(A_WHILE);
+            long before = simulation.bytesWritten(0);
+            assertThat(world.iprobe(0, Limits.OFFERS - 1)).isPresent();
+            assertThat(world.iprobe(0, Limits.OFFERS)).isEmpty();
+            assertThat(world.receive(0, returned, data).tag()).isEqualTo(returned);
+            assertThat(world.iprobe(0, Limits.OFFERS)).isPresent();
+            assertThat(simulation.bytesWritten(0) - before).isLessThan(KIB);
+          }
+          world.barrier();
         });
   }
 

@@ -66,7 +66,7 @@ class SimulatedLongWaitsTest {
     assertThat(logOf(2, late(100, story -> story.window().fence())))
         .singleElement()
         .asString()
-        .endsWith("has waited 30 s for rank 1 to enter barrier");
+        .endsWith("has waited 30 s for rank 1 to enter fence");
     assertThat(logOf(2, late(100, story -> story.world().barrier())))
         .singleElement()
         .asString()

@@ -153,6 +153,12 @@ public final class Simulation {
     scheduler.spawn(rank, () -> guard(task));
   }
 
+  /** Interrupts a rank's thread, which wakes if it is parked. */
+  public void interrupt(Thread thread) {
+    thread.interrupt();
+    scheduler.unpark(thread);
+  }
+
   public int linkCount(int rank) {
     return networks[rank].links().size();
   }

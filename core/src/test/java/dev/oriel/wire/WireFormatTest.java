@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
+import dev.oriel.collective.Collective;
 import dev.oriel.layout.Element;
 import dev.oriel.proto.Lock;
 import dev.oriel.wire.Control.Signal;
@@ -29,9 +30,25 @@ class WireFormatTest {
   }
 
   @Test
+  void aCollectivesTagPacksItsFields() {
+    assertThat(Arrays.toString(Collective.values()))
+        .isEqualTo(
+            "[BARRIER, BROADCAST, GATHER, SCATTER, ALL_GATHER, REDUCE, ALL_REDUCE, DUP, SPLIT,"
+                + " SPLIT_BY_HOST, CREATE, MAKE_WINDOW, FENCE, SET_INFO]");
+    long tag = Collective.REDUCE.signature(65_535, Element.LONG, Op.SUM);
+    assertThat(tag).isEqualTo(0x8522_FFFF_8000_0000L);
+    assertThat(Collective.describe(tag + 9)).isEqualTo("reduce(root 65535, LONG, SUM)");
+  }
+
+  @Test
+  void aHandshakesHeadIsThatOfEveryVersion() {
+    assertThat(Frame.head(Frame.CONTROL, 100, 0)).isEqualTo(100 << 13);
+  }
+
+  @Test
   void aHeadPacksItsFields() {
     long head = Frame.head(Frame.ACCUMULATE, Op.SUM, Element.LONG, Frame.MAX_LENGTH, 7);
-    assertThat(head).isEqualTo(0x0000_0007_8000_052AL);
+    assertThat(head).isEqualTo(0x8000_0007_8000_052AL);
     assertThat(
             List.of(
                 Frame.kind(head),
@@ -72,9 +89,13 @@ class WireFormatTest {
         List.of(
             new Control.Refused(fault, true),
             new Control.Precheck(-5, 3, 1L << 40),
-            new Control.Offer(9, -4, 1L << 33),
+            new Control.Offer(9, Long.MIN_VALUE + 4, 1L << 33),
             new Control.Accept(9, 12),
-            new Control.Credit(4096),
+            new Control.Withdraw(9),
+            new Control.Withdrawn(9, true),
+            new Control.Credit(4096, 7),
+            new Control.Awaiting(Long.MIN_VALUE + 3, 5),
+            new Control.Differs(Long.MIN_VALUE + 3, 0),
             new Control.Abandon(1L << 35, fault),
             new Control.Departed(Control.Scope.SENDER, 3, 17),
             new Control.Failed(2, "gone", true),

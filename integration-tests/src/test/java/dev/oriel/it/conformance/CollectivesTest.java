@@ -14,7 +14,9 @@ import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
+import dev.oriel.Info;
 import dev.oriel.Op;
+import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -103,6 +105,20 @@ class CollectivesTest {
             refused(ErrorClass.ARG, () -> world.split(-1, 0));
           }
           assertThat(world.allReduce(1L, Op.SUM)).isEqualTo(2);
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M1")
+  void callsThatDifferFailOnBothRanks(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(8);
+          boolean first = world.rank() == 0;
+          refused(ErrorClass.NOT_SAME, () -> world.allReduce(1L, first ? Op.SUM : Op.MAX));
+          refused(ErrorClass.NOT_SAME, first ? window::fence : () -> window.setInfo(Info.EMPTY));
+          window.free();
         });
   }
 

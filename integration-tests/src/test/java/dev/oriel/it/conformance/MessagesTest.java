@@ -134,6 +134,28 @@ class MessagesTest {
 
   @OnEveryFabric
   @Tag("M3")
+  @Tag("N1")
+  void anInterruptedSendIsWithdrawn(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          MemorySegment buffer = Arena.ofAuto().allocate(3 << 20);
+          if (world.rank() == 0) {
+            Thread.currentThread().interrupt();
+            refused(ErrorClass.INTERRUPTED, () -> world.send(1, 1, buffer));
+            assertThat(Thread.interrupted()).isTrue();
+            world.barrier();
+            world.send(1, 2, buffer.copyFrom(noise(3 << 20, 1)));
+          } else {
+            world.barrier();
+            assertThat(world.receive(0, ANY_TAG, buffer).tag()).isEqualTo(2);
+            assertBytes(buffer, noise(3 << 20, 1));
+          }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M3")
   @Tag("V5")
   void badEnvelopesAreRefusedAndProcNullIsNobody(Fabric fabric) {
     fabric.run(

@@ -53,7 +53,12 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public int displacementUnit(int rank) {
-    return call("displacementUnit", () -> Checks.target(rank, state.size) ? state.unit(rank) : 1);
+    return call(
+        "displacementUnit",
+        () -> {
+          int member = queried(rank);
+          return member < 0 ? 1 : state.unit(member);
+        });
   }
 
   @Override
@@ -61,18 +66,19 @@ final class WindowImpl extends WindowCalls implements Window {
     return call(
         "sharedQuery",
         () -> {
-          boolean real = Checks.target(rank, state.size);
+          int member = queried(rank);
           if (state.isDynamic()) {
             throw new RmaException(ErrorClass.RMA_FLAVOR, "a dynamic window has no parts to map");
           }
-          return real
-              ? state.mapped(rank)
-              : Arrays.stream(state.localRanks)
-                  .mapToObj(state::mapped)
-                  .filter(part -> part.byteSize() > 0)
-                  .findFirst()
-                  .orElse(MemorySegment.NULL);
+          return member < 0 ? MemorySegment.NULL : state.mapped(member);
         });
+  }
+
+  /** Returns the rank that a query is about (W4), or -1 if PROC_NULL stands for none. */
+  private int queried(int rank) {
+    return Checks.target(rank, state.size)
+        ? rank
+        : Arrays.stream(state.localRanks).filter(r -> state.byteSize(r) > 0).findFirst().orElse(-1);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.RmaException;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -18,18 +19,25 @@ final class Couriers {
     this.platform = platform;
   }
 
-  void deliver(List<Runnable> more) {
+  /** Returns false if no courier was to be had. The caller must then {@link #run} them itself. */
+  boolean deliver(List<Runnable> more) {
     tasks.addAll(more);
-    summon();
+    return summon();
   }
 
-  private void summon() {
-    if (!tasks.isEmpty() && summoned.compareAndSet(false, true)) {
-      platform.startVirtual("oriel-callback", this::run);
+  private boolean summon() {
+    try {
+      if (!tasks.isEmpty() && summoned.compareAndSet(false, true)) {
+        platform.startVirtual("oriel-callback", this::run);
+      }
+      return true;
+    } catch (RmaException _) {
+      summoned.set(false);
+      return false;
     }
   }
 
-  private void run() {
+  void run() {
     summoned.set(false);
     for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
       summon();

@@ -41,8 +41,17 @@ final class Futures {
     this.couriers = new Couriers(engine.platform);
   }
 
-  /** Sees to it that the future of a request that is not over will be completed. */
+  /**
+   * Sees to it that the future of a request that is not over will be completed, or throws NO_MEM
+   * and changes nothing.
+   */
   void add(PendingRequest request) {
+    if (!watching) {
+      // Not a virtual thread: to wake one may take a new carrier, and then waits until there is
+      // one.
+      engine.platform.startDaemon("oriel-futures", () -> engine.locked(this::watch));
+      watching = true;
+    }
     switch (request.work) {
       case Ticketed work ->
           operations
@@ -58,10 +67,6 @@ final class Futures {
     // The watcher sends the batch, which so gathers what is issued while it wakes.
     added = true;
     engine.waits.changed();
-    if (!watching) {
-      engine.platform.startVirtual("oriel-futures", () -> engine.locked(this::watch));
-      watching = true;
-    }
   }
 
   private void watch() {
@@ -76,7 +81,11 @@ final class Futures {
         var over = new ArrayList<Runnable>();
         collectOperations(over, end);
         collectMessages(over, end);
-        couriers.deliver(over);
+        if (!couriers.deliver(over)) {
+          long waited = engine.suspend();
+          couriers.run();
+          engine.resume(waited);
+        }
       } else {
         engine.waits.watch(_ -> added || hasNews());
       }

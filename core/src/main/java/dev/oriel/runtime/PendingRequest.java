@@ -111,15 +111,25 @@ final class PendingRequest implements Request {
               "the buffer is confined to a thread, so only await or test can finish the receive;"
                   + " take it from a shared or automatic arena"));
     }
+    try {
+      return promise();
+    } catch (RmaException e) {
+      throw owner.failure("future", e);
+    }
+  }
+
+  private CompletableFuture<Void> promise() {
     engine.lock();
     try {
       if (future == null) {
+        boolean over = isOver();
+        if (!over) {
+          engine.futures.add(this);
+        }
         future = new CompletableFuture<>();
-        if (isOver()) {
+        if (over) {
           // Nobody has had the future yet, so this runs no callback.
           completion().run();
-        } else {
-          engine.futures.add(this);
         }
       }
       return requireNonNull(future);

@@ -35,14 +35,19 @@ interface Platform {
     return Runtime.getRuntime().availableProcessors();
   }
 
-  /** Starts a thread that keeps the JVM alive. */
+  /** Starts a thread that keeps the JVM alive. Like the next two, it may throw NO_MEM. */
   default void start(String name, Runnable task) {
-    Thread.ofPlatform().name(name).daemon(false).start(task);
+    Threads.start(Thread.ofPlatform().daemon(false), name, task);
+  }
+
+  /** Runs a task on a thread that does not keep the JVM alive, and needs no other to wake it. */
+  default void startDaemon(String name, Runnable task) {
+    Threads.startPooled(name, task);
   }
 
   /** Starts a thread that is cheap, and does not keep the JVM alive. */
   default void startVirtual(String name, Runnable task) {
-    Thread.ofVirtual().name(name).inheritInheritableThreadLocals(false).start(task);
+    Threads.start(Thread.ofVirtual().inheritInheritableThreadLocals(false), name, task);
   }
 
   default List<NetworkProvider> providers() {

@@ -1,5 +1,7 @@
 package dev.oriel.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
@@ -7,6 +9,8 @@ import dev.oriel.Window;
 import dev.oriel.WindowFlavor;
 import dev.oriel.collective.Collective;
 import dev.oriel.shm.LocalProcess;
+import dev.oriel.shm.MappingBudget;
+import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -36,6 +40,9 @@ final class WindowFactory {
   private static final int OFFSET = 9;
   private static final int TICKET = 10;
   private static final int FIELDS = TICKET + Ticket.NUMBERS;
+
+  /** How much of its reason a rank that fails tells the others. */
+  private static final int REASON_BYTES = 512;
 
   private final Node node;
   private final Engine engine;
@@ -137,9 +144,12 @@ final class WindowFactory {
     mine[UNIT] = unit;
     mine[ALIGNMENT] = Hints.alignment(hints);
     mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
+    if (flavor == WindowFlavor.SHARED || engine.neighbourhood.isRequired()) {
+      MappingBudget.OF_PROCESS.forgetShortage();
+    }
     if (flavor == WindowFlavor.SHARED
         || (flavor == WindowFlavor.ALLOCATE && engine.neighbourhood.isWilling())) {
-      LocalProcess process = LocalProcess.current();
+      LocalProcess process = SharedFile.self();
       if (process.pid() == 0) {
         // Without it, the others would not agree with this rank on its slot in their lock words.
         throw new RmaException(
@@ -254,17 +264,29 @@ final class WindowFactory {
         throw e;
       }
       own.addSuppressed(e);
-    }
-    if (own != null) {
       throw own;
     }
     for (int rank = 0; rank < parent.size(); rank++) {
       if (all[fields * rank + ERROR] != 0) {
         failedEverywhere = true;
         ErrorClass errorClass = ErrorClass.values()[(int) all[fields * rank + ERROR] - 1];
-        throw new RmaException(
-            errorClass, "rank " + rank + " could not make its part: " + errorClass);
+        String reason = reasonOf(rank, own);
+        throw own != null
+            ? own
+            : new RmaException(errorClass, "rank " + rank + " could not make its part: " + reason);
       }
+    }
+  }
+
+  /** Has the first rank that failed tell all the others why. */
+  private String reasonOf(int rank, @Nullable RmaException own) {
+    String known = own == null ? "" : String.valueOf(own.getMessage());
+    byte[] text = Arrays.copyOf(known.getBytes(UTF_8), REASON_BYTES);
+    try {
+      collectives.broadcast(rank, MemorySegment.ofArray(text));
+      return new String(text, UTF_8).trim();
+    } catch (RmaException e) {
+      return "its reason did not arrive: " + e.getMessage();
     }
   }
 

@@ -25,11 +25,11 @@ final class WindowMemory {
   static final int PAGE = 4096;
 
   private static final long FIRST_NAP_NANOS = 1_000_000;
-  private static final long LAST_NAP_NANOS = 30_000_000_000L;
+  private static final long LAST_NAP_NANOS = 1_000_000_000;
 
   private final Engine engine;
   private final Team team;
-  private final NavigableMap<Integer, Part> parts = new TreeMap<>();
+  private volatile NavigableMap<Integer, Part> parts = new TreeMap<>();
   private @Nullable Arena arena;
   private @Nullable SharedFile offered;
   private long offsetInFile;
@@ -130,8 +130,14 @@ final class WindowMemory {
 
   void release() {
     endOffer();
-    if (!tryClose()) {
-      engine.platform.startVirtual("oriel-release", this::closeWhenUnused);
+    // Replaced and not cleared, since readers take no lock.
+    parts = new TreeMap<>();
+    try {
+      if (!tryClose()) {
+        engine.platform.startDaemon("oriel-release", this::closeWhenUnused);
+      }
+    } catch (RmaException e) {
+      Log.warn("a freed window's memory stays allocated, because some I/O was still using it", e);
     }
   }
 
@@ -148,11 +154,7 @@ final class WindowMemory {
   }
 
   private void closeWhenUnused() {
-    for (long nap = FIRST_NAP_NANOS; !tryClose(); nap *= 2) {
-      if (nap > LAST_NAP_NANOS) {
-        Log.warn("a freed window's memory stays allocated, because some I/O is still using it");
-        return;
-      }
+    for (long nap = FIRST_NAP_NANOS; !tryClose(); nap = Math.min(2 * nap, LAST_NAP_NANOS)) {
       engine.platform.park(nap);
     }
   }
@@ -186,15 +188,13 @@ final class WindowMemory {
 
   private static RmaException noRoom(IOException e) {
     return new RmaException(
-        ErrorClass.NO_MEM,
-        "cannot allocate shared memory: "
-            + e.getMessage()
-            + "; enlarge it (in Docker, with --shm-size) or set ORIEL_SHM_DIR",
-        e);
+        ErrorClass.NO_MEM, "cannot allocate shared memory: " + e.getMessage(), e);
   }
 
   private static RmaException notShared(int member, IOException e) {
     return new RmaException(
-        ErrorClass.RMA_SHARED, "cannot map rank " + member + "'s memory: " + e.getMessage(), e);
+        SharedFile.isOutOfReach(e) ? ErrorClass.RMA_SHARED : ErrorClass.NO_MEM,
+        "cannot map rank " + member + "'s memory: " + e.getMessage(),
+        e);
   }
 }

@@ -11,11 +11,14 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A file of shared memory, while its creator offers it to others.
@@ -30,6 +33,11 @@ public final class SharedFile implements AutoCloseable {
 
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(256 << 10).asReadOnlyBuffer();
+
+  private static final AtomicReference<LocalProcess> SELF =
+      new AtomicReference<>(new LocalProcess(0, 0));
+  private static final String ADVICE =
+      "; enlarge it (in Docker, with --shm-size) or set ORIEL_SHM_DIR";
 
   /** All that another process needs in order to map a file. */
   public record Ticket(LocalProcess owner, long descriptor, long name, long nonce) {
@@ -50,18 +58,24 @@ public final class SharedFile implements AutoCloseable {
       return new long[] {owner.pid(), owner.startTime(), descriptor, name, nonce};
     }
 
-    /** Maps the whole file. Its creator must not have closed it yet. */
+    /**
+     * Maps the whole file. Its creator must not have closed it yet.
+     *
+     * @throws IOException of a kind that {@link #isOutOfReach} knows, or for want of resources
+     */
     public MemorySegment map(Arena arena) throws IOException {
       Path path = Path.of("/proc/" + owner.pid() + "/fd/" + descriptor);
       // In another container that id may be another process's, whose files must not be opened.
       if (!isLinkTo(path, name)) {
-        throw new IOException("its process is not visible from here, as in another container");
+        throw new NoSuchFileException(
+            "its process is not visible from here, as in another container");
       }
+      MappingBudget.OF_PROCESS.request();
       try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
         MemorySegment memory =
             channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena);
         if (memory.byteSize() < HEADER_BYTES || memory.get(JAVA_LONG, 0) != nonce) {
-          throw new IOException("its file is not the one that it announced");
+          throw new NoSuchFileException("its file is not the one that it announced");
         }
         return memory;
       }
@@ -80,9 +94,17 @@ public final class SharedFile implements AutoCloseable {
 
   /** Returns whether files can be shared from this folder at all. */
   public static boolean isUsable(Path folder) {
-    return Files.isDirectory(folder)
-        && Files.isWritable(folder)
-        && Files.isDirectory(Path.of("/proc/self/fd"));
+    return self().pid() != 0 && Files.isDirectory(folder) && Files.isWritable(folder);
+  }
+
+  /** Returns this process, and remembers it, since the look-up takes a descriptor. */
+  public static LocalProcess self() {
+    return SELF.updateAndGet(known -> known.pid() != 0 ? known : LocalProcess.current());
+  }
+
+  /** Returns whether a ticket failed because its file is not there for this process to open. */
+  public static boolean isOutOfReach(IOException e) {
+    return e instanceof NoSuchFileException || e instanceof AccessDeniedException;
   }
 
   /** Creates and maps a zeroed file, header included. The mapping lasts as long as the arena. */
@@ -90,9 +112,10 @@ public final class SharedFile implements AutoCloseable {
     long free = folder.toFile().getUsableSpace();
     if (bytes < 0 || bytes > free) {
       throw new IOException(
-          "%s has %d bytes free, and %s are needed"
-              .formatted(folder, free, Long.toUnsignedString(bytes)));
+          "%s has %d bytes free, and %s are needed%s"
+              .formatted(folder, free, Long.toUnsignedString(bytes), ADVICE));
     }
+    MappingBudget.OF_PROCESS.request();
     long name = RANDOM.nextLong();
     FileChannel channel =
         FileChannel.open(
@@ -101,7 +124,7 @@ public final class SharedFile implements AutoCloseable {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     try {
       reserve(channel, bytes, folder);
-      var ticket = new Ticket(LocalProcess.current(), descriptorOf(name), name, RANDOM.nextLong());
+      var ticket = new Ticket(self(), descriptorOf(name), name, RANDOM.nextLong());
       MemorySegment memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
       memory.set(JAVA_LONG, 0, ticket.nonce);
       return new SharedFile(channel, ticket, memory);
@@ -136,7 +159,8 @@ public final class SharedFile implements AutoCloseable {
         at += channel.write(ZEROS.slice(0, (int) Math.min(ZEROS.capacity(), bytes - at)), at);
       }
     } catch (IOException e) {
-      throw new IOException("%s could not hold %d bytes: %s".formatted(folder, bytes, e), e);
+      throw new IOException(
+          "%s could not hold %d bytes: %s%s".formatted(folder, bytes, e, ADVICE), e);
     }
   }
 

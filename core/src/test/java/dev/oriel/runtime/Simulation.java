@@ -285,6 +285,11 @@ public final class Simulation {
     }
 
     @Override
+    public void startDaemon(String name, Runnable task) {
+      spawn(rank, task);
+    }
+
+    @Override
     public void startVirtual(String name, Runnable task) {
       spawn(rank, task);
     }

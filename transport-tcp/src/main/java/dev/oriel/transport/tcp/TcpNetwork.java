@@ -1,10 +1,14 @@
 package dev.oriel.transport.tcp;
 
 import static java.net.StandardProtocolFamily.INET;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
 import java.io.IOException;
@@ -46,18 +50,39 @@ final class TcpNetwork implements Network {
   private TcpNetwork(Host host, String name) {
     this.host = host;
     agent = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
-    loop = new ManualIoEventLoop(agent, NioIoHandler.newFactory());
+    loop = new ManualIoEventLoop(null, NioIoHandler.newFactory());
   }
 
   static TcpNetwork start(Host host, String name) {
-    var network = new TcpNetwork(host, name);
-    network.agent.start();
+    TcpNetwork network;
+    try {
+      network = new TcpNetwork(host, name);
+    } catch (ChannelException e) {
+      throw exhausted("open a selector", requireNonNullElse(e.getCause(), e));
+    }
+    try {
+      network.agent.start();
+    } catch (OutOfMemoryError e) {
+      // Only the loop's owner can close its selector.
+      network.loop.setOwningThread(Thread.currentThread());
+      network.shutDown();
+      throw exhausted("start the thread " + name, e);
+    }
     return network;
+  }
+
+  private static RmaException exhausted(String what, Throwable cause) {
+    return new RmaException(ErrorClass.NO_MEM, "cannot " + what + ": " + cause.getMessage(), cause);
   }
 
   @Override
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
-    var channel = isIpv4(address) ? ServerSocketChannel.open(INET) : ServerSocketChannel.open();
+    ServerSocketChannel channel;
+    try {
+      channel = isIpv4(address) ? ServerSocketChannel.open(INET) : ServerSocketChannel.open();
+    } catch (IOException e) {
+      throw exhausted("open a socket", e);
+    }
     try {
       channel
           .setOption(StandardSocketOptions.SO_REUSEADDR, true)
@@ -183,6 +208,7 @@ final class TcpNetwork implements Network {
   }
 
   private void run() {
+    loop.setOwningThread(agent);
     while (!closed) {
       try {
         turn();
@@ -191,6 +217,10 @@ final class TcpNetwork implements Network {
         LockSupport.parkNanos(100 * PAUSE_NANOS);
       }
     }
+    shutDown();
+  }
+
+  private void shutDown() {
     var _ = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
     while (!loop.isTerminated()) {
       loop.runNow();

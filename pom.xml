@@ -31,6 +31,7 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <oriel.test.limit>60s</oriel.test.limit>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <netty.version>4.2.21.Final</netty.version>
@@ -113,7 +114,7 @@
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
-              <junit.jupiter.execution.timeout.default>60s</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>${oriel.test.limit}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

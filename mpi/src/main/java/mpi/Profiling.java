@@ -30,6 +30,10 @@ final class Profiling {
     return builder;
   }
 
+  static boolean isOff() {
+    return INTERCEPTORS.isEmpty();
+  }
+
   /** Makes calls of Oriel's that the program did not ask for. */
   static <T extends @Nullable Object> T unseen(Supplier<T> body) {
     return INTERCEPTORS.isEmpty() ? body.get() : ScopedValue.where(HIDDEN, true).call(body::get);

@@ -88,10 +88,20 @@ abstract class WinEpochs extends Guarded {
     }
   }
 
-  /** Opens an access epoch on one rank's part, under a lock of a {@code LOCK_} type (L1). */
+  /**
+   * Opens an access epoch on one rank's part, under a lock of a {@code LOCK_} type. As MPI allows,
+   * this may return before the grant (L2).
+   */
   public void lock(int type, int rank, int assertion) throws MPIException {
     try {
-      var _ = live().lock(lockType(type), rank, assertions(assertion));
+      Window window = live();
+      LockType mode = lockType(type);
+      var _ =
+          assertion != 0
+              ? window.lock(mode, rank, assertions(assertion))
+              : Profiling.isOff()
+                  ? window.lockLazily(mode, rank)
+                  : Profiling.once("lock", window, () -> window.lockLazily(mode, rank), mode, rank);
     } catch (RmaException e) {
       throw fail(
           explained(e, ErrorClass.LOCKTYPE, type + " is neither LOCK_EXCLUSIVE nor LOCK_SHARED"),

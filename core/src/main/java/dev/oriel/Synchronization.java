@@ -14,22 +14,32 @@ import java.util.Optional;
  */
 public interface Synchronization {
   /**
-   * Opens an access epoch on one rank's part, under a lock that is granted first come, first served
-   * (L1). The target need not call anything.
-   *
-   * <p>If the caller can load and store that part, this waits for the lock. Otherwise it returns at
-   * once, and the request travels with the first operations; the grant is awaited before this
-   * thread next locks, flushes, unlocks, sends a message or enters a collective (L2).
+   * Waits for the lock on one rank's part, and opens an access epoch there. Locks are granted first
+   * come, first served, and the target need not call anything (L1). When this returns the lock is
+   * held, so it can guard anything: a file too.
    */
   Epoch lock(LockType type, int rank);
 
-  /** As {@link #lock(LockType, int)}. Accepts {@link Assertion#NO_CHECK}. */
+  /**
+   * As {@link #lock(LockType, int)}. Accepts {@link Assertion#NO_CHECK}, with which it does not
+   * wait for an answer from the target.
+   */
   Epoch lock(LockType type, int rank, Assertion... assertions);
 
   /**
-   * As {@link #lock(LockType, int)}, but waits for the grant, and for no longer than the timeout.
-   * That includes the wait for this thread's earlier locks (L2). A target that does not answer adds
-   * up to a second.
+   * Opens an access epoch under a lock that <b>guards the window's data only</b>: no operation is
+   * applied before the grant, but the lock may not be held yet when this returns. The request
+   * travels with the first operations, so a lock, a put and an unlock take one round trip, not two.
+   *
+   * <p>If the caller can load and store the part, this waits for the lock. Otherwise the grant is
+   * awaited before this thread next locks, flushes, unlocks, sends a message or enters a collective
+   * (L2).
+   */
+  Epoch lockLazily(LockType type, int rank);
+
+  /**
+   * As {@link #lock(LockType, int)}, but waits for no longer than the timeout. That includes the
+   * wait for this thread's lazy locks (L2). A target that does not answer adds up to a second.
    *
    * @return the epoch, or nothing if the lock was not to be had, which changes nothing
    */
@@ -46,15 +56,17 @@ public interface Synchronization {
 
   /**
    * Completes the epoch's operations on this rank, at the origin and at the target, and then
-   * releases the lock (L3). The epoch ends even if this throws. If it gives up waiting, the buffers
-   * are free at once, and the operations may or may not take effect.
+   * releases the lock (L3). The epoch ends even if this throws. An interrupt withdraws a lazy lock
+   * that is still queued, with all its operations; otherwise the call finishes and keeps the
+   * interrupt status. If the time limit runs out, the buffers are free at once, and {@link
+   * RmaException#isInDoubt} tells whether the operations may take effect.
    */
   void unlock(int rank);
 
   /**
-   * Opens an access epoch under a shared lock on every rank (L4). Not collective. A part that the
-   * caller cannot load and store is locked when an operation first touches it. Accepts {@link
-   * Assertion#NO_CHECK}.
+   * Waits for a shared lock on every rank, and opens an access epoch there (L4). Not collective. It
+   * waits in rank order, so it cannot deadlock with ranks that lock in that order. Accepts {@link
+   * Assertion#NO_CHECK}, with which it sends nothing to the ranks that the epoch does not use.
    */
   Epoch lockAll(Assertion... assertions);
 

@@ -29,13 +29,13 @@ public final class LockWord {
     this.word = word;
   }
 
-  /** Takes the lock for a local rank. A {@code passing} one ignores the queue. */
-  public boolean tryLock(int slot, boolean exclusive, boolean passing) {
+  /** Takes the lock for a local rank, unless others wait for it. */
+  public boolean tryLock(int slot, boolean exclusive) {
     long bit = 1L << slot;
     if (exclusive) {
       return swap(0, bit | EXCLUSIVE);
     }
-    return trySet(bit, bit | EXCLUSIVE | POISONED | GUARDED | (passing ? 0 : WAITERS));
+    return trySet(bit, bit | EXCLUSIVE | POISONED | GUARDED | WAITERS);
   }
 
   /** Releases a local rank's lock if it has one, and returns whether the agent must be told. */
@@ -71,6 +71,10 @@ public final class LockWord {
   /** Returns whether it admits no local rank, whoever holds it. */
   public boolean isBarred() {
     return (get() & (POISONED | GUARDED)) != 0;
+  }
+
+  public boolean isPoisoned() {
+    return (get() & POISONED) != 0;
   }
 
   public void setPoisoned(boolean poisoned) {

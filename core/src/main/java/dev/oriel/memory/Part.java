@@ -12,6 +12,7 @@ public record Part(
     LockWord lockWord,
     AccumulateLocks stripes,
     Sleepers sleepers,
+    WriteCount writesWithoutCell,
     MemorySegment cells) {
   private static final int LINE = 64;
 
@@ -29,6 +30,7 @@ public record Part(
         new LockWord(header.asSlice(0, Long.BYTES)),
         new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank),
         new Sleepers(header.asSlice(Long.BYTES, Long.BYTES)),
+        new WriteCount(header.asSlice(2 * Long.BYTES, Long.BYTES)),
         header.asSlice(LOCK_BYTES));
   }
 
@@ -43,6 +45,16 @@ public record Part(
     return at >= 0 && at < cells.byteSize()
         ? cells.asSlice(at, Knocks.CELL_BYTES)
         : MemorySegment.NULL;
+  }
+
+  /**
+   * Returns the count of the rank in a slot: its cell's last word, or one for all without a cell.
+   */
+  public WriteCount writes(int slot) {
+    MemorySegment cell = cell(slot);
+    return cell.byteSize() == 0
+        ? writesWithoutCell
+        : new WriteCount(cell.asSlice(Knocks.CELL_BYTES - Long.BYTES));
   }
 
   /** Reads an aligned counter that others add to, before the data that it stands for. */

@@ -1,9 +1,12 @@
 package dev.oriel.origin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Knocks;
 import dev.oriel.memory.LockWord;
+import dev.oriel.memory.WriteCount;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import java.lang.invoke.MethodHandles;
@@ -44,6 +47,7 @@ public final class Access extends Reach {
   private final @Nullable LockWord word;
 
   private final int slot;
+  private final @Nullable WriteCount writes;
   private final Knocks knocks;
   private final Pipeline pipeline;
   private final Completion completion;
@@ -62,9 +66,6 @@ public final class Access extends Reach {
   /** Posts that have arrived and that no start has matched yet (G2). */
   int posts;
 
-  /** Why lock_all could not take this mapped part. */
-  @Nullable Fault skipped;
-
   private @Nullable String report;
   private boolean recovering;
   private Signal unlock = Signal.UNLOCK;
@@ -76,6 +77,7 @@ public final class Access extends Reach {
     super(rank, destination);
     this.origin = origin;
     slot = destination.slot();
+    writes = part == null ? null : part.writes(slot);
     knocks = destination.knocks();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
     pipeline = new Pipeline(origin, worldRank(), destination.context(), this::lockAnswered);
@@ -84,6 +86,11 @@ public final class Access extends Reach {
 
   public Knocks knocks() {
     return knocks;
+  }
+
+  /** Returns this rank's count of unfinished updates in a part that it maps. */
+  public WriteCount writes() {
+    return requireNonNull(writes);
   }
 
   public Pipeline pipeline() {
@@ -124,7 +131,7 @@ public final class Access extends Reach {
     if (word == null
         || !hasSlot()
         || mode == Signal.LOCK_RECOVERY
-        || !word.tryLock(slot, mode == Signal.LOCK_EXCLUSIVE, mode == Signal.LOCK_PASSING)) {
+        || !word.tryLock(slot, mode == Signal.LOCK_EXCLUSIVE)) {
       return false;
     }
     hold = BY_WORD;
@@ -133,7 +140,7 @@ public final class Access extends Reach {
 
   /** Takes the word and tells the epoch table nothing. This and the next two need no lock. */
   public boolean takeWordQuickly(boolean exclusive) {
-    boolean taken = word != null && word.tryLock(slot, exclusive, false);
+    boolean taken = word != null && word.tryLock(slot, exclusive);
     if (taken) {
       locks++;
     }
@@ -198,16 +205,18 @@ public final class Access extends Reach {
   }
 
   /** Joins the target's queue. The request leaves with the next batch. */
-  public void requestLock(Signal mode, long thread) {
+  public void requestLock(Signal mode) {
     hold = BY_MESSAGE;
     recovering = mode == Signal.LOCK_RECOVERY;
     unlock = Signal.UNLOCK;
     lockTicket = pipeline.request(mode, null);
+  }
+
+  /** Leaves the wait for the grant to a thread's later calls (L2). */
+  public void deferGrant(long thread) {
     if (isQueued()) {
-      if (locker == 0) {
-        origin.lockRequested(this);
-      }
       locker = thread;
+      origin.lockRequested(this);
     }
   }
 
@@ -258,16 +267,21 @@ public final class Access extends Reach {
     posts++;
   }
 
-  /** Withdraws the current lock request if it is still queued. The answer tells which it was. */
-  public void cancelLock() {
-    if (isQueued()) {
-      pipeline.cancelLocks(lockTicket);
-    }
+  /** Withdraws a lock request if it is still queued. The answer tells which it was. */
+  public void cancelLock(long ticket) {
+    pipeline.cancelLocks(ticket, ticket);
   }
 
-  /** Withdraws every lock request that is still queued, also those of ended epochs. */
-  void cancelAllLocks() {
-    pipeline.cancelLocks(0);
+  /** Readies the end of whatever is open, by a thread other than those that may be using it. */
+  void cutShort() {
+    pipeline.cancelLocks(0, Long.MAX_VALUE);
+    if (pipeline.endsAt(lockTicket) && state != CLOSED) {
+      // A lock without operations is no loss.
+      pipeline.disown(lockTicket);
+    }
+    if (word != null && writes().any()) {
+      word.setPoisoned(true);
+    }
   }
 
   /** Makes every wait end and every later call throw. */
@@ -310,16 +324,10 @@ public final class Access extends Reach {
   /** Gives up a lock that was never used, without a wait and without a trace. */
   void abandon() {
     release();
-    giveUp();
+    cancelLock(lockTicket);
+    // Without an answer of their own, the next one would be dropped with them, even a refusal.
+    pipeline.disown(pipeline.flush());
     forgetLocker();
-  }
-
-  /**
-   * Stops waiting for an epoch that has been ended: leaves the queue, and lets go of its buffers.
-   */
-  public void giveUp() {
-    cancelLock();
-    pipeline.disown();
   }
 
   /** Returns whether the lock has been asked for, and nothing else has happened in its epoch. */

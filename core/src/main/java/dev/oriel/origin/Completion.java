@@ -167,7 +167,8 @@ public final class Completion implements LongPredicate {
     return owed.isEmpty();
   }
 
-  boolean wasLockRefused() {
+  /** Returns whether the last lock request to be answered was refused. */
+  public boolean wasLockRefused() {
     return lockRefused;
   }
 
@@ -184,7 +185,7 @@ public final class Completion implements LongPredicate {
 
   /** Drops the results and failures up to a ticket, whose epoch its caller has given up. */
   void disown(long ticket) {
-    disownedThrough = ticket;
+    disownedThrough = Math.max(disownedThrough, ticket);
     unreported = null;
   }
 
@@ -205,8 +206,9 @@ public final class Completion implements LongPredicate {
     }
   }
 
-  void fail(Fault fault, long issued) {
-    if (confirmed < issued) {
+  /** Takes the ticket of the last operation, which is lost unless it has been confirmed. */
+  void fail(Fault fault, long lastOperation) {
+    if (confirmed < lastOperation) {
       record(fault, null);
     }
     dead = fault;

@@ -48,6 +48,11 @@ public final class DirectPath {
   private boolean awaitsKey;
   private boolean shut;
   private boolean owesSurrender;
+
+  /** Whether the target has been told that the adapter may be writing, and that has left. */
+  private boolean marked;
+
+  private boolean markSent;
   private int flights;
   private int runs;
 
@@ -155,6 +160,8 @@ public final class DirectPath {
         return Progress.MUST_WAIT;
       } else if (completion.wasLockRefused()) {
         return Progress.NEEDS_FRAMES;
+      } else if (!transfer.fetches() && !pipeline.isExclusive() && !mark()) {
+        return Progress.MUST_WAIT;
       }
       try {
         MemorySegment buffer = link.nextBuffer();
@@ -170,6 +177,19 @@ public final class DirectPath {
       }
     }
     return Progress.ALL_BEGUN;
+  }
+
+  /**
+   * Returns whether the target will find a write announced should this rank fail. Its queue pair
+   * delivers in order, so the mark need only have left. An exclusive lock is such a mark already.
+   */
+  private boolean mark() {
+    marked = marked || pipeline.emitMark(Signal.BEGIN_WRITE);
+    if (marked && !markSent) {
+      pipeline.outbox().write();
+      markSent = pipeline.outbox().pending() == 0;
+    }
+    return markSent;
   }
 
   private void beginFlight(Transfer transfer, Control.Key key, MemorySegment buffer) {
@@ -225,8 +245,14 @@ public final class DirectPath {
         framing = false;
         transfers.removeFirst();
       }
-      runs -= flights == 0 ? 1 : 0;
-      return flights == 0;
+      if (flights > 0) {
+        return false;
+      } else if (marked) {
+        pipeline.outbox().send(pipeline.context, Signal.END_WRITE);
+        marked = markSent = false;
+      }
+      runs--;
+      return true;
     }
 
     /** A put has promised an answer for its ticket, which a flush now gives. */

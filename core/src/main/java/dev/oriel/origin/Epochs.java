@@ -6,7 +6,9 @@ import dev.oriel.memory.Knocks;
 import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The epoch table (E1 to E12) for one rank on one window. A {@code check} method throws and changes
@@ -36,6 +38,9 @@ public final class Epochs {
 
   /** The accesses that the open epoch has locked, started or touched. */
   private final ArrayList<Access> open = new ArrayList<>();
+
+  /** Why lock_all could not take a part. */
+  private final Map<Access, Fault> skipped = new HashMap<>();
 
   private Mode mode = Mode.NONE;
   private Mode modeBefore = Mode.NONE;
@@ -96,16 +101,16 @@ public final class Epochs {
     }
   }
 
-  /** Counts a checked operation's target into the epoch, and under lock_all asks for its lock. */
-  public void touch(Access access, long thread) {
+  /** Counts a checked operation's target into the epoch. */
+  public void touch(Access access) {
     if (access.state != Access.CLOSED) {
       return;
     }
     if (mode == Mode.ALL) {
-      // A mapped part that is not locked by now was passed over.
-      Fault.throwIfAny(access.part() != null ? access.skipped : null);
-      // The caller holds its own part, so waiting in line could deadlock with another such caller.
-      access.requestLock(Signal.LOCK_PASSING, thread);
+      Fault.throwIfAny(skipped.get(access));
+      // Under NO_CHECK nobody is in the way, so a part need not be asked before it is used.
+      access.requestLock(Signal.LOCK_SHARED);
+
       add(access, Access.LOCKED);
     } else {
       mode = Mode.FENCED;
@@ -182,6 +187,12 @@ public final class Epochs {
     return ticket;
   }
 
+  /** Ends the epoch of an unused lazy lock, without a wait for its grant. */
+  public void withdraw(Access access) {
+    unlock(access);
+    access.abandon();
+  }
+
   public void checkLockAll() {
     adoptQuickLocks();
     if (!isBetweenEpochs()) {
@@ -192,12 +203,14 @@ public final class Epochs {
   }
 
   public void beginLockAll() {
+    skipped.clear();
     begin(Mode.LOCKING_ALL);
   }
 
-  /** Lets lock_all go on without a mapped part. Only operations aimed there fail. */
+  /** Lets lock_all go on without a part. Only operations aimed there fail. */
   public void skip(Access access, Fault fault) {
-    access.skipped = fault;
+    abandonLock(access);
+    skipped.put(access, fault);
   }
 
   /** Ends the wait of lock_all or start, and returns a number that identifies the epoch. */
@@ -302,7 +315,7 @@ public final class Epochs {
     begin(Mode.STARTING);
   }
 
-  /** Adds a target of start, or a part that lock_all takes at once. */
+  /** Adds a target of start, or a part that lock_all takes. */
   public void addTarget(Access access) {
     add(access, Access.OPENING);
   }
@@ -380,7 +393,7 @@ public final class Epochs {
   /** Ends whatever is open, without needing a call by any other rank. */
   public void endAll() {
     forbidQuickLocks();
-    accesses.forEach(Access::cancelAllLocks);
+    accesses.forEach(Access::cutShort);
     if (mode == Mode.STARTED) {
       complete();
     } else {

@@ -25,6 +25,9 @@ public final class Pipeline {
   /** A caller waits rather than add to a backlog of this many steps. */
   private static final int MAX_BACKLOG = 1024;
 
+  /** What a signal without an answer takes of the parking allowance. */
+  static final int MARK_BYTES = Frame.HEADER_BYTES + Long.BYTES;
+
   final int context;
   final Completion completion;
   boolean listed;
@@ -49,6 +52,15 @@ public final class Pipeline {
   /** The ticket of the lock request that is out and unanswered, or 0. */
   private long awaitedLock;
 
+  /** The last ticket up to which only requests are unconfirmed, and no operation. */
+  private long requestsOnly;
+
+  /** Whether the frames that leave now are under an exclusive lock. */
+  private boolean exclusive;
+
+  /** Whether the target has yet to be told that an update was cut short. */
+  private boolean torn;
+
   private int parkedBytes;
   private @Nullable Runnable epochEndListener;
 
@@ -70,7 +82,7 @@ public final class Pipeline {
 
   /** Returns whether everything issued has reached the outbox. */
   public boolean isDrained() {
-    return backlog.isEmpty();
+    return backlog.isEmpty() && !torn;
   }
 
   public boolean isCongested() {
@@ -298,6 +310,9 @@ public final class Pipeline {
     if (completion.isDead()) {
       return issued;
     }
+    if (requestsOnly == issued || completion.test(issued)) {
+      requestsOnly = issued + 1;
+    }
     answerable = ++issued;
     if (!backlog.isEmpty() || !emitRequest(signal, issued, transfer)) {
       enqueue(new QueuedRequest(this, signal, issued, transfer));
@@ -310,7 +325,7 @@ public final class Pipeline {
     beforeEpochEnd();
     enqueueUnlessSent(
         () -> {
-          if (hasLargeFetches()) {
+          if (!mayEndEpoch()) {
             return false;
           }
           outbox().send(context, Signal.COMPLETE);
@@ -323,7 +338,9 @@ public final class Pipeline {
     boolean allowed =
         signal.isLock()
             ? awaitedLock == 0
-            : signal.isUnlock() ? !hasLargeFetches() : admit(Long.BYTES, Limits.ITEM_BYTES);
+            : signal.isUnlock()
+                ? mayEndEpoch()
+                : reportTear() && admit(Long.BYTES, Limits.ITEM_BYTES);
     if (!allowed) {
       return false;
     }
@@ -334,36 +351,80 @@ public final class Pipeline {
     if (signal.isLock()) {
       awaitedLock = ticket;
     }
+    if (signal != Signal.FLUSH) {
+      exclusive = signal.isLock() && signal != Signal.LOCK_SHARED;
+    }
     return true;
   }
 
-  /** To end an epoch, the target must copy the replies that it has not sent. Keep them few. */
-  private boolean hasLargeFetches() {
-    return completion.owedBytes() > 2 * Frame.MAX_LENGTH;
+  private boolean mayEndEpoch() {
+    // To end an epoch, the target must copy the replies that it has not sent. Keep them few.
+    if (completion.owedBytes() > 2 * Frame.MAX_LENGTH) {
+      return false;
+    }
+    // A source that is lost after this could no longer poison the part in time.
+    returnBorrowed();
+    return reportTear();
   }
 
-  /** Withdraws the lock requests from this ticket on, where they are still queued. */
-  void cancelLocks(long firstTicket) {
-    if (awaitedLock >= Math.max(firstTicket, 1)) {
+  private void returnBorrowed() {
+    if (outbox != null && !completion.test(buffersInUse)) {
+      outbox.returnBorrowed();
+    }
+  }
+
+  /** Sends, in its turn, {@code BEGIN_WRITE} or {@code END_WRITE}. */
+  public void mark(Signal mark) {
+    if (!completion.isDead()) {
+      enqueueUnlessSent(() -> reportTear() && emitMark(mark));
+    }
+  }
+
+  boolean emitMark(Signal mark) {
+    boolean admitted = admit(Long.BYTES, 0);
+    if (admitted) {
+      outbox().send(context, mark);
+    }
+    return admitted;
+  }
+
+  /** Has the part poisoned before the epoch ends. This may run in the middle of a write. */
+  public void tear() {
+    if (!completion.isDead()) {
+      torn = true;
+      origin.backlogged(this);
+    }
+  }
+
+  /** Returns whether the target knows of every tear. */
+  boolean reportTear() {
+    torn = torn && !emitMark(Signal.POISON);
+    return !torn;
+  }
+
+  boolean isExclusive() {
+    return exclusive;
+  }
+
+  /** Withdraws the lock requests with these tickets, where they are still queued. */
+  void cancelLocks(long first, long last) {
+    if (awaitedLock != 0 && awaitedLock >= first && awaitedLock <= last) {
       outbox().send(context, Signal.CANCEL);
     }
     for (Step step : backlog) {
       if (step instanceof QueuedRequest queued) {
-        queued.cancelLockFrom(firstTicket);
+        queued.cancelLock(first, last);
       }
     }
   }
 
   /**
-   * Makes sure, without a wait, that nothing issued so far touches the caller's buffers again.
-   * Those operations may or may not take effect.
+   * Makes sure, without a wait, that nothing up to a ticket touches the caller's buffers again. An
+   * update that still needs them is dropped, and poisons the part if that tears it or its epoch.
    */
-  void disown() {
-    // Without an answer of their own, the next one would be dropped with them, even a refusal.
-    completion.disown(flush());
-    if (outbox != null && !completion.test(buffersInUse)) {
-      outbox.returnBorrowed();
-    }
+  public void disown(long ticket) {
+    completion.disown(ticket);
+    returnBorrowed();
   }
 
   /** Returns whether nothing has been issued since this ticket. */
@@ -373,8 +434,9 @@ public final class Pipeline {
 
   /** Drops everything, for good. */
   void fail(Fault fault) {
-    completion.fail(fault, issued);
+    completion.fail(fault, requestsOnly == issued ? 0 : issued);
     backlog.clear();
+    torn = false;
     lockAnswered();
   }
 
@@ -384,6 +446,7 @@ public final class Pipeline {
     for (Step step = backlog.peekFirst(); step != null && step.emit(); step = backlog.peekFirst()) {
       backlog.removeFirst();
     }
+    reportTear();
     return backlog.size() != steps || outbox().pending() != before;
   }
 

@@ -18,9 +18,9 @@ final class QueuedRequest implements Step {
     this.transfer = transfer;
   }
 
-  /** Has a cancel follow it, if it asks for a lock and is not older than the ticket. */
-  void cancelLockFrom(long firstTicket) {
-    cancelled |= signal.isLock() && ticket >= firstTicket;
+  /** Has a cancel follow it, if it asks for a lock and has one of these tickets. */
+  void cancelLock(long first, long last) {
+    cancelled |= signal.isLock() && ticket >= first && ticket <= last;
   }
 
   @Override

@@ -24,6 +24,7 @@ public final class Transfer implements Step {
   @Nullable Fault fault;
 
   private final long offset;
+  private final long start;
   private final long end;
   private final boolean confinedSource;
   private final boolean lendsSource;
@@ -34,6 +35,9 @@ public final class Transfer implements Step {
   private boolean usesBuffers;
   private boolean broken;
   private boolean direct;
+
+  /** Whether the target has been told that this update has begun, and not that it has ended. */
+  private boolean marked;
 
   private @Nullable Pipeline pipeline;
   private long ticket;
@@ -54,6 +58,7 @@ public final class Transfer implements Step {
       boolean confinedSource) {
     this.operation = operation;
     this.offset = offset;
+    this.start = from;
     this.position = from;
     this.end = to;
     this.confinedSource = confinedSource;
@@ -79,6 +84,7 @@ public final class Transfer implements Step {
 
   void goDirect() {
     direct = true;
+    usesBuffers = true;
   }
 
   /** Returns whether its own ticket passes without a flush. */
@@ -151,9 +157,8 @@ public final class Transfer implements Step {
   @Override
   public boolean emit() {
     Pipeline owner = requireNonNull(pipeline);
-    if (!broken && owner.completion.isDisowned(ticket)) {
-      broken = true;
-      owner.completion.record(Completion.GIVEN_UP, this);
+    if (!broken && usesBuffers && position < end && owner.completion.isDisowned(ticket)) {
+      breakOff(Completion.GIVEN_UP, position > start || owner.isExclusive());
     }
     if (needsPrecheck && !broken) {
       if (!owner.admit(PRECHECK_BYTES, 0)) {
@@ -171,13 +176,27 @@ public final class Transfer implements Step {
     } catch (IllegalStateException _) {
       sourceLost();
     }
+    if (broken && !owner.reportTear()) {
+      return false;
+    } else if (marked) {
+      marked = false;
+      owner.outbox().send(owner.context, Signal.END_WRITE);
+    }
     // The frame whose answer would have borne the ticket never left, so a flush stands in for it.
     return !broken || !fetches() || owner.emitRequest(Signal.FLUSH, ticket, null);
   }
 
   private void sourceLost() {
+    breakOff(Completion.BUFFER_CLOSED, position > start);
+  }
+
+  private void breakOff(Fault fault, boolean tears) {
+    Pipeline owner = requireNonNull(pipeline);
     broken = true;
-    requireNonNull(pipeline).completion.record(Completion.BUFFER_CLOSED, this);
+    owner.completion.record(fault, this);
+    if (tears && operation.sourceAt(start) != null) {
+      owner.tear();
+    }
   }
 
   private boolean emitFrame(Pipeline owner) {
@@ -193,14 +212,25 @@ public final class Transfer implements Step {
     boolean shaped = !target().isContiguous();
     int shapeBytes = shaped ? Frame.SHAPE_BYTES : 0;
     int dataBytes = source == null ? 0 : length;
-    if (!owner.admit(shapeBytes + dataBytes, result == null ? 0 : Limits.ITEM_BYTES + length)) {
+    boolean marks = !marked && position + length < Math.min(end, operation.sourceBytes());
+    // The first frame pays for both marks, so that nothing can hold the second one back.
+    if (!owner.admit(
+        shapeBytes + dataBytes + (marks ? 2 * Pipeline.MARK_BYTES : 0),
+        result == null ? 0 : Limits.ITEM_BYTES + length)) {
       return false;
+    } else if (marks) {
+      marked = true;
+      owner.outbox().send(owner.context, Signal.BEGIN_WRITE);
     }
 
     MemorySegment lent =
         source != null && lendsSource && length >= Frame.MIN_BORROWED
             ? source.slice(position, length)
             : null;
+    if (lent != null && !lent.scope().isAlive()) {
+      sourceLost();
+      return true;
+    }
     int bodyBytes = shapeBytes + (lent == null ? dataBytes : 0);
     Outbox out = owner.outbox();
     int at = out.reserve(bodyBytes);

@@ -9,8 +9,14 @@ import dev.oriel.wire.Fault;
 
 /** Takes a window's locks: by one CAS where that works, and else in the target's queue. */
 final class Acquirer {
-  /** As a timeout: none but the window's own, and the lock may be lazy. */
+  /** As a timeout: none but the window's own. */
   static final long UNTIMED = -1;
+
+  /** As a timeout: the grant for a part that is not mapped is left to later calls (L2). */
+  static final long LAZY = -2;
+
+  /** As a timeout: that grant is sure to come, and nobody waits for it (X6). */
+  static final long UNCHECKED = -3;
 
   static final long NOT_LOCKED = -1;
 
@@ -49,8 +55,8 @@ final class Acquirer {
       do {
         window.checkLive();
         epochs.checkLock(access);
-      } while (timeoutNanos == UNTIMED && patience.awaitGrants(null));
-      if (timeoutNanos != UNTIMED) {
+      } while (timeoutNanos < 0 && patience.awaitGrants(null));
+      if (timeoutNanos >= 0) {
         if (!patience.awaitGrantsWithin(timeoutNanos)) {
           return NOT_LOCKED;
         }
@@ -69,8 +75,10 @@ final class Acquirer {
     }
   }
 
-  /** Takes the parts that this rank maps, in rank order, and returns the epoch's number. */
-  long lockAll() {
+  /**
+   * Takes every part, or if not {@code checked} the mapped ones, and returns the epoch's number.
+   */
+  long lockAll(boolean checked) {
     checkAllowed();
     engine.lock();
     try {
@@ -79,8 +87,20 @@ final class Acquirer {
         epochs.checkLockAll();
       } while (patience.awaitGrants(null));
       epochs.beginLockAll();
-      for (int rank : window.localRanks) {
-        lockUnderAll(window.accessLocked(rank));
+      try {
+        if (checked) {
+          for (int rank = lockFreeParts(); rank < window.size; rank++) {
+            lockUnderAll(window.accessLocked(rank));
+          }
+        } else {
+          for (int rank : window.localRanks) {
+            lockUnderAll(window.accessLocked(rank));
+          }
+        }
+      } catch (RmaException e) {
+        epochs.abandon();
+        engine.links.flush();
+        throw e;
       }
       return epochs.opened();
     } finally {
@@ -88,24 +108,60 @@ final class Acquirer {
     }
   }
 
-  private void lockUnderAll(Access access) {
-    Signal mode = epochs.open().isEmpty() ? Signal.LOCK_SHARED : Signal.LOCK_PASSING;
-    epochs.addTarget(access);
-    try {
-      if (!access.tryLockWord(mode)) {
-        acquire(access, mode, UNTIMED);
-      }
-    } catch (RmaException e) {
-      if (window.isLive()
-          && (e.errorClass() == ErrorClass.PROC_FAILED
-              || e.errorClass() == ErrorClass.LOCK_POISONED)) {
-        epochs.skip(access, new Fault(e.errorClass(), String.valueOf(e.getMessage())));
-      } else {
-        epochs.abandon();
-        engine.links.flush();
-        throw e;
+  /**
+   * Asks all parts at once, and queues at none. It keeps those before the first that is not to be
+   * had, whose rank it returns: to hold a later one while waiting for that could deadlock.
+   */
+  private int lockFreeParts() {
+    for (int rank = 0; rank < window.size; rank++) {
+      Access access = window.accessLocked(rank);
+      epochs.addTarget(access);
+      if (!access.tryLockWord(Signal.LOCK_SHARED)) {
+        access.requestLock(Signal.LOCK_SHARED);
+        access.cancelLock(access.lockTicket());
       }
     }
+    int held = 0;
+    while (held < window.size && keepsOrSkips(window.accessLocked(held))) {
+      held++;
+    }
+    for (int rank = held; rank < window.size; rank++) {
+      epochs.abandonLock(window.accessLocked(rank));
+    }
+    return held;
+  }
+
+  private boolean keepsOrSkips(Access access) {
+    try {
+      if (access.holdsWord()) {
+        return true;
+      }
+      patience.await(access, access.lockTicket());
+      return wasGranted(access, true);
+    } catch (RmaException e) {
+      skipOrThrow(access, e);
+      return true;
+    }
+  }
+
+  private void lockUnderAll(Access access) {
+    epochs.addTarget(access);
+    try {
+      if (!access.tryLockWord(Signal.LOCK_SHARED)) {
+        acquire(access, Signal.LOCK_SHARED, UNTIMED);
+      }
+    } catch (RmaException e) {
+      skipOrThrow(access, e);
+    }
+  }
+
+  private void skipOrThrow(Access access, RmaException e) {
+    if (!window.isLive()
+        || (e.errorClass() != ErrorClass.PROC_FAILED
+            && e.errorClass() != ErrorClass.LOCK_POISONED)) {
+      throw e;
+    }
+    epochs.skip(access, new Fault(e.errorClass(), String.valueOf(e.getMessage())));
   }
 
   /** Gets a lock that is not free for the taking. If it does not, the attempt leaves no trace. */
@@ -147,8 +203,7 @@ final class Acquirer {
   private boolean outwait(Access access, Signal mode, long timeoutNanos) {
     long waitedBefore = engine.waits.waitedNanos;
     long nanos =
-        Math.min(
-            OUTWAIT_NANOS, timeoutNanos == UNTIMED ? patience.left() : timeoutNanos - waitedBefore);
+        Math.min(OUTWAIT_NANOS, timeoutNanos < 0 ? patience.left() : timeoutNanos - waitedBefore);
     long start = engine.platform.nanoTime();
     long spent = 0;
     for (int i = 0; i < YIELDS && spent < nanos && access.mayGetWord(mode); i++) {
@@ -167,24 +222,33 @@ final class Acquirer {
   }
 
   private boolean queue(Access access, Signal mode, long timeoutNanos) {
-    access.requestLock(mode, Thread.currentThread().threadId());
-    boolean cancelled = false;
-    if (timeoutNanos != UNTIMED) {
-      cancelled = !patience.await(access, access.lockTicket(), timeoutNanos);
-    } else if (access.part() != null
-        || access.rank() == window.team.rank()
-        || mode == Signal.LOCK_RECOVERY) {
-      patience.await(access, access.lockTicket());
-    } else {
-      return true;
+    access.requestLock(mode);
+    long ticket = access.lockTicket();
+    if (timeoutNanos >= 0) {
+      return patience.await(access, ticket, timeoutNanos)
+          ? wasGranted(access, false)
+          : cancel(access, ticket) && wasGranted(access, true);
+    } else if (timeoutNanos == UNTIMED
+        || access.part() != null
+        || access.rank() == window.team.rank()) {
+      patience.await(access, ticket);
+      return wasGranted(access, false);
+    } else if (timeoutNanos == LAZY) {
+      access.deferGrant(Thread.currentThread().threadId());
     }
-    if (cancelled) {
-      access.cancelLock();
-      if (!engine.await(
-          access.completion(), access.lockTicket(), access.worldRank(), CANCEL_NANOS)) {
-        return false;
-      }
-    }
+    return true;
+  }
+
+  /** Withdraws a lock request unless it has been granted, and returns whether the answer came. */
+  boolean cancel(Access access, long ticket) {
+    access.cancelLock(ticket);
+    Patience.despiteInterrupts(
+        () -> engine.await(access.completion(), ticket, access.worldRank(), CANCEL_NANOS));
+    return access.completion().test(ticket);
+  }
+
+  /** Reads the answer to a request, and throws any refusal but that of a cancelled one. */
+  private boolean wasGranted(Access access, boolean cancelled) {
     epochs.checkStillOpening(access);
     Fault fault = access.completion().takeFault();
     if (cancelled && fault != null && fault.errorClass() == ErrorClass.RMA_SYNC) {

@@ -190,7 +190,7 @@ final class ActiveCalls {
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.awaitOrGiveUp(engine, patience);
+      completions.finish(engine, patience);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();

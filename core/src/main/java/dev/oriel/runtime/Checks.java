@@ -167,7 +167,10 @@ final class Checks {
     if (e instanceof RmaException failure) {
       var named =
           new RmaException(
-              failure.errorClass(), call + " on " + where + ": " + e.getMessage(), e.getCause());
+              failure.errorClass(),
+              call + " on " + where + ": " + e.getMessage(),
+              e.getCause(),
+              failure.isInDoubt());
       named.setStackTrace(e.getStackTrace());
       return named;
     } else if (e instanceof IllegalStateException) {

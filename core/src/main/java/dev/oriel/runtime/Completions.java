@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Pipeline;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * the engine lock.
  */
 final class Completions {
-  private record Awaited(Access access, long ticket) {}
+  private record Awaited(Access access, long ticket, long lockTicket) {}
+
+  static final String ENDED = "the epoch has ended, and its operations may have taken effect";
 
   private static final Completions NONE = new Completions(List.of());
 
@@ -23,6 +26,10 @@ final class Completions {
 
   private Completions(List<Awaited> awaited) {
     this.awaited = awaited;
+  }
+
+  static Completions of(Access access, long ticket, long lockTicket) {
+    return new Completions(List.of(new Awaited(access, ticket, lockTicket)));
   }
 
   /** Asks each access's pipeline for a ticket. */
@@ -33,7 +40,7 @@ final class Completions {
       long next = ticket.applyAsLong(access.pipeline());
       if (!access.completion().test(next) || (access.part() == null && isUnsettled(access))) {
         awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
-        awaited.add(new Awaited(access, next));
+        awaited.add(new Awaited(access, next, access.lockTicket()));
       }
     }
     return awaited == null ? NONE : new Completions(awaited);
@@ -55,18 +62,30 @@ final class Completions {
     }
   }
 
-  /** Waits for an epoch that has ended. If the wait fails, nothing of that epoch lingers. */
-  void awaitOrGiveUp(Engine engine, Patience patience) {
+  /**
+   * Waits for an epoch that has ended, even through an interrupt: its operations cannot be
+   * withdrawn. If the wait fails, nothing of that epoch touches the caller's buffers again.
+   */
+  void finish(Engine engine, Patience patience) {
     try {
       await(engine, patience);
-    } catch (RmaException e) {
-      giveUp(engine);
-      throw e;
+    } catch (RmaException first) {
+      // What is left then needs no call by another rank.
+      awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
+      try {
+        if (first.errorClass() != ErrorClass.INTERRUPTED) {
+          throw first;
+        }
+        Patience.despiteInterrupts(() -> await(engine, patience));
+      } catch (RmaException e) {
+        giveUp(engine);
+        throw Patience.inDoubt(e, ENDED);
+      }
     }
   }
 
   void giveUp(Engine engine) {
-    awaited.forEach(one -> one.access.giveUp());
+    awaited.forEach(one -> one.access.pipeline().disown(one.ticket));
     engine.links.flush();
   }
 

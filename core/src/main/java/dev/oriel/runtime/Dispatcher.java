@@ -78,6 +78,10 @@ final class Dispatcher implements Inbox.Handler {
 
   @Override
   public void landed(long head, long offset, int bytes) {
+    Visit visit = Frame.kind(head) == Frame.PUT ? visit(head) : null;
+    if (visit != null) {
+      visit.landed(bytes);
+    }
     Access access = Frame.kind(head) == Frame.REPLY ? access(head) : null;
     if (access != null) {
       access.completion().landed(bytes);

@@ -1,6 +1,5 @@
 package dev.oriel.runtime;
 
-import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Pipeline;
@@ -19,7 +18,9 @@ final class Ending {
   private final Attributes attributes;
   private final Handles handles;
   private final AtomicBoolean closing = new AtomicBoolean();
-  private boolean reported;
+
+  /** Why some operation of the epochs that a close ended was not applied. */
+  private @Nullable Fault loss;
 
   Ending(WindowState window, Attributes attributes, Handles handles) {
     this.window = window;
@@ -55,6 +56,10 @@ final class Ending {
           _ -> window.isReleased(),
           Engine.ANYBODY,
           () -> window.departure.missing() + " to free or close it");
+    } catch (RmaException e) {
+      throw Patience.gaveUp(e)
+          ? new RmaException(e.errorClass(), e.getMessage() + "; the window is closed")
+          : e;
     } finally {
       withdrawUserMemory();
       awaitKeys();
@@ -77,6 +82,7 @@ final class Ending {
             awaitKeys();
           }
         });
+    failures.collect(() -> Fault.throwIfAny(loss));
     failures.throwFirst();
   }
 
@@ -108,19 +114,13 @@ final class Ending {
   /** Waits until no adapter can reach withdrawn memory. That needs only the other ranks' agents. */
   private void awaitKeys() {
     Keys keys = window.exposure.keys();
-    boolean interrupted = false;
-    while (window.isUserMemory() && !keys.areDestroyed()) {
-      interrupted |= Thread.interrupted();
-      try {
-        engine.await(_ -> keys.areDestroyed(), 0, Engine.ANYBODY);
-      } catch (RmaException _) {
-        if (engine.isStopped()) {
-          keys.destroy();
-        }
+    try {
+      if (window.isUserMemory() && !keys.areDestroyed()) {
+        Patience.despiteInterrupts(() -> engine.await(_ -> keys.areDestroyed(), 0, Engine.ANYBODY));
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+    } catch (RmaException _) {
+      // The rank has stopped, so its links are closed.
+      keys.destroy();
     }
   }
 
@@ -138,36 +138,46 @@ final class Ending {
   /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
   private void endEpochs() {
     patience.setLimit(Waits.FOREVER);
-    boolean interrupted = Thread.interrupted();
-    List<Access> all = new ArrayList<>();
-    boolean settled = false;
-    while (!settled && window.isLive()) {
-      window.epochs.endAll();
-      engine.waits.changed();
-      all.clear();
-      window.accesses.forEach(all::add);
-      try {
-        var completions = Completions.of(all, Pipeline::flush);
-        completions.await(engine, patience);
-        completions.awaitOperations(patience);
-        // Left in place, for a thread that may still be waiting in an unlock.
-        all.forEach(access -> report(access.completion().peekFault()));
-        settled = window.epochs.isQuiet();
-      } catch (RmaException _) {
-        interrupted |= Thread.interrupted();
+    List<Access> open = List.copyOf(window.epochs.open());
+    try {
+      while (window.isLive() && !endEpochsOnce()) {
+        // Another thread has opened one meanwhile.
       }
+    } catch (RmaException _) {
+      // The rank has stopped.
     }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+    if (window.hasStoppedUnnoticed()) {
+      open.forEach(access -> noteLoss(access.completion().peekFault()));
     }
   }
 
-  private void report(@Nullable Fault fault) {
-    if (!reported && fault != null && fault.errorClass() != ErrorClass.PROC_FAILED) {
-      reported = true;
-      Log.warn(
-          "a window was closed in mid-epoch, and not all operations were applied: "
-              + fault.reason());
+  private boolean endEpochsOnce() {
+    window.epochs.endAll();
+    engine.waits.changed();
+    List<Access> all = new ArrayList<>();
+    window.accesses.forEach(all::add);
+    var completions = Completions.of(all, Pipeline::flush);
+    Patience.despiteInterrupts(
+        () -> {
+          completions.await(engine, patience);
+          completions.awaitOperations(patience);
+        });
+    for (Access access : all) {
+      // Left in place, for a thread that may still be waiting in an unlock.
+      Fault fault = access.completion().peekFault();
+      // A failed target's whole part is lost, which its own failure says.
+      noteLoss(access.completion().isDead() ? null : fault);
+    }
+    return window.epochs.isQuiet();
+  }
+
+  private void noteLoss(@Nullable Fault fault) {
+    if (loss == null && fault != null) {
+      loss =
+          new Fault(
+              fault.errorClass(),
+              "the window is closed, but not all of its operations were applied: "
+                  + fault.reason());
     }
   }
 }

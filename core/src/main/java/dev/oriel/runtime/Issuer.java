@@ -1,6 +1,7 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Op;
+import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
@@ -118,7 +119,7 @@ final class Issuer {
     long length = source.byteSize();
     Part part = access.part();
     if (length > 0 && part != null) {
-      Bulk.copy(source, 0, part.data(), admitInPlace(access, displacement, length), length);
+      inPlace.put(access, part, admitInPlace(access, displacement, length), source);
       return true;
     }
     return length > 0
@@ -159,10 +160,7 @@ final class Issuer {
               : admitSlowlyLocking(access, displacement, target.low(), target.high(), request);
       inPlace.apply(access, part, offset, operation);
     } else if (confinedResult || (confinedSource && operation.sourceBytes() > Frame.MAX_COPIED)) {
-      engine.staging.run(
-          window,
-          operation,
-          (piece, from, to) -> submit(access, displacement, piece, from, to, false, request, true));
+      stage(access, displacement, operation, request);
     } else {
       work =
           submit(
@@ -177,6 +175,21 @@ final class Issuer {
     }
     tally.add(operation.length());
     return work;
+  }
+
+  /** An update that has begun cannot be withdrawn, so it awaits the grant first. */
+  private void stage(Access access, long displacement, Operation operation, boolean request) {
+    Staging.Submitter submitter =
+        (piece, from, to) -> submit(access, displacement, piece, from, to, false, request, true);
+    if (operation.source() != null) {
+      Layout target = operation.target();
+      engine.locked(
+          () -> {
+            admit(access, displacement, target.low(), target.high(), request);
+            patience.await(access, access.lockTicket());
+          });
+    }
+    engine.staging.run(window, access, operation, submitter);
   }
 
   private Work submit(
@@ -248,10 +261,29 @@ final class Issuer {
         sendIfFull(pipeline);
         return 0;
       }
-      patience.await(access, answer.ticket());
+      try {
+        patience.await(access, answer.ticket());
+      } catch (RmaException e) {
+        finishFetch(access, answer.ticket(), op, e);
+      }
       return access.completion().take(answer);
     } finally {
       engine.unlock();
+    }
+  }
+
+  /** Goes on with a fetch whose wait gave up, if it is an update that the target will apply. */
+  private void finishFetch(Access access, long ticket, Op op, RmaException cause) {
+    String left = "the update is still under way";
+    if (op == Op.NO_OP) {
+      throw cause;
+    } else if (access.isQueued()) {
+      throw Patience.inDoubt(cause, left);
+    }
+    try {
+      Patience.despiteInterrupts(() -> patience.await(access, ticket));
+    } catch (RmaException e) {
+      throw Patience.inDoubt(e, left);
     }
   }
 
@@ -319,7 +351,7 @@ final class Issuer {
       long offset = access.offset(displacement, low, high);
       access.completion().checkAlive();
       if (!access.pipeline().isCongested()) {
-        window.epochs.touch(access, Thread.currentThread().threadId());
+        window.epochs.touch(access);
         return offset;
       }
       // Until it is empty, so that later operations need not queue at all.

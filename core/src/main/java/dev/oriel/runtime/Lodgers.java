@@ -74,7 +74,9 @@ final class Lodgers {
     for (Failed one : List.copyOf(failed)) {
       Lodger lodger = lodgers.get(one.slot);
       int worldRank = team.worldRank(lodger.member);
-      if (lodger.process.hasExited()) {
+      boolean exited = lodger.process.hasExited();
+      exposure.checkWrites(one.slot, one.fault);
+      if (exited) {
         failed.remove(one);
         exposure.reclaim(one.slot, worldRank, one.fault);
         exposure.guard(!failed.isEmpty());

@@ -43,24 +43,25 @@ final class PassiveCalls {
     this.acquirer = new Acquirer(window);
   }
 
-  Epoch lock(LockType type, int rank) {
+  /** Takes {@link Acquirer#UNTIMED} or {@link Acquirer#LAZY}. */
+  Epoch lock(LockType type, int rank, long wait) {
     Access access = type == null ? null : accesses.existing(rank);
     if (access != null && quick.lock(access, type == LockType.EXCLUSIVE)) {
       return new LockEpoch(access, access.lockCount());
     }
-    return lock(type, rank, Checks.NO_ASSERTIONS);
+    return lock(type, rank, Checks.NO_ASSERTIONS, wait);
   }
 
-  Epoch lock(LockType type, int rank, Assertion[] assertions) {
+  Epoch lock(LockType type, int rank, Assertion[] assertions, long wait) {
     window.checkLive();
     Signal mode = mode(type);
     boolean real = Checks.target(rank, window.size);
-    Checks.assertions(assertions, ACCEPTED);
+    boolean checked = Checks.assertions(assertions, ACCEPTED) == 0;
     if (!real) {
       return NO_EPOCH;
     }
     Access access = window.access(rank);
-    return new LockEpoch(access, acquirer.lock(access, mode, Acquirer.UNTIMED));
+    return new LockEpoch(access, acquirer.lock(access, mode, checked ? wait : Acquirer.UNCHECKED));
   }
 
   Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
@@ -123,13 +124,8 @@ final class PassiveCalls {
         window.checkLive();
         epochs.checkUnlock(access);
       } while (awaitGrantsBeforeUnlock(access));
-      long ticket = epochs.unlock(access);
-      try {
-        patience.settle(access, ticket);
-      } catch (RmaException e) {
-        giveUp(access);
-        throw e;
-      }
+      release(access);
+
       access.completion().throwFault();
     } finally {
       engine.unlock();
@@ -141,28 +137,34 @@ final class PassiveCalls {
       return patience.awaitGrants(access);
     } catch (RmaException e) {
       // Nobody calls unlock a second time, so the epoch must end all the same.
-      drop(access);
-      throw e;
+      if (epochs.holdsLock(access)) {
+        release(access);
+      }
+      throw Patience.inDoubt(e, Completions.ENDED);
     }
   }
 
-  /** Ends a lock epoch without any wait. */
-  private void drop(Access access) {
-    if (epochs.holdsLock(access)) {
-      epochs.unlock(access);
-      giveUp(access);
+  /** Ends a lock epoch. A lock that is still queued when the wait gives up is withdrawn whole. */
+  private void release(Access access) {
+    long lockTicket = access.lockTicket();
+    long ticket = epochs.unlock(access);
+    try {
+      patience.settle(access, ticket);
+    } catch (RmaException e) {
+      var completions = Completions.of(access, ticket, lockTicket);
+      if (Patience.gaveUp(e)
+          && acquirer.cancel(access, lockTicket)
+          && access.completion().wasLockRefused()) {
+        completions.giveUp(engine);
+        throw e;
+      }
+      completions.finish(engine, patience);
     }
-  }
-
-  private void giveUp(Access access) {
-    access.giveUp();
-    engine.links.flush();
   }
 
   Epoch lockAll(Assertion[] assertions) {
     window.checkLive();
-    Checks.assertions(assertions, ACCEPTED);
-    long epoch = acquirer.lockAll();
+    long epoch = acquirer.lockAll(Checks.assertions(assertions, ACCEPTED) == 0);
     return () -> {
       if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
         calls.unlockAll();
@@ -176,17 +178,17 @@ final class PassiveCalls {
       window.checkLive();
       long epoch = epochs.checkUnlockAll();
       try {
-        patience.awaitGrantsUnless(accesses::owns);
+        patience.awaitGrants(null);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
-          releaseAll().giveUp(engine);
+          releaseAll().finish(engine, patience);
         }
-        throw e;
+        throw Patience.inDoubt(e, Completions.ENDED);
       }
       window.checkLive();
       epochs.checkUnlockAll();
       Completions completions = releaseAll();
-      completions.awaitOrGiveUp(engine, patience);
+      completions.finish(engine, patience);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -273,7 +275,8 @@ final class PassiveCalls {
             !window.hasEnded() && epochs.holdsLock(access) && access.lockCount() == lockCount;
         if (open && access.isUnusedLazyLock()) {
           // An exception may be on its way out, which must not wait behind another rank's lock.
-          drop(access);
+          epochs.withdraw(access);
+          engine.links.flush();
           return false;
         }
         return open;

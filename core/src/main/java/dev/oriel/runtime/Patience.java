@@ -42,6 +42,38 @@ final class Patience {
     return e.errorClass() == ErrorClass.INTERRUPTED || e.errorClass() == ErrorClass.TIMEOUT;
   }
 
+  /** Says of a call that gave up what it has left behind. Any other failure stays as it is. */
+  static RmaException inDoubt(RmaException e, String left) {
+    return gaveUp(e) && !e.isInDoubt()
+        ? new RmaException(e.errorClass(), e.getMessage() + "; " + left, null, true)
+        : e;
+  }
+
+  /**
+   * Runs a wait to its end, and keeps the interrupt status. This is for what cannot be withdrawn,
+   * and needs only other ranks' agents, so that the failure timeout bounds it.
+   */
+  static void despiteInterrupts(Runnable wait) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      while (true) {
+        try {
+          wait.run();
+          return;
+        } catch (RmaException e) {
+          if (e.errorClass() != ErrorClass.INTERRUPTED) {
+            throw e;
+          }
+          interrupted |= Thread.interrupted();
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   /** Sets what the log names as waiting. */
   void setOwner(Object newOwner) {
     owner = newOwner;
@@ -193,7 +225,7 @@ final class Patience {
   }
 
   private void complain(String awaited) {
-    Log.warn("a call on %s has waited 30 s for %s".formatted(owner, awaited));
+    Log.warnNow("a call on %s has waited 30 s for %s".formatted(owner, awaited));
   }
 
   private String inquire(Access access) {

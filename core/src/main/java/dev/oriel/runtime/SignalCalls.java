@@ -43,7 +43,11 @@ final class SignalCalls {
       window.access(rank).offset(counter, 0, Long.BYTES);
     }
     operations.put(rank, displacement, source, false);
-    signal(rank, counter);
+    try {
+      signal(rank, counter);
+    } catch (RmaException e) {
+      throw Patience.inDoubt(e, "the put is still under way, and no signal follows it");
+    }
   }
 
   void signal(int rank, long counter) {

@@ -68,7 +68,6 @@ final class Snapshots {
     return Snapshot.Claim.newBuilder()
         .setRank(team.worldRank(claim.member()))
         .setExclusive(claim.exclusive())
-        .setPassing(claim.passing())
         .setSinceNanos(claim.sinceNanos())
         .build();
   }

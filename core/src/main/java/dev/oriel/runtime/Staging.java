@@ -1,8 +1,11 @@
 package dev.oriel.runtime;
 
+import dev.oriel.RmaException;
 import dev.oriel.memory.Span;
+import dev.oriel.origin.Access;
 import dev.oriel.origin.Operation;
 import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.wire.Control.Signal;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -33,14 +36,63 @@ final class Staging {
 
   private final Queue<MemorySegment> spare = new ArrayBlockingQueue<>(2 * PIECES_IN_FLIGHT);
 
-  /** Returns once it is done with the caller's buffers. The caller does not hold the lock. */
-  void run(WindowState window, Operation operation, Submitter submitter) {
-    var inFlight = new ArrayDeque<Piece>(PIECES_IN_FLIGHT);
-    long waited = 0;
-    for (long position = 0; position < operation.length(); ) {
-      if (inFlight.size() == PIECES_IN_FLIGHT) {
-        waited = finish(window, inFlight.removeFirst(), operation.result(), waited);
+  /**
+   * Returns once it is done with the caller's buffers. An update cannot be withdrawn once it has
+   * begun, so no interrupt ends it. The caller does not hold the lock.
+   */
+  void run(WindowState window, Access access, Operation operation, Submitter submitter) {
+    var run = new Run(window, operation, submitter);
+    if (operation.source() == null) {
+      run.run();
+      return;
+    }
+    boolean marks = operation.piece(0, PIECE_BYTES) < operation.sourceBytes();
+    if (marks) {
+      window.engine.locked(() -> access.pipeline().mark(Signal.BEGIN_WRITE));
+    }
+    try {
+      Patience.despiteInterrupts(run);
+    } catch (RmaException e) {
+      if (Patience.gaveUp(e) && run.position > 0 && run.position < operation.sourceBytes()) {
+        window.engine.locked(access.pipeline()::tear);
       }
+      throw run.position > 0 ? Patience.inDoubt(e, "the update has begun") : e;
+    } finally {
+      if (marks) {
+        window.engine.locked(() -> access.pipeline().mark(Signal.END_WRITE));
+      }
+    }
+  }
+
+  /** One operation. After a failure its buffers are left to the collector: frames may use them. */
+  private final class Run implements Runnable {
+    private final WindowState window;
+    private final Operation operation;
+    private final Submitter submitter;
+    private final ArrayDeque<Piece> inFlight = new ArrayDeque<>(PIECES_IN_FLIGHT);
+    private long position;
+    private long waited;
+
+    Run(WindowState window, Operation operation, Submitter submitter) {
+      this.window = window;
+      this.operation = operation;
+      this.submitter = submitter;
+    }
+
+    /** Goes on from where a wait last gave up. */
+    @Override
+    public void run() {
+      while (position < operation.length() || !inFlight.isEmpty()) {
+        if (position < operation.length() && inFlight.size() < PIECES_IN_FLIGHT) {
+          submitNext();
+        } else {
+          finish(inFlight.getFirst());
+          inFlight.removeFirst();
+        }
+      }
+    }
+
+    private void submitNext() {
       int length = operation.piece(position, PIECE_BYTES);
       Span source = operation.sourceAt(position);
       MemorySegment out = null;
@@ -55,32 +107,25 @@ final class Staging {
       inFlight.addLast(new Piece(work, position, length, out, in));
       position += length;
     }
-    for (Piece piece : inFlight) {
-      waited = finish(window, piece, operation.result(), waited);
-    }
-  }
 
-  /**
-   * Takes and returns how long the call has waited. After a failure the buffers are left to the
-   * collector, since frames may still refer to them.
-   */
-  private long finish(WindowState window, Piece piece, @Nullable Span result, long waited) {
-    window.engine.resume(waited);
-    try {
-      window.patience.await(
-          _ -> piece.work.isOver(),
-          piece.work.awaited(),
-          () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
-      piece.work.finish();
-    } finally {
-      waited = window.engine.suspend();
+    private void finish(Piece piece) {
+      window.engine.resume(waited);
+      try {
+        window.patience.await(
+            _ -> piece.work.isOver(),
+            piece.work.awaited(),
+            () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
+        piece.work.finish();
+      } finally {
+        waited = window.engine.suspend();
+      }
+      Span result = operation.result();
+      if (result != null && piece.in != null) {
+        result.write(piece.position, piece.in, 0, piece.length);
+      }
+      give(piece.out);
+      give(piece.in);
     }
-    if (result != null && piece.in != null) {
-      result.write(piece.position, piece.in, 0, piece.length);
-    }
-    give(piece.out);
-    give(piece.in);
-    return waited;
   }
 
   private static @Nullable Span span(long position, @Nullable MemorySegment buffer) {

@@ -56,7 +56,7 @@ abstract class WindowCalls
   @Override
   public final Epoch lock(LockType type, int rank) {
     try {
-      return passive.lock(type, rank);
+      return passive.lock(type, rank, Acquirer.UNTIMED);
     } catch (RuntimeException e) {
       throw failure("lock", e);
     }
@@ -65,9 +65,18 @@ abstract class WindowCalls
   @Override
   public final Epoch lock(LockType type, int rank, Assertion... assertions) {
     try {
-      return passive.lock(type, rank, assertions);
+      return passive.lock(type, rank, assertions, Acquirer.UNTIMED);
     } catch (RuntimeException e) {
       throw failure("lock", e);
+    }
+  }
+
+  @Override
+  public final Epoch lockLazily(LockType type, int rank) {
+    try {
+      return passive.lock(type, rank, Acquirer.LAZY);
+    } catch (RuntimeException e) {
+      throw failure("lockLazily", e);
     }
   }
 

@@ -58,6 +58,9 @@ final class WindowState {
   /** Why calls are refused: the window has ended, or the rank has stopped. */
   private volatile @Nullable Fault refusal;
 
+  /** Whether some call has thrown that. */
+  private volatile boolean refused;
+
   private final BitSet endedMembers = new BitSet();
   private boolean released;
 
@@ -154,8 +157,14 @@ final class WindowState {
   void checkLive() {
     Fault fault = refusal;
     if (fault != null) {
+      refused = true;
       throw fault.exception();
     }
+  }
+
+  /** Returns whether the rank has stopped, and no call on this window has said so yet. */
+  boolean hasStoppedUnnoticed() {
+    return engine.isStopped() && !refused;
   }
 
   boolean isLive() {

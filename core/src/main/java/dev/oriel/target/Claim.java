@@ -4,12 +4,11 @@ package dev.oriel.target;
  * A lock that is held or asked for.
  *
  * @param member the claimant's rank in the window
- * @param passing whether a waiter may pass those ahead of it
  * @param sinceNanos when a waiter joined the queue
  */
-public record Claim(int member, boolean exclusive, boolean passing, long sinceNanos) {
+public record Claim(int member, boolean exclusive, long sinceNanos) {
   static Claim held(int member, boolean exclusive) {
-    return new Claim(member, exclusive, false, 0);
+    return new Claim(member, exclusive, 0);
   }
 
   @Override

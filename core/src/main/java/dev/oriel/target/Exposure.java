@@ -131,6 +131,13 @@ public final class Exposure {
     part.lockWord().setGuarded(on);
   }
 
+  /** Poisons the part if a failed rank that maps it is in the middle of an update. */
+  public void checkWrites(int slot, Fault fault) {
+    if (part.writes(slot).any()) {
+      locks.poison(Visit.WRITER, fault);
+    }
+  }
+
   /** Frees the locks of a rank that mapped the part, once its process has exited. */
   public void reclaim(int slot, int worldRank, Fault fault) {
     stuck.remove(worldRank);

@@ -7,7 +7,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Grants one part's lock to those who ask by message, first come first served (L1). It refuses them
@@ -15,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LockQueue {
   private record Stuck(Visit visit, Fault fault) {}
+
+  static final String CUT_SHORT = "a call gave up in the middle of its updates";
 
   private final LockWord word;
   private final int rank;
@@ -24,8 +25,9 @@ final class LockQueue {
   private final Map<Integer, Stuck> stuck = new HashMap<>();
 
   private int holders;
-  private int passingWaiters;
-  private @Nullable Fault poison;
+
+  /** Why the part is poisoned, if its word says that it is. A local rank leaves no reason. */
+  private String poisonCause = CUT_SHORT;
 
   LockQueue(LockWord word, int rank) {
     this.word = word;
@@ -37,12 +39,12 @@ final class LockQueue {
   }
 
   void request(Visit visit) {
-    if (refuse(visit) || ((waiters.isEmpty() || visit.passes()) && grant(visit))) {
+    if (refuse(visit) || (waiters.isEmpty() && grant(visit))) {
       return;
     }
     visit.queued();
     waiters.addLast(visit);
-    passingWaiters += visit.passes() ? 1 : 0;
+
     word.setWaiters(true);
     advance();
   }
@@ -56,24 +58,24 @@ final class LockQueue {
 
   void withdraw(Visit visit) {
     if (waiters.remove(visit)) {
-      passingWaiters -= visit.passes() ? 1 : 0;
+
       word.setWaiters(!waiters.isEmpty());
       advance();
     }
   }
 
   /** Marks the data as possibly half-written. This must come before its writer's lock is freed. */
-  void poison(Fault writer) {
-    poison =
-        new Fault(
-            ErrorClass.LOCK_POISONED,
-            "rank %d's part is poisoned, because its exclusive holder failed (%s); repair it under lockForRecovery"
-                .formatted(rank, writer.reason()));
+  void poison(String cause) {
+    poisonCause = cause;
     word.setPoisoned(true);
   }
 
+  void poison(String writer, Fault failure) {
+    poison("%s failed (%s)".formatted(writer, failure.reason()));
+  }
+
   void cure() {
-    poison = null;
+    poisonCause = CUT_SHORT;
     word.setPoisoned(false);
   }
 
@@ -83,7 +85,7 @@ final class LockQueue {
     if (word.blocks(slot, true)) {
       // Only an exclusive holder is in the way of a shared request.
       if (word.blocks(slot, false)) {
-        poison(fault);
+        poison("its exclusive holder", fault);
       }
       word.unlock(slot);
     }
@@ -101,14 +103,13 @@ final class LockQueue {
     if (waiters.isEmpty()) {
       return;
     }
-    boolean mayRefuse = poison != null || !stuck.isEmpty();
+    boolean mayRefuse = word.isPoisoned() || !stuck.isEmpty();
     boolean blocked = false;
-    for (var each = waiters.iterator();
-        each.hasNext() && (!blocked || passingWaiters > 0 || mayRefuse); ) {
+    for (var each = waiters.iterator(); each.hasNext() && (!blocked || mayRefuse); ) {
       Visit visit = each.next();
-      if (refuse(visit) || ((!blocked || visit.passes()) && grant(visit))) {
+      if (refuse(visit) || (!blocked && grant(visit))) {
         each.remove();
-        passingWaiters -= visit.passes() ? 1 : 0;
+
       } else {
         blocked = true;
       }
@@ -128,7 +129,7 @@ final class LockQueue {
   }
 
   private boolean refuse(Visit visit) {
-    Fault fault = visit.recovers() ? null : poison;
+    Fault fault = word.isPoisoned() && !visit.recovers() ? poisoned() : null;
     if (!stuck.isEmpty()) {
       for (var failed : stuck.entrySet()) {
         Visit holder = failed.getValue().visit;
@@ -142,5 +143,12 @@ final class LockQueue {
       visit.refuseLock(fault);
     }
     return fault != null;
+  }
+
+  private Fault poisoned() {
+    return new Fault(
+        ErrorClass.LOCK_POISONED,
+        "rank %d's part is poisoned, because %s; repair it under lockForRecovery"
+            .formatted(rank, poisonCause));
   }
 }

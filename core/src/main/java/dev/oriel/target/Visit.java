@@ -21,6 +21,8 @@ public final class Visit {
     REFUSED
   }
 
+  static final String WRITER = "a rank in the middle of an update";
+
   private static final Fault CANCELLED =
       new Fault(ErrorClass.RMA_SYNC, "the lock was given up before it was granted");
 
@@ -41,6 +43,17 @@ public final class Visit {
   /** Posts to this origin that it has not yet completed. */
   private int openPosts;
 
+  /** Updates of several frames that have begun and not ended. */
+  private int openWrites;
+
+  /** What is missing of a put's frame whose start has landed in the part. */
+  private int unlandedBytes;
+
+  private int landingBytes;
+
+  /** Whether this lock epoch has poisoned the part, and so cannot have repaired it. */
+  private boolean tore;
+
   /** The rest of an operation that failed its precheck. */
   private long refusedBytes;
 
@@ -56,6 +69,7 @@ public final class Visit {
 
   /** Takes a data or layout frame, or returns false if it must be offered again. */
   public boolean onData(long head, long offset, MemorySegment body, long at) {
+    unlandedBytes = 0;
     if (lock == Lock.QUEUED) {
       park(head, offset, body, at, Frame.HEADER_BYTES + Frame.bodyBytes(head));
       return true;
@@ -87,7 +101,13 @@ public final class Visit {
   /** Returns where a put's payload can be read to directly. */
   public @Nullable MemorySegment landing(long offset, int length) {
     boolean inTurnAndAllowed = lock != Lock.QUEUED && parked.isEmpty() && refusal() == null;
+    landingBytes = length;
     return inTurnAndAllowed ? applier.landing(offset, length) : null;
+  }
+
+  /** Learns that the first bytes of that payload are in the part. */
+  public void landed(int bytes) {
+    unlandedBytes = landingBytes - bytes;
   }
 
   /** Opens an exposure epoch to this origin, and tells it so unless it {@code knows}. */
@@ -102,6 +122,7 @@ public final class Visit {
   public void onComplete() {
     // The owner may overwrite its memory as soon as its wait returns.
     replies.returnBorrowed();
+    endWrites();
     openPosts--;
   }
 
@@ -125,15 +146,11 @@ public final class Visit {
   Claim claim() {
     return holdsLock()
         ? Claim.held(origin, isExclusive())
-        : new Claim(origin, isExclusive(), passes(), queuedAtNanos);
+        : new Claim(origin, isExclusive(), queuedAtNanos);
   }
 
   void queued() {
     queuedAtNanos = exposure.target.onQueued();
-  }
-
-  boolean passes() {
-    return mode == Signal.LOCK_PASSING;
   }
 
   void granted() {
@@ -172,12 +189,15 @@ public final class Visit {
     discard();
     Lock was = lock;
     lock = Lock.NONE;
+    if (was == Lock.HELD && isExclusive()) {
+      exposure.locks.poison("its exclusive holder", fault);
+    } else if (was != Lock.REFUSED && (openWrites > 0 || unlandedBytes > 0)) {
+      exposure.locks.poison(WRITER, fault);
+    }
+    openWrites = unlandedBytes = 0;
     if (was == Lock.QUEUED) {
       exposure.locks.withdraw(this);
     } else if (was == Lock.HELD) {
-      if (isExclusive()) {
-        exposure.locks.poison(fault);
-      }
       exposure.locks.release();
     }
   }
@@ -248,18 +268,28 @@ public final class Visit {
   }
 
   private void handleControl(Control control) {
+    if (control == Signal.BEGIN_WRITE) {
+      openWrites++;
+      return;
+    }
     refusedBytes = 0;
     if (control == Signal.FLUSH) {
       replies.signal(Signal.ACK);
     } else if (control instanceof Signal signal && signal.isLock() && lock == Lock.NONE) {
       mode = signal;
+      tore = false;
       lock = Lock.QUEUED;
       exposure.locks.request(this);
     } else if (control instanceof Signal signal && signal.isUnlock() && lock != Lock.NONE) {
-      if (signal == Signal.UNLOCK_REPAIRED && holdsLock() && recovers()) {
+      endWrites();
+      if (signal == Signal.UNLOCK_REPAIRED && holdsLock() && recovers() && !tore) {
         exposure.locks.cure();
       }
       unlock();
+    } else if (control == Signal.END_WRITE) {
+      openWrites = Math.max(0, openWrites - 1);
+    } else if (control == Signal.POISON) {
+      poison();
     } else if (control == Signal.COMPLETE && openPosts > 0) {
       onComplete();
     } else if (control instanceof Control.Precheck(long offset, int slot, long length)) {
@@ -270,6 +300,21 @@ public final class Visit {
       }
     } else {
       throw new ProtocolViolation("it sent " + control + " out of turn");
+    }
+  }
+
+  /** One thread may end an epoch while another is in the middle of an update. */
+  private void endWrites() {
+    if (openWrites > 0) {
+      openWrites = 0;
+      poison();
+    }
+  }
+
+  private void poison() {
+    if (lock != Lock.REFUSED) {
+      tore = true;
+      exposure.locks.poison(LockQueue.CUT_SHORT);
     }
   }
 

@@ -6,7 +6,7 @@ public sealed interface Control {
   enum Signal implements Control {
     LOCK_SHARED,
     LOCK_EXCLUSIVE,
-    LOCK_PASSING,
+
     LOCK_RECOVERY,
     GRANT,
     UNLOCK,
@@ -20,7 +20,10 @@ public sealed interface Control {
     HEARTBEAT,
     LEAVING,
     ENDED,
-    INQUIRE;
+    INQUIRE,
+    BEGIN_WRITE,
+    END_WRITE,
+    POISON;
 
     public boolean isLock() {
       return compareTo(LOCK_RECOVERY) <= 0;

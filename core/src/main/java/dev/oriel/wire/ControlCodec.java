@@ -9,11 +9,13 @@ import dev.oriel.proto.Abort;
 import dev.oriel.proto.Accept;
 import dev.oriel.proto.Ack;
 import dev.oriel.proto.Awaiting;
+import dev.oriel.proto.BeginWrite;
 import dev.oriel.proto.Cancel;
 import dev.oriel.proto.Complete;
 import dev.oriel.proto.Credit;
 import dev.oriel.proto.Departed;
 import dev.oriel.proto.Differs;
+import dev.oriel.proto.EndWrite;
 import dev.oriel.proto.Ended;
 import dev.oriel.proto.Failed;
 import dev.oriel.proto.Flush;
@@ -26,6 +28,7 @@ import dev.oriel.proto.Leaving;
 import dev.oriel.proto.Lock;
 import dev.oriel.proto.Nudge;
 import dev.oriel.proto.Offer;
+import dev.oriel.proto.Poison;
 import dev.oriel.proto.Post;
 import dev.oriel.proto.Precheck;
 import dev.oriel.proto.Recall;
@@ -128,7 +131,7 @@ public final class ControlCodec {
     switch (signal) {
       case LOCK_SHARED -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.SHARED));
       case LOCK_EXCLUSIVE -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
-      case LOCK_PASSING -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.PASSING));
+
       case LOCK_RECOVERY -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.RECOVERY));
       case GRANT -> out.setGrant(Grant.getDefaultInstance());
       case UNLOCK -> out.setUnlock(Unlock.getDefaultInstance());
@@ -143,6 +146,9 @@ public final class ControlCodec {
       case LEAVING -> out.setLeaving(Leaving.getDefaultInstance());
       case INQUIRE -> out.setInquire(Inquire.getDefaultInstance());
       case ENDED -> out.setEnded(Ended.getDefaultInstance());
+      case BEGIN_WRITE -> out.setBeginWrite(BeginWrite.getDefaultInstance());
+      case END_WRITE -> out.setEndWrite(EndWrite.getDefaultInstance());
+      case POISON -> out.setPoison(Poison.getDefaultInstance());
     }
   }
 
@@ -174,7 +180,20 @@ public final class ControlCodec {
     return switch (in.getBodyCase()) {
       case LOCK -> Signal.valueOf("LOCK_" + in.getLock().getMode());
       case UNLOCK -> in.getUnlock().getRepaired() ? Signal.UNLOCK_REPAIRED : Signal.UNLOCK;
-      case GRANT, FLUSH, ACK, POST, COMPLETE, CANCEL, NUDGE, HEARTBEAT, LEAVING, ENDED, INQUIRE ->
+      case GRANT,
+          FLUSH,
+          ACK,
+          POST,
+          COMPLETE,
+          CANCEL,
+          NUDGE,
+          HEARTBEAT,
+          LEAVING,
+          ENDED,
+          INQUIRE,
+          BEGIN_WRITE,
+          END_WRITE,
+          POISON ->
           Signal.valueOf(in.getBodyCase().name());
       case ERROR -> {
         var m = in.getError();

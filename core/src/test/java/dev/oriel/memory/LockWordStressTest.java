@@ -55,7 +55,7 @@ class LockWordStressTest {
   private void local(int slot, SplittableRandom random) {
     for (int held = 0; held < 300_000 || !agentDone; ) {
       boolean exclusive = random.nextBoolean();
-      if (word.tryLock(slot, exclusive, false)) {
+      if (word.tryLock(slot, exclusive)) {
         hold(exclusive);
         held++;
         if (word.unlock(slot)) {

@@ -172,7 +172,7 @@ final class FaultyJob {
               switch (random.nextInt(5)) {
                 case 0 -> write(target, window.lock(LockType.EXCLUSIVE, target));
                 case 1 -> writeBlindly(target);
-                case 2 -> read(target, window.lock(LockType.SHARED, target));
+                case 2 -> read(target, window.lockLazily(LockType.SHARED, target));
                 case 3 -> read(target, window.lockAll());
                 default ->
                     window
@@ -209,7 +209,7 @@ final class FaultyJob {
 
     /** Sends all that it can ahead of the grant. */
     private void writeBlindly(int target) {
-      Epoch epoch = window.lock(LockType.EXCLUSIVE, target);
+      Epoch epoch = window.lockLazily(LockType.EXCLUSIVE, target);
       countOutcome(
           target,
           () -> {

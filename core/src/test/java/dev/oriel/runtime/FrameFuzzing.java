@@ -173,7 +173,7 @@ public final class FrameFuzzing {
       case 3 -> link.full = !link.full;
       case 4 -> link.readBytes = 7 + 61 * choices.below(256);
       case 5 -> pipeline.flush();
-      case 6 -> window.accessLocked(peer).requestLock(Signal.LOCK_SHARED, 1);
+      case 6 -> window.accessLocked(peer).requestLock(Signal.LOCK_SHARED);
       case 7 -> pipeline.fetch(Frame.FETCH, Op.SUM, Element.LONG, 0, 1, 0, null);
       case 8 -> pipeline.tryGet(0, area(NATIVE, 1).asSlice(AREA - 24));
       case 9 -> get(pipeline, Layout.block(AREA));
@@ -181,7 +181,8 @@ public final class FrameFuzzing {
       case 11 ->
           rank.engine.mail.post(mailbox, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
       case 12 -> rank.engine.mail.send(peer, Roster.WORLD, 0, NATIVE);
-      case 13 -> window.accessLocked(peer).giveUp();
+      case 13 ->
+          window.accessLocked(peer).pipeline().disown(window.accessLocked(peer).pipeline().flush());
       case 14 -> window.exposure.withdraw();
       default -> window.end();
     }

@@ -43,7 +43,7 @@ class SenderLimitsTest {
             world.barrier();
           }
           if (world.rank() == 0) {
-            try (Epoch _ = window.lock(LockType.EXCLUSIVE, 1)) {
+            try (Epoch _ = window.lockLazily(LockType.EXCLUSIVE, 1)) {
               callOften(() -> window.put(1, 0, new byte[KIB]));
             }
           }

@@ -86,7 +86,7 @@ class SimulatedFuturesTest {
           var fromAnybody = world.ireceive(ANY_SOURCE, 1, bytes(8)).future();
           var received = world.ireceive(2, 0, bytes(8)).future();
           var sent = world.isend(2, 0, bytes(1 << 20)).future();
-          story.window().lock(LockType.SHARED, 2);
+          story.window().lockLazily(LockType.SHARED, 2);
           var fetched = story.window().rget(2, 0, bytes(8)).future();
           story.at(3);
           List.of(fromAnybodyElse, received, sent, fetched)

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.oriel.Assertion;
 import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.LockType;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Lock epochs under seeded delays and interleavings. */
@@ -83,7 +85,7 @@ class SimulatedLocksTest {
 
     /** Everything goes out ahead of the grant. */
     private void increment(Window window, int target) {
-      try (Epoch _ = window.lock(LockType.EXCLUSIVE, target)) {
+      try (Epoch _ = window.lockLazily(LockType.EXCLUSIVE, target)) {
         window.accumulate(target, 0, filled(1), Op.SUM);
       }
       checkComplete(target);
@@ -127,7 +129,6 @@ class SimulatedLocksTest {
                       // The shared lockers, 2 and 4, must not pass the exclusive ones before them.
                       try (Epoch _ =
                           window.lock(rank % 2 == 1 ? LockType.EXCLUSIVE : LockType.SHARED, 0)) {
-                        window.flush(0);
                         order.add(rank);
                         simulation.sleep(Duration.ofSeconds(rank == 0 ? 10 : 1));
                       }
@@ -138,30 +139,126 @@ class SimulatedLocksTest {
   }
 
   @Test
-  void lockAllHoldersPassTheExclusiveWaitersThatWaitForThem() {
+  void aLockThatHasReturnedGuardsWhatIsOutsideTheWindow() {
     Simulation.seeds(20)
         .forEach(
             seed -> {
-              var simulation = new Simulation(seed, 4);
-              simulation.run(
-                  world -> {
-                    try (Window window = world.allocateWindow(8)) {
-                      int rank = world.rank();
-                      if (rank < 2) {
-                        try (Epoch _ = window.lockAll()) {
-                          simulation.sleep(Duration.ofSeconds(2));
-                          assertThat(window.fetchAndAdd(1 - rank, 0, 1)).isZero();
-                          simulation.sleep(Duration.ofSeconds(1));
-                        }
-                      } else {
-                        simulation.sleep(Duration.ofSeconds(1));
-                        try (Epoch _ = window.lock(LockType.EXCLUSIVE, rank - 2)) {
-                          assertThat(window.getLong(rank - 2, 0)).isOne();
-                        }
+              int[] readersAndWriters = new int[2];
+              Story.tell(
+                  new Simulation(seed, 4),
+                  story -> {
+                    var random = new SplittableRandom(seed * 31 + story.rank());
+                    Window window = story.window();
+                    for (int i = 0; i < 6; i++) {
+                      int writes = random.nextInt(2);
+                      try (Epoch _ =
+                          writes == 1
+                              ? window.lock(LockType.EXCLUSIVE, 0)
+                              : random.nextBoolean()
+                                  ? window.lockAll()
+                                  : window.lock(LockType.SHARED, 0)) {
+                        assertThat(readersAndWriters[1] + writes * readersAndWriters[0]).isZero();
+                        readersAndWriters[writes]++;
+                        story.simulation().sleep(Duration.ofMillis(1));
+                        readersAndWriters[writes]--;
                       }
                     }
                   });
             });
+  }
+
+  @Test
+  void lockAllKeepsToTheOrderOfRanks() {
+    Simulation.seeds(40)
+        .forEach(
+            seed ->
+                Story.tell(
+                    new Simulation(seed, 5),
+                    story -> {
+                      var random = new SplittableRandom(seed * 31 + story.rank());
+                      Window window = story.window();
+                      for (int i = 0; i < 6; i++) {
+                        if (random.nextBoolean()) {
+                          try (Epoch _ = window.lockAll()) {
+                            assertThat(
+                                    IntStream.of(4, 3, 2, 1, 0)
+                                        .mapToLong(rank -> window.getLong(rank, 0))
+                                        .sum())
+                                .isZero();
+                          }
+                          continue;
+                        }
+                        int from = random.nextInt(5);
+                        int to = random.nextInt(5);
+                        try (Epoch _ =
+                            Epoch.inRankOrder(
+                                rank -> window.lock(LockType.EXCLUSIVE, rank), from, to)) {
+                          window.fetchAndAdd(from, 0, -1);
+                          window.fetchAndAdd(to, 0, 1);
+                        }
+                      }
+                    }));
+  }
+
+  @Test
+  void overlappingLockAllEpochsDoNotStarveAnExclusiveLocker() {
+    Story.tell(
+        4,
+        story -> {
+          story.at(1);
+          if (story.rank() == 3) {
+            story.at(2);
+            story.window().lock(LockType.EXCLUSIVE, 2).close();
+            assertThat(story.seconds()).isLessThan(2.5);
+            return;
+          }
+          story.simulation().sleep(Duration.ofMillis(100L * story.rank()));
+          while (story.seconds() < 5) {
+            try (Epoch _ = story.window().lockAll()) {
+              story.window().getLong(2, 0);
+              story.simulation().sleep(Duration.ofMillis(300));
+            }
+          }
+        });
+  }
+
+  @Test
+  void locksWithNoCheckWaitForNoAnswer() {
+    Story.tell(
+        3,
+        story -> {
+          Window window = story.window();
+          story.at(1);
+          if (story.rank() == 0) {
+            story.simulation().pause(1, Duration.ofSeconds(3));
+            try (Epoch _ = window.lockAll(Assertion.NO_CHECK)) {
+              window.putLong(2, 0, 42);
+            }
+            try (Epoch _ = window.lock(LockType.EXCLUSIVE, 1, Assertion.NO_CHECK);
+                Epoch _ = window.lock(LockType.EXCLUSIVE, 2, Assertion.NO_CHECK)) {
+              assertThat(window.getLong(2, 0)).isEqualTo(42);
+              assertThat(story.seconds()).isLessThan(2);
+            }
+          }
+        });
+  }
+
+  @Test
+  void aRankThatFailsUnusedDoesNotFailALockAllEpoch() {
+    Story.tell(
+        3,
+        story -> {
+          story.at(1);
+          if (story.rank() == 0) {
+            try (Epoch _ = story.window().lockAll()) {
+              story.simulation().crash(1);
+              story.window().putLong(2, 0, 42);
+            }
+            assertThat(story.read(2)).isEqualTo(42);
+          } else {
+            story.at(2);
+          }
+        });
   }
 
   @Test

@@ -9,6 +9,7 @@ import static dev.oriel.runtime.Story.assertFails;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Assertion;
 import dev.oriel.Epoch;
 import dev.oriel.Group;
 import dev.oriel.Request;
@@ -73,7 +74,7 @@ class SimulatedTimeLimitsTest {
         1,
         story -> {
           Window window = story.window();
-          window.lock(SHARED, 0);
+          window.lockLazily(SHARED, 0);
           assertThat(window.tryLock(SHARED, 2, Duration.ofSeconds(2))).isEmpty();
           assertThat(story.seconds()).isBetween(3.0, 3.1);
           window.tryLock(SHARED, 2, Duration.ofSeconds(9)).orElseThrow().close();
@@ -102,7 +103,7 @@ class SimulatedTimeLimitsTest {
           if (call.equals("start")) {
             assertTimesOut(story, "a post by ranks [2]", () -> window.start(Group.of(1, 2)));
           } else {
-            try (Epoch _ = window.lockAll()) {
+            try (Epoch _ = window.lockAll(Assertion.NO_CHECK)) {
               Request one = window.rget(1, 0, MemorySegment.ofArray(new long[1]));
               Request two = window.rget(2, 0, MemorySegment.ofArray(new long[1]));
               assertTimesOut(
@@ -131,10 +132,11 @@ class SimulatedTimeLimitsTest {
         });
   }
 
-  @Test
-  void locksThatWaitLeaveNoEpoch() {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void locksThatWaitLeaveNoEpoch(int actor) {
     behindAHolder(
-        0,
+        actor,
         story -> {
           Window window = story.window();
           assertTimesOut(story, "the lock on rank 0", () -> window.lock(EXCLUSIVE, 0));
@@ -152,7 +154,7 @@ class SimulatedTimeLimitsTest {
         story -> {
           Window window = story.window();
           long[] result = {-1};
-          Epoch epoch = all ? window.lockAll() : window.lock(EXCLUSIVE, 0);
+          Epoch epoch = all ? window.lockAll(Assertion.NO_CHECK) : window.lockLazily(EXCLUSIVE, 0);
           window.get(0, 0, result);
           window.putLong(0, 0, 13);
           assertTimesOut(story, "the lock on rank 0", epoch::close);
@@ -169,7 +171,7 @@ class SimulatedTimeLimitsTest {
         story -> {
           Window window = story.window();
           long[] result = {-1};
-          try (Epoch _ = window.lock(EXCLUSIVE, 0)) {
+          try (Epoch _ = window.lockLazily(EXCLUSIVE, 0)) {
             Request request = window.rget(0, 0, MemorySegment.ofArray(result));
             assertTimesOut(story, "the lock on rank 0", () -> window.flush(0));
             assertTimesOut(story, "the lock on rank 0", () -> window.fetchAndAdd(0, 8, 1));

@@ -22,7 +22,7 @@ enum Scenario {
     @Override
     void run(Fixture f, Window window, long done, int count) {
       for (int i = 0; i < count; i++) {
-        window.lock(LockType.EXCLUSIVE, TARGET);
+        window.lockLazily(LockType.EXCLUSIVE, TARGET);
         window.putLong(TARGET, 0, done + i + 1);
         window.unlock(TARGET);
       }
@@ -171,6 +171,16 @@ enum Scenario {
         if (f.isOrigin) {
           f.wrongBits |= window.awaitSignal(peer, Fixture.COUNTER, step) ^ step;
         }
+      }
+    }
+  },
+  HELD_LOCK_PUT_UNLOCK(Mode.OWN_LOCK, Unit.LATENCY, Outcome.LAST_STEP) {
+    @Override
+    void run(Fixture f, Window window, long done, int count) {
+      for (int i = 0; i < count; i++) {
+        window.lock(LockType.EXCLUSIVE, TARGET);
+        window.putLong(TARGET, 0, done + i + 1);
+        window.unlock(TARGET);
       }
     }
   };

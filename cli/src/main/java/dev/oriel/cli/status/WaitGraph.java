@@ -55,9 +55,7 @@ final class WaitGraph {
               new Wait(WindowId.of(part), owner.getRank(), claim.getRank(), claim.getSinceNanos());
           var own = new ArrayList<Step>();
           addConflicts(own, wait, claim, part.getHoldersList(), true);
-          if (!claim.getPassing()) {
-            addConflicts(own, wait, claim, part.getWaitersList().subList(0, place), false);
-          }
+          addConflicts(own, wait, claim, part.getWaitersList().subList(0, place), false);
           steps.put(wait, own);
         }
       }

@@ -71,7 +71,7 @@ final class OpenEpochs {
     }
     Object handle = result instanceof Optional<?> maybe ? maybe.orElse(null) : result;
     switch (call.name()) {
-      case "lock", "tryLock", "lockForRecovery" -> {
+      case "lock", "lockLazily", "tryLock", "lockForRecovery" -> {
         if (handle != null) {
           String name = call.arguments().contains(LockType.SHARED) ? "shared" : "exclusive";
           open(window, name + " lock", "unlock", event, handle);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Each string is one rank's lock on one window: the holders, a bar, and the queue. A claim is a
- * rank and x for exclusive, s for shared or p for passing, and may end in the second when it came.
+ * rank and x for exclusive or s for shared, and may end in the second when it came.
  */
 class ViewTest {
   private static Survey survey(int second, long operations, String... locks) {
@@ -45,7 +45,6 @@ class ViewTest {
           Claim.newBuilder()
               .setRank(Integer.parseInt(numbers[0]))
               .setExclusive(word.contains("x"))
-              .setPassing(word.contains("p"))
               .setSinceNanos(Long.parseLong("0" + numbers[1]) * 1_000_000_000)
               .build());
     }
@@ -87,9 +86,8 @@ class ViewTest {
   }
 
   @Test
-  void readersAndPassingRequestsWaitForNobodyThatTheyDoNotConflictWith() {
+  void readersDoNotWaitForReaders() {
     assertThat(steady("0s|1s", "1s|0s").cycles()).isEmpty();
-    assertThat(steady("0s|2x 1p", "1x|0x", "|").cycles()).isEmpty();
   }
 
   @Test

@@ -161,9 +161,10 @@ class EndingTest {
             window.free();
           } else {
             hear(world, 1);
-            window.lock(EXCLUSIVE, 1);
+            window.lockLazily(EXCLUSIVE, 1);
             window.putLong(1, 0, 5);
-            window.close();
+            refused(ErrorClass.RMA_SYNC, window::close);
+            refused(ErrorClass.WIN, window::sync);
             tell(world, 1);
           }
         });
@@ -207,7 +208,7 @@ class EndingTest {
             holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
-            window.lock(EXCLUSIVE, 1).close();
+            window.lockLazily(EXCLUSIVE, 1).close();
             tell(world, 1);
           }
           locked(window, 1, () -> window.fetchAndAdd(1, 0, 1));
@@ -303,7 +304,7 @@ class EndingTest {
               Task.start(
                       () -> {
                         try (Arena arena = Arena.ofShared()) {
-                          window.lock(SHARED, 1);
+                          window.lockLazily(SHARED, 1);
                           operation.accept(arena.allocate(320_000));
                         }
                       })

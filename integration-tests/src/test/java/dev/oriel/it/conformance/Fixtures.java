@@ -73,7 +73,7 @@ final class Fixtures {
   }
 
   /**
-   * Makes a window that no other rank can map, so that their locks on it are lazy on any fabric.
+   * Makes a window that no other rank can map, so that their locks on it can be lazy on any fabric.
    */
   static Window createLongs(Communicator world, int count) {
     return world.createWindow(Arena.ofAuto().allocate(JAVA_LONG, count));

@@ -198,7 +198,7 @@ class FuturesTest {
             var allInside = new CountDownLatch(count);
             var tickets = new ArrayList<CompletableFuture<Long>>();
             // On a thread of its own, because a thread awaits its lock before it sends a message.
-            Thread.ofPlatform().start(() -> window.lock(SHARED, 1)).join();
+            Thread.ofPlatform().start(() -> window.lockLazily(SHARED, 1)).join();
             for (int i = 0; i < count; i++) {
               CompletableFuture<Void> future = window.rget(1, 0, longs(0)).future();
               tickets.add(future.thenApply(_ -> drawTogether(allInside, window)));
@@ -235,9 +235,9 @@ class FuturesTest {
             holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
-            window.lock(EXCLUSIVE, 1);
+            window.lockLazily(EXCLUSIVE, 1);
             CompletableFuture<Void> future = window.rget(1, 0, longs(0)).future();
-            window.close();
+            refused(ErrorClass.RMA_SYNC, window::close);
             assertFails(ErrorClass.RMA_SYNC, future);
             tell(world, 1);
           }

@@ -85,7 +85,7 @@ class LocksTest {
   private static void queueAndAppend(Communicator world, Window window, LockType type) {
     Task.start(
             () -> {
-              window.lock(type, 0);
+              window.lockLazily(type, 0);
               window.accumulateLong(0, 0, 10, Op.PROD);
               window.accumulateLong(0, 0, world.rank(), Op.SUM);
             })
@@ -123,36 +123,47 @@ class LocksTest {
   @OnEveryFabric
   @Tag("L1")
   @Tag("L4")
-  void aLockAllHolderPassesQueuedExclusiveWaiters(Fabric fabric) {
+  void lockAllWaitsInRankOrderAndHoldsNoLaterPartMeanwhile(Fabric fabric) {
     fabric.run(
         4,
         world -> {
-          Window window = createLongs(world, 1);
-          int partner = world.rank() ^ 2;
-          if (world.rank() < 2) {
-            try (Epoch _ = window.lockAll()) {
-              tell(world, partner);
-              hear(world, partner);
-              tell(world, 1 - world.rank());
-              hear(world, 1 - world.rank());
-              // Each part now has an exclusive waiter, behind the holder that needs the other part.
-              assertThat(window.getLong(1 - world.rank(), 0)).isZero();
-              tell(world, 1 - world.rank());
-              hear(world, 1 - world.rank());
+          Window window = world.allocateWindow(8);
+          if (world.rank() == 0) {
+            world.barrier();
+            blocking.run(window::lockAll);
+            assertThat(window.getLong(3, 0) + window.getLong(2, 0)).isEqualTo(2);
+            window.unlockAll();
+          } else if (world.rank() == 1) {
+            try (Epoch _ = window.lock(EXCLUSIVE, 2)) {
+              world.barrier();
+              blocking.awaitParked();
+              locked(window, 3, () -> window.putLong(3, 0, 1));
+              window.putLong(2, 0, 1);
             }
           } else {
-            hear(world, partner);
-            Task.start(
-                    () -> {
-                      window.lock(EXCLUSIVE, partner);
-                      window.putLong(partner, 0, 1);
-                    })
-                .join();
-            tell(world, partner);
-            window.unlock(partner);
+            world.barrier();
           }
-          world.barrier();
-          assertThat(longAt(window, 0)).isEqualTo(world.rank() < 2 ? 1 : 0);
+          window.free();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("L1")
+  void aLockOnAPartThatIsNotMappedWaitsForItsGrant(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          Window window = createLongs(world, 1);
+          if (world.rank() == 0) {
+            try (Epoch _ = window.lock(EXCLUSIVE, 0)) {
+              tell(world, 1);
+              blocking.awaitParked();
+            }
+          } else {
+            hear(world, 0);
+            blocking.run(() -> window.lock(SHARED, 0));
+            window.unlock(0);
+          }
           window.free();
         });
   }
@@ -176,7 +187,7 @@ class LocksTest {
                 });
           } else {
             hear(world, 1);
-            blocking.run(() -> window.lock(SHARED, 0));
+            blocking.run(() -> window.lockLazily(SHARED, 0));
             assertThat(window.memory().get(JAVA_LONG, 0)).isEqualTo(4);
             window.unlock(0);
           }
@@ -208,7 +219,7 @@ class LocksTest {
               }
             } else {
               hear(world, 0);
-              try (Epoch _ = window.lock(SHARED, 0)) {
+              try (Epoch _ = window.lockLazily(SHARED, 0)) {
                 steps.get(i).run(nextCalls.get(i));
               }
             }
@@ -244,16 +255,14 @@ class LocksTest {
             origins
                 .get(world.rank() - 1)
                 .run(
-                    () ->
-                        locked(
-                            window,
-                            0,
-                            () -> {
-                              for (int at = 0; at < ones.length; at += 100) {
-                                window.accumulate(0, at, Arrays.copyOf(ones, 100), Op.SUM);
-                              }
-                              window.getAccumulate(0, 0, ones, old, Op.SUM);
-                            }));
+                    () -> {
+                      try (Epoch _ = window.lockLazily(EXCLUSIVE, 0)) {
+                        for (int at = 0; at < ones.length; at += 100) {
+                          window.accumulate(0, at, Arrays.copyOf(ones, 100), Op.SUM);
+                        }
+                        window.getAccumulate(0, 0, ones, old, Op.SUM);
+                      }
+                    });
             assertThat(old[0]).isIn((byte) 2, (byte) 4);
             assertBytes(MemorySegment.ofArray(old), zeros(320_000).fill(old[0]));
           }

@@ -235,7 +235,7 @@ class ThreadsTest {
             holdUntilTold(world, window, 1);
           } else {
             hear(world, 1);
-            Task.start(() -> window.lock(EXCLUSIVE, 1)).join();
+            Task.start(() -> window.lockLazily(EXCLUSIVE, 1)).join();
             window.accumulateLong(1, 0, 1, Op.SUM);
             interrupt(() -> window.flush(1));
             interrupt(() -> window.getLong(1, 0));

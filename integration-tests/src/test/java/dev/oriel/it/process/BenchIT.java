@@ -37,6 +37,7 @@ class BenchIT {
             "get_bandwidth in GB/s",
             "accumulate_bandwidth in GB/s",
             "busy_target in us",
-            "signal_ping_pong in us");
+            "signal_ping_pong in us",
+            "held_lock_put_unlock in us");
   }
 }

@@ -15,14 +15,10 @@ final class Locks {
   private final Map<Integer, Contest> contests = new HashMap<>();
   private final int favourite;
 
-  /** Then an exclusive lock is held alone, because lockAll keeps to no order of ranks. */
-  private final boolean usesLockAll;
-
   private Locks(Job job) {
     this.job = job;
     this.dice = job.dice;
     favourite = dice.pick(job.ranks);
-    usesLockAll = dice.oneIn(2);
   }
 
   static void write(Job job) {
@@ -56,7 +52,7 @@ final class Locks {
   private void epoch(int origin) {
     Script script = job.scripts.get(origin);
     var access = new Access(dice, script, true);
-    if (usesLockAll && dice.oneIn(3)) {
+    if (dice.oneIn(5)) {
       script.add("lockAll", rank -> rank.window.lockAll());
       dice.shuffled(job.ranks.size()).forEach(target -> enter(origin, target, false, access));
       access.operate(origin, claims);
@@ -69,9 +65,15 @@ final class Locks {
             ? job.ranks.stream().filter(_ -> dice.oneIn(2)).toList()
             : List.of(dice.oneIn(3) ? dice.pick(job.ranks) : favourite);
     for (int target : targets) {
-      boolean exclusive = !dice.oneIn(3) && !(usesLockAll && targets.size() > 1);
+      boolean exclusive = !dice.oneIn(3);
       LockType type = exclusive ? LockType.EXCLUSIVE : LockType.SHARED;
-      script.add("lock(%s, %d)".formatted(type, target), rank -> rank.window.lock(type, target));
+      if (dice.oneIn(3)) {
+        script.add("lock(%s, %d)".formatted(type, target), rank -> rank.window.lock(type, target));
+      } else {
+        script.add(
+            "lockLazily(%s, %d)".formatted(type, target),
+            rank -> rank.window.lockLazily(type, target));
+      }
       enter(origin, target, exclusive, access);
     }
     access.operate(origin, Claim.on(targets, claims));

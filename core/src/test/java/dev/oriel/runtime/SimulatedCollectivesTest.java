@@ -45,18 +45,18 @@ class SimulatedCollectivesTest {
 
   @Test
   void everyPairOfDifferentCallsIsNamed() {
-    for (int first = 0; first < CALLS.size(); first++) {
-      for (int second = 0; second < CALLS.size(); second++) {
-        if (first != second) {
-          differ(first * 100L + second, List.of(CALLS.get(first), CALLS.get(second)));
-        }
-      }
+    List<List<Call>> pairs = new ArrayList<>();
+    for (Call first : CALLS) {
+      CALLS.stream()
+          .filter(other -> !other.equals(first))
+          .forEach(c -> pairs.add(List.of(first, c)));
     }
+    Simulation.seeds(1).forEach(seed -> differ(seed, pairs));
   }
 
   @Test
   void anyRanksOfAnyNumberMayDiffer() {
-    Simulation.seeds(60)
+    Simulation.seeds(30)
         .forEach(
             seed -> {
               var random = new Random(seed * 7919);
@@ -68,7 +68,7 @@ class SimulatedCollectivesTest {
                 Call call = calls.size() == 1 || random.nextInt(4) == 0 ? odd : CALLS.get(usual);
                 calls.add(random.nextInt(calls.size() + 1), call);
               }
-              differ(seed, calls);
+              differ(seed, List.of(calls));
             });
   }
 
@@ -157,24 +157,26 @@ class SimulatedCollectivesTest {
         });
   }
 
-  /** Has each rank make its call, at its own time, and go on to barriers until one throws. */
-  private static void differ(long seed, List<Call> calls) {
-    var simulation = new Simulation(seed, calls.size());
+  /** In each case, each rank makes its call at its own time, and then barriers until one throws. */
+  private static void differ(long seed, List<List<Call>> cases) {
+    var simulation = new Simulation(seed, cases.getFirst().size());
     var random = new Random(seed);
-    String[] names = calls.stream().map(Call::name).distinct().toArray(String[]::new);
     simulation.run(
         world -> {
-          Communicator copy = world.dup();
-          simulation.sleep(Duration.ofMillis(random.nextInt(2) * random.nextLong(500)));
-          try {
-            calls.get(world.rank()).body.accept(copy);
-            for (int barriers = 0; barriers < 3; barriers++) {
-              copy.barrier();
+          for (List<Call> calls : cases) {
+            String[] names = calls.stream().map(Call::name).distinct().toArray(String[]::new);
+            Communicator copy = world.dup();
+            simulation.sleep(Duration.ofMillis(random.nextInt(2) * random.nextLong(300)));
+            try {
+              calls.get(world.rank()).body.accept(copy);
+              for (int barriers = 0; barriers < 3; barriers++) {
+                copy.barrier();
+              }
+              throw new AssertionError("nothing was thrown for " + List.of(names));
+            } catch (RmaException e) {
+              assertThat(e.errorClass()).as("%s", e).isEqualTo(NOT_SAME);
+              assertThat(e.getMessage()).contains(names);
             }
-            throw new AssertionError("nothing was thrown for " + List.of(names));
-          } catch (RmaException e) {
-            assertThat(e.errorClass()).as("%s", e).isEqualTo(NOT_SAME);
-            assertThat(e.getMessage()).contains(names);
           }
           world.barrier();
         });

@@ -2,7 +2,6 @@ package dev.oriel.cli.status;
 
 import dev.oriel.bootstrap.Observer;
 import dev.oriel.bootstrap.Variables;
-import dev.oriel.cli.Main;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.launch.LaunchedJob;
 import java.nio.file.Files;
@@ -13,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out which job is meant, and with which secret to ask it. */
 final class JobFinder {
+  /** On a launcher's command line, the user's words follow this one. */
+  private static final String MAIN_CLASS = "dev.oriel.cli.Main";
+
   private JobFinder() {}
 
   /** Finds the job that the options or else the variables name, or else the only local one. */
@@ -70,7 +72,7 @@ final class JobFinder {
             .flatMap(process -> process.info().arguments())
             .map(List::of)
             .orElse(List.of());
-    int main = words.indexOf(Main.class.getName());
+    int main = words.indexOf(MAIN_CLASS);
     return main < 0
         ? ""
         : "  # oriel " + Plain.text(String.join(" ", words.subList(main + 1, words.size())));

@@ -80,8 +80,12 @@ final class Share {
   }
 
   private void endWord(Tally tally) {
-    if (!group.get(finished).isEmpty() && ++finished == group.size() - 1) {
-      handOver(tally);
+    Word word = group.get(finished);
+    if (!word.isEmpty()) {
+      word.compose();
+      if (++finished == group.size() - 1) {
+        handOver(tally);
+      }
     }
   }
 

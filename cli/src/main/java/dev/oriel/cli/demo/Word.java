@@ -1,9 +1,14 @@
 package dev.oriel.cli.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.text.Normalizer;
 import java.util.Arrays;
 
 /**
- * The word being read, lower-cased as it grows. An instance is cleared and used again.
+ * The word being read, lower-cased as it grows and composed at its end. An instance is cleared and
+ * used again.
  *
  * <p>Its <em>spelling</em> is UTF-8 packed big-endian into longs and ended by at least one zero
  * byte. So a spelling needs no length beside it, and unsigned order is code-point order.
@@ -13,11 +18,22 @@ final class Word {
   private static final int DOT_ABOVE = 0x307;
   private static final int CAPITAL_SIGMA = 0x3A3;
   private static final int FINAL_SIGMA = 0x3C2;
+  private static final int ZERO_WIDTH_SPACE = 0x200B;
+  private static final int NON_JOINER = 0x200C;
+  private static final int JOINER = 0x200D;
+  private static final int BYTE_ORDER_MARK = 0xFEFF;
   private static final int USUAL_LONGS = 16;
+
+  /** Text with nothing from here on is in Unicode's composed form already. */
+  private static final int FIRST_MARK = 0x300;
+
+  /** Sorting a run of marks takes quadratic time, so one that no language has goes in pieces. */
+  private static final int MAX_MARKS = 128;
 
   private long[] spelling = new long[USUAL_LONGS];
   private long bytes;
   private boolean afterCasedLetter;
+  private boolean mayCompose;
 
   /** The last byte of a sigma that is final unless a cased letter comes next; otherwise 0. */
   private long openSigma;
@@ -27,7 +43,7 @@ final class Word {
     return (packed & 0xFF) == 0;
   }
 
-  /** Appends a letter or digit. Returns false, and changes nothing, for any other character. */
+  /** Takes the next character. Returns false, and changes nothing, if it separates words. */
   boolean append(int codePoint) {
     if (codePoint >= 0x80) {
       return appendBeyondAscii(codePoint);
@@ -40,6 +56,30 @@ final class Word {
     noteCase(letter);
     appendByte(lower);
     return true;
+  }
+
+  /** Brings the finished word into normalization form C, which equivalent spellings share. */
+  void compose() {
+    if (!mayCompose) {
+      return;
+    }
+    ByteBuffer utf8 = ByteBuffer.allocate(Math.multiplyExact(length(), Long.BYTES));
+    for (int i = 0; i < length(); i++) {
+      utf8.putLong(spelling[i]);
+    }
+    String text = new String(utf8.array(), 0, (int) bytes, UTF_8);
+    clear();
+    int start = 0;
+    for (int i = 0, marks = 0; i < text.length(); ) {
+      int codePoint = text.codePointAt(i);
+      i += Character.charCount(codePoint);
+      marks = isMark(codePoint) ? marks + 1 : 0;
+      if (marks == MAX_MARKS || i == text.length()) {
+        encode(Normalizer.normalize(text.substring(start, i), Normalizer.Form.NFC));
+        start = i;
+        marks = 0;
+      }
+    }
   }
 
   boolean isEmpty() {
@@ -72,6 +112,7 @@ final class Word {
     spelling[0] = 0;
     bytes = 0;
     afterCasedLetter = false;
+    mayCompose = false;
     openSigma = 0;
   }
 
@@ -79,8 +120,9 @@ final class Word {
   // String.toLowerCase knows both, but takes quadratic time on a long word that is full of them.
   private boolean appendBeyondAscii(int codePoint) {
     if (!Character.isLetterOrDigit(codePoint)) {
-      return false;
+      return !isEmpty() && extend(codePoint);
     }
+    mayCompose |= codePoint >= FIRST_MARK || codePoint == DOTTED_CAPITAL_I;
     boolean mayEndWord = afterCasedLetter;
     if (Character.getType(codePoint) != Character.MODIFIER_LETTER) {
       noteCase(
@@ -100,6 +142,30 @@ final class Word {
     return true;
   }
 
+  /** Takes what belongs to the letter before it, as in rule WB4 of Unicode's word boundaries. */
+  private boolean extend(int codePoint) {
+    int type = Character.getType(codePoint);
+    if (isMark(codePoint) || codePoint == NON_JOINER || codePoint == JOINER) {
+      if (type == Character.COMBINING_SPACING_MARK) {
+        noteCase(false);
+      }
+      mayCompose = true;
+      encode(codePoint);
+      return true;
+    }
+    // A soft hyphen or a mark of direction is no part of the spelling.
+    return type == Character.FORMAT
+        && codePoint != ZERO_WIDTH_SPACE
+        && codePoint != BYTE_ORDER_MARK;
+  }
+
+  private static boolean isMark(int codePoint) {
+    int type = Character.getType(codePoint);
+    return type == Character.NON_SPACING_MARK
+        || type == Character.COMBINING_SPACING_MARK
+        || type == Character.ENCLOSING_MARK;
+  }
+
   private void noteCase(boolean cased) {
     if (openSigma != 0 && cased) {
       // The plain sigma is the code point after the final one.
@@ -107,6 +173,14 @@ final class Word {
     }
     openSigma = 0;
     afterCasedLetter = cased;
+  }
+
+  private void encode(String text) {
+    for (int i = 0; i < text.length(); ) {
+      int codePoint = text.codePointAt(i);
+      encode(codePoint);
+      i += Character.charCount(codePoint);
+    }
   }
 
   private void encode(int codePoint) {

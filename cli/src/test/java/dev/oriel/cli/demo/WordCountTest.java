@@ -18,6 +18,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
+import java.text.Normalizer.Form;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,7 +37,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The demo's rank program, on ranks in this JVM, against a count by regular expression. */
 class WordCountTest {
-  private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{Nd}]+");
+  private static final Pattern WORD =
+      Pattern.compile("[\\p{L}\\p{Nd}][\\p{L}\\p{Nd}\\p{M}\\u200C\\u200D]*");
+  private static final Pattern IGNORED = Pattern.compile("[\\p{Cf}&&[^\\u200B-\\u200D\\uFEFF]]");
   private static final long ONE_MERGE = Long.MAX_VALUE;
   private static final long MERGE_EVERY_CHUNK = 1;
 
@@ -80,6 +84,62 @@ class WordCountTest {
             check(world, text(c.getKey().getBytes(UTF_8)), ONE_MERGE, 0, c.getValue());
           }
         });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void marksBelongToTheirWordAndEquivalentSpellingsAreOne(int ranks) {
+    Map<String, String> cases =
+        Map.of(
+            "हिन्दी भाषा",
+            "1\tभाषा\n1\tहिन्दी\n",
+            "re\u0301sume\u0301 RÉSUMÉ resume",
+            "2\trésumé\n1\tresume\n",
+            "e\u0323\u0302 e\u0302\u0323 \u1EC6",
+            "3\t\u1EC7\n",
+            "\u1112\u1161\u11AB \uD55C",
+            "2\t\uD55C\n",
+            "J\u030C \u01F0 İ I\u0307",
+            "2\ti\u0307\n2\t\u01F0\n",
+            "ΟΔΟ\u0301Σ οδός ΑΣ\u0301Α",
+            "2\tοδός\n1\tασ\u0301α\n",
+            "\u0301 \u0301a =\u0338",
+            "1\ta\n",
+            "co\u00ADop\u200F coop x\u200Bx",
+            "2\tcoop\n2\tx\n",
+            "می\u200Cروم",
+            "1\tمی\u200Cروم\n",
+            " ".repeat(Share.CHUNK_BYTES - 1) + "e\u0301",
+            "1\té\n");
+    Cluster.runLocal(
+        ranks,
+        world -> {
+          for (Map.Entry<String, String> c : cases.entrySet()) {
+            check(world, text(c.getKey().getBytes(UTF_8)), ONE_MERGE, 0, c.getValue());
+          }
+        });
+  }
+
+  @Test
+  void everyCharacterCountsAsItsDecomposition() {
+    String composed =
+        IntStream.rangeClosed(0, Character.MAX_CODE_POINT)
+            .mapToObj(Character::toString)
+            .filter(c -> !Normalizer.isNormalized(c, Form.NFD))
+            .map(c -> c + " a" + c)
+            .collect(joining(" "));
+    Text decomposed = text(Normalizer.normalize(composed, Form.NFD).getBytes(UTF_8));
+    String expected = expected(composed, 0);
+    Cluster.runLocal(1, world -> check(world, decomposed, ONE_MERGE, 0, expected));
+  }
+
+  @Test
+  void anEndlessRunOfMarksTakesLinearTime() {
+    Word word = new Word();
+    ("x" + "\u0301\u0316".repeat(1_000_000)).codePoints().forEach(word::append);
+    int length = word.length();
+    word.compose();
+    assertThat(word.length()).isEqualTo(length);
   }
 
   @Test
@@ -214,9 +274,12 @@ class WordCountTest {
     Comparator<String> codePointOrder =
         Comparator.comparing(word -> word.codePoints().toArray(), Arrays::compare);
     return WORD
-        .matcher(text)
+        .matcher(IGNORED.matcher(text).replaceAll(""))
         .results()
-        .collect(groupingBy(match -> match.group().toLowerCase(Locale.ROOT), counting()))
+        .collect(
+            groupingBy(
+                match -> Normalizer.normalize(match.group().toLowerCase(Locale.ROOT), Form.NFC),
+                counting()))
         .entrySet()
         .stream()
         .sorted(

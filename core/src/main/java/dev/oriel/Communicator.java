@@ -126,8 +126,9 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
   void setErrorHandler(ErrorHandler<Communicator> handler);
 
   /**
-   * Ends the process of every rank of this communicator at once, with this exit status. Under
-   * {@link Cluster#runLocal} it makes their calls throw instead. Never returns.
+   * Ends the process of every rank of this communicator at once, with this exit status, or with 1
+   * if the system would take it for 0, as it does 256. Under {@link Cluster#runLocal} it makes
+   * their calls throw instead. Never returns.
    */
   void abort(int status);
 

@@ -3,10 +3,12 @@ package dev.oriel.cli;
 import dev.oriel.cli.bench.BenchCommand;
 import dev.oriel.cli.demo.DemoCommand;
 import dev.oriel.cli.doctor.DoctorCommand;
+import dev.oriel.cli.launch.Arguments;
 import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.status.StatusCommand;
 import java.io.PrintWriter;
+import java.nio.file.InvalidPathException;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,7 +43,7 @@ public final class Main {
       command.usage(command.getErr());
       System.exit(CommandLine.ExitCode.USAGE);
     }
-    int status = command.execute(args);
+    int status = command.execute(Arguments.recover(args));
     if (status != JoinedJob.STILL_SERVING) {
       System.exit(status);
     }
@@ -69,10 +71,14 @@ public final class Main {
 
   private static int explainFailure(Exception e, CommandLine command, ParseResult parsed)
       throws Exception {
-    if (!(e instanceof LaunchException)) {
-      throw e;
-    }
-    command.getErr().println("oriel: " + e.getMessage());
+    String problem =
+        switch (e) {
+          case LaunchException _ -> e.getMessage();
+          case InvalidPathException name ->
+              name.getInput() + ": this locale cannot express the name; try LC_ALL=C.UTF-8";
+          default -> throw e;
+        };
+    command.getErr().println("oriel: " + problem);
     return CommandLine.ExitCode.SOFTWARE;
   }
 

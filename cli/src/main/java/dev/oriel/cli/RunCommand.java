@@ -6,7 +6,6 @@ import dev.oriel.cli.launch.TransportOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,7 +42,7 @@ final class RunCommand implements Callable<Integer> {
       names = {"-cp", "-classpath", "--class-path"},
       paramLabel = "PATH",
       description = "Where the program's classes are. Default: CLASSPATH, or else this folder.")
-  String classPath = Objects.requireNonNullElse(System.getenv("CLASSPATH"), ".");
+  @Nullable String classPath;
 
   @Option(
       names = "-J",

@@ -26,7 +26,7 @@ public final class LocalJob {
   private final Platform platform =
       new Platform() {
         @Override
-        public void halt(int status) {}
+        public void halt(int status, String reason) {}
 
         @Override
         public void start(String name, Runnable task) {

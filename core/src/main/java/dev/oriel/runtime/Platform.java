@@ -73,8 +73,21 @@ interface Platform {
     }
   }
 
-  /** Ends the process. If this returns, the rank's calls throw instead. */
-  default void halt(int status) {
+  /**
+   * Ends the process. If this returns, the rank's calls throw instead. The reason goes to the file
+   * in which {@code oriel run} looks for it, or else to standard error.
+   */
+  default void halt(int status, String reason) {
+    try {
+      String file = System.getProperty("oriel.abortFile");
+      if (file == null) {
+        System.err.println("oriel: " + reason);
+      } else {
+        Files.writeString(Path.of(file), reason);
+      }
+    } catch (IOException _) {
+      System.err.println("oriel: " + reason);
+    }
     System.out.flush();
     System.err.flush();
     Runtime.getRuntime().halt(status);

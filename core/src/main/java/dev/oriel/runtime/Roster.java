@@ -238,11 +238,10 @@ final class Roster {
   }
 
   void onAbort(int byRank, int status) {
-    engine.platform.halt(status);
-    engine.stop(
-        new Fault(
-            ErrorClass.PROC_FAILED,
-            "rank %d aborted the job with status %d".formatted(byRank, status)));
+    String reason = "rank %d aborted the job with status %d".formatted(byRank, status);
+    // The system keeps the low eight bits, which must not turn a failure into success.
+    engine.platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
+    engine.stop(new Fault(ErrorClass.PROC_FAILED, reason));
   }
 
   void onStopped(Fault fault) {

@@ -27,7 +27,7 @@ final class LoneRank {
         }
 
         @Override
-        public void halt(int status) {}
+        public void halt(int status, String reason) {}
       };
 
   final Engine engine;

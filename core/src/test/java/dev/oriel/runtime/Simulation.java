@@ -305,7 +305,7 @@ public final class Simulation {
     }
 
     @Override
-    public void halt(int status) {}
+    public void halt(int status, String reason) {}
 
     @Override
     public Transport transport() {

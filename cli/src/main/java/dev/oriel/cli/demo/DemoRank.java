@@ -3,10 +3,8 @@ package dev.oriel.cli.demo;
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
 import dev.oriel.Transport;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
+import dev.oriel.cli.launch.StandardStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -101,11 +99,10 @@ public final class DemoRank {
 
   private static int print(Ranking ranking, String job, long bytes, double seconds) {
     try {
-      // Not System.out, which hides write errors.
-      ranking.writeTo(new FileOutputStream(FileDescriptor.out));
+      ranking.writeTo(StandardStream.OUT);
     } catch (IOException e) {
       // A reader that closes the pipe, as head does, has all that it wants.
-      return outputIsPipe() ? 0 : fail("cannot write the counts: " + e.getMessage());
+      return StandardStream.OUT.isPipe() ? 0 : fail("cannot write the counts: " + e.getMessage());
     }
     System.err.printf(
         Locale.ROOT,
@@ -117,15 +114,6 @@ public final class DemoRank {
         ranking.words() / seconds,
         bytes / 1e6 / seconds);
     return 0;
-  }
-
-  // The exception says "Broken pipe" only in English locales.
-  private static boolean outputIsPipe() {
-    try {
-      return Inputs.isPipe(Path.of("/dev/stdout"));
-    } catch (IOException _) {
-      return false;
-    }
   }
 
   private static int fail(String message) {

@@ -1,18 +1,21 @@
 package dev.oriel.cli.demo;
 
+import dev.oriel.cli.launch.FileType;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 
 /** Turns the name that a user gave into a file that other processes can read at any offset. */
 final class Inputs {
-  private static final int TYPE_MASK = 0xF000;
-  private static final int PIPE = 0x1000;
-  private static final int SOCKET = 0xC000;
+  private static final long RETRY_NANOS = 1_000_000;
 
   private Inputs() {}
 
@@ -27,7 +30,7 @@ final class Inputs {
   /** Returns the file itself, or for a pipe a copy that lasts until this process exits. */
   static Path shareable(String name) throws BadTextException {
     if (name.equals("-")) {
-      return copy(System.in);
+      return copy(new FileInputStream(FileDescriptor.in).getChannel());
     }
     Path file = path(name);
     try {
@@ -41,10 +44,11 @@ final class Inputs {
         if (real.length() > 0 && real.canRead()) {
           return real.toPath();
         }
-      } else if (!isPipe(file) && !Files.isSameFile(file, Path.of("/dev/null"))) {
+      } else if (FileType.of(file) != FileType.PIPE
+          && !Files.isSameFile(file, Path.of("/dev/null"))) {
         throw new BadTextException("is a device, not a file or a pipe");
       }
-      try (InputStream in = Files.newInputStream(file)) {
+      try (FileChannel in = FileChannel.open(file)) {
         return copy(in);
       }
     } catch (IOException e) {
@@ -52,19 +56,21 @@ final class Inputs {
     }
   }
 
-  static boolean isPipe(Path file) throws IOException {
-    int type = (int) Files.getAttribute(file, "unix:mode") & TYPE_MASK;
-    return type == PIPE || type == SOCKET;
-  }
-
-  private static Path copy(InputStream in) throws BadTextException {
+  private static Path copy(FileChannel in) throws BadTextException {
     String folder = System.getenv().getOrDefault("TMPDIR", "");
     Path parent = path(folder.isEmpty() ? System.getProperty("java.io.tmpdir") : folder);
     try {
       Path copy = Files.createTempFile(parent, "oriel-demo", ".txt");
       copy.toFile().deleteOnExit();
       try (OutputStream out = Files.newOutputStream(copy)) {
-        in.transferTo(out);
+        ByteBuffer buffer = ByteBuffer.allocate(Share.CHUNK_BYTES);
+        for (int count; (count = in.read(buffer.clear())) >= 0; ) {
+          out.write(buffer.array(), 0, count);
+          if (count == 0) {
+            // Another program has left the descriptor non-blocking.
+            LockSupport.parkNanos(RETRY_NANOS);
+          }
+        }
       }
       return copy;
     } catch (IOException e) {

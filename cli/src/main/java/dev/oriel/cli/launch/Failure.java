@@ -1,25 +1,56 @@
 package dev.oriel.cli.launch;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
-/** A rank that ended by itself with a status other than 0. */
-record Failure(int rank, long pid, int status, Optional<FailureNote> note) {
+/**
+ * A rank that ended by itself with a status other than 0, or in an abort.
+ *
+ * @param abort which rank aborted the job, and with what status
+ */
+record Failure(int rank, long pid, int status, Optional<FailureNote> note, Optional<String> abort) {
   /** A process that a signal ended has this status, plus the signal's number. */
   private static final int SIGNALLED = 128;
 
   private static final int LAST_SIGNAL = 64;
 
+  /** Returns how a rank that has ended failed, if it did. */
+  static Optional<Failure> of(int rank, Process process, Path folder) {
+    Optional<String> abort;
+    try {
+      abort = Optional.of(Files.readString(abortFile(folder, rank))).filter(s -> !s.isEmpty());
+    } catch (IOException _) {
+      abort = Optional.empty();
+    }
+    int status = process.exitValue();
+    return status == 0 && abort.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Failure(rank, process.pid(), status, FailureNote.read(folder, rank), abort));
+  }
+
+  /** Returns where a rank writes of an abort, its own or another's, just before it halts. */
+  static Path abortFile(Path folder, int rank) {
+    return folder.resolve("abort-" + rank);
+  }
+
   boolean knockOn() {
-    return note.isPresent() && note.get().knockOn();
+    return abort.isEmpty() && note.isPresent() && note.get().knockOn();
   }
 
   /** Returns whether the program chose to exit. */
   boolean deliberate() {
-    return note.isEmpty() && (status <= SIGNALLED || status > SIGNALLED + LAST_SIGNAL);
+    return note.isEmpty()
+        && abort.isEmpty()
+        && (status <= SIGNALLED || status > SIGNALLED + LAST_SIGNAL);
   }
 
   String describe() {
-    if (note.isPresent()) {
+    if (abort.isPresent()) {
+      return abort.get();
+    } else if (note.isPresent()) {
       return "rank " + rank + " failed: " + note.get().summary();
     }
     String exit = "rank " + rank + " (pid " + pid + ") exited with status " + status;

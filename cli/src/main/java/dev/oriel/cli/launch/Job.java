@@ -3,10 +3,9 @@ package dev.oriel.cli.launch;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -15,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The processes of a running job: watches them, ends them, and says why the job failed. */
 final class Job implements AutoCloseable {
-  /** How long the other ranks have to report a failure in their own words. */
+  /**
+   * How long the other ranks have to report a failure in their own words, and what the ranks have
+   * started has to finish its work.
+   */
   private static final long GRACE_NANOS = SECONDS.toNanos(2);
 
   /** Longer, because the rank at fault may still be unwinding towards its report. */
@@ -32,20 +34,21 @@ final class Job implements AutoCloseable {
   private final JobFolder folder;
   private final boolean keepGoing;
   private final boolean reportsOwnErrors;
-  private final Object outputLock = new Object();
-  private final Output out = new Output(new FileOutputStream(FileDescriptor.out), outputLock);
-  private final Output err = new Output(new FileOutputStream(FileDescriptor.err), outputLock);
+  private final Descendants descendants;
   private final List<Process> ranks = new CopyOnWriteArrayList<>();
-  private final List<LinePump> pumps = new CopyOnWriteArrayList<>();
   private final BlockingQueue<Integer> exits = new LinkedBlockingQueue<>();
   private final Thread shutdownHook = new Thread(this::abandon, "oriel-shutdown");
+  private final Outputs outputs = new Outputs(this::outputFailed);
+  private boolean ended;
   private volatile boolean abandoned;
+  private volatile boolean readerLeft;
   private volatile @Nullable IOException outputFailure;
 
   Job(JobFolder folder, boolean keepGoing, boolean reportsOwnErrors) {
     this.folder = folder;
     this.keepGoing = keepGoing;
     this.reportsOwnErrors = reportsOwnErrors;
+    this.descendants = new Descendants(folder.path());
     Runtime.getRuntime().addShutdownHook(shutdownHook);
   }
 
@@ -58,20 +61,15 @@ final class Job implements AutoCloseable {
     if (abandoned) {
       return;
     }
-    Process process = builder.start();
+    builder.environment().put(Descendants.mark(folder.path()), "1");
+    Process process = outputs.start(builder);
     int rank = ranks.size();
     ranks.add(process);
-    pump(new LinePump(process.getInputStream(), out, this::outputFailed));
-    pump(new LinePump(process.getErrorStream(), err, this::outputFailed));
     var _ = process.onExit().thenRun(() -> exits.add(rank));
   }
 
-  private void pump(LinePump pump) {
-    pumps.add(pump);
-    pump.start();
-  }
-
-  private void outputFailed(IOException e) {
+  private void outputFailed(StandardStream stream, IOException e) {
+    readerLeft = stream.isPipe();
     outputFailure = e;
     exits.add(OUTPUT_FAILED);
   }
@@ -80,26 +78,27 @@ final class Job implements AutoCloseable {
   int await() throws InterruptedException {
     List<Failure> failures = awaitExits();
     long stragglers = ranks.stream().filter(Process::isAlive).count();
-    endRanks();
-    for (LinePump pump : pumps) {
-      pump.finish();
-    }
+    int leftovers = end(GRACE_NANOS);
+    outputs.finish();
     if (abandoned) {
       // The JVM is on its way out, with the status of the signal that it got.
       shutdownHook.join();
       return 1;
     }
-    if (!failures.isEmpty()) {
-      return report(failures, stragglers);
+    if (leftovers > 0) {
+      outputs.print(
+          "oriel: ended %s %s that the ranks had left running\n"
+              .formatted(leftovers, leftovers == 1 ? "process" : "processes"));
     }
+    int status = failures.isEmpty() ? 0 : report(failures, stragglers);
     IOException lost = outputFailure;
-    if (lost == null) {
-      return 0;
+    if (status != 0 || lost == null) {
+      return status;
     }
-    if ("Broken pipe".equals(lost.getMessage())) {
+    if (readerLeft) {
       return BROKEN_PIPE_STATUS;
     }
-    print("oriel: cannot write the job's output: " + lost.getMessage() + "\n");
+    outputs.print("oriel: cannot write the job's output: " + lost.getMessage() + "\n");
     return 1;
   }
 
@@ -112,18 +111,16 @@ final class Job implements AutoCloseable {
       if (rank == null || rank == OUTPUT_FAILED) {
         break;
       }
-      Process process = ranks.get(rank);
-      if (process.exitValue() != 0) {
-        Failure failure =
-            new Failure(
-                rank, process.pid(), process.exitValue(), FailureNote.read(folder.path(), rank));
-        failures.add(failure);
-        if (!keepGoing) {
-          long grace = failure.knockOn() ? KNOCK_ON_GRACE_NANOS : GRACE_NANOS;
-          limit = Math.min(limit, System.nanoTime() - start + grace);
-        } else if (running > 1 && !abandoned) {
-          print("oriel: " + failure.describe() + "; the others go on\n");
-        }
+      Failure failure = Failure.of(rank, ranks.get(rank), folder.path()).orElse(null);
+      if (failure == null) {
+        continue;
+      }
+      failures.add(failure);
+      if (!keepGoing && failure.status() != 0) {
+        long grace = failure.knockOn() ? KNOCK_ON_GRACE_NANOS : GRACE_NANOS;
+        limit = Math.min(limit, System.nanoTime() - start + grace);
+      } else if (failure.abort().isEmpty() && running > 1 && !abandoned) {
+        outputs.print("oriel: " + failure.describe() + "; the others go on\n");
       }
     }
     return failures;
@@ -131,12 +128,21 @@ final class Job implements AutoCloseable {
 
   /** Prints the root cause last, where the eye lands, and returns its status. */
   private int report(List<Failure> failures, long stragglers) {
+    // An abort with status 0 explains the knock-on failures, but must not hide any other.
     Failure cause =
-        failures.stream().filter(f -> !f.knockOn()).findFirst().orElse(failures.getFirst());
+        failures.stream()
+            .filter(f -> !f.knockOn())
+            .min(Comparator.comparing(f -> f.status() == 0))
+            .orElse(failures.getFirst());
     if (reportsOwnErrors && cause.deliberate()) {
       return cause.status();
     }
     StringBuilder text = new StringBuilder();
+    failures.stream()
+        .flatMap(failure -> failure.abort().stream())
+        .distinct()
+        .filter(abort -> !abort.equals(cause.describe()))
+        .forEach(abort -> text.append("oriel: ").append(abort).append('\n'));
     for (Failure failure : failures) {
       if (failure.knockOn() && failure.rank() != cause.rank()) {
         text.append("oriel: in consequence, ").append(failure.describe()).append('\n');
@@ -150,21 +156,31 @@ final class Job implements AutoCloseable {
       text.append(stragglers == 1 ? " rank that was" : " ranks that were")
           .append(" still running\n");
     }
-    print(text + "oriel: " + cause.describe() + "\n");
+    outputs.print(text + "oriel: " + cause.describe() + "\n");
     return cause.status();
   }
 
-  private void print(String text) {
-    byte[] bytes = text.getBytes(System.err.charset());
-    try {
-      err.write(this, bytes, bytes.length);
-    } catch (IOException e) {
-      outputFailed(e);
+  /**
+   * Ends the ranks, and then what they have started, which their shutdown hooks may need.
+   *
+   * @return the number of those processes that did not end by themselves within the grace
+   */
+  private synchronized int end(long graceNanos) throws InterruptedException {
+    if (ended) {
+      return 0;
     }
+    endRanks();
+    int leftovers = descendants.await(graceNanos);
+    if (leftovers > 0) {
+      descendants.terminate(TERMINATION_NANOS);
+    }
+    ended = true;
+    return leftovers;
   }
 
   /** Goes through the handles, because {@link Process#destroy} throws unread output away. */
   private void endRanks() throws InterruptedException {
+    ranks.stream().filter(Process::isAlive).forEach(rank -> descendants.remember(rank.toHandle()));
     for (Process rank : ranks) {
       rank.toHandle().destroy();
     }
@@ -184,14 +200,11 @@ final class Job implements AutoCloseable {
   }
 
   /** Ends the job without waiting on its output for long, since nobody may be reading that. */
-  private synchronized void abandon() {
+  private void abandon() {
     abandoned = true;
     try (folder) {
-      endRanks();
-      long deadline = System.nanoTime() + SECONDS.toNanos(1);
-      for (LinePump pump : pumps) {
-        pump.finishBy(deadline);
-      }
+      var _ = end(0);
+      outputs.finishBy(System.nanoTime() + SECONDS.toNanos(1));
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } catch (IOException e) {

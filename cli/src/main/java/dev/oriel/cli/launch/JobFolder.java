@@ -16,6 +16,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -38,9 +39,13 @@ final class JobFolder implements AutoCloseable {
   /** Returns the folder that holds the folders of all this user's jobs. */
   static Path jobs() {
     String temp = System.getenv("TMPDIR");
-    Path parent =
-        Path.of(temp == null || temp.isEmpty() ? System.getProperty("java.io.tmpdir") : temp);
-    return parent.toAbsolutePath().resolve("oriel-" + System.getProperty("user.name"));
+    if (temp == null || temp.isEmpty()) {
+      temp =
+          new UserOptions(System.getenv(), List.of())
+              .temporaryFolder()
+              .orElse(System.getProperty("java.io.tmpdir"));
+    }
+    return Path.of(temp).toAbsolutePath().resolve("oriel-" + System.getProperty("user.name"));
   }
 
   static JobFolder create() {

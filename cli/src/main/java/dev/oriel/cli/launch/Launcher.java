@@ -1,10 +1,14 @@
 package dev.oriel.cli.launch;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.oriel.Transport;
 import dev.oriel.cli.trace.Trace;
+import java.io.Console;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a program as the ranks of a job, each in a JVM of its own on this host.
  *
  * <p>The ranks' output is passed through in whole lines, and rank 0 reads this process's standard
- * input. No rank outlives this process, however it ends.
+ * input. Neither a rank nor what it starts outlives this process, however it ends.
  */
 public final class Launcher {
   private final int ranks;
@@ -24,8 +28,9 @@ public final class Launcher {
   private final List<String> arguments;
   private final List<String> jvmOptions = new ArrayList<>();
   private @Nullable Transport transport;
-  private String classPath = orielClassPath();
+  private @Nullable String classPath;
   private @Nullable Path traceFile;
+  private boolean usersProgram;
   private boolean keepGoing;
   private boolean inheritOutput;
   private boolean reportsOwnErrors;
@@ -38,7 +43,8 @@ public final class Launcher {
   public Launcher(int ranks, String program, List<String> arguments) {
     this.ranks = ranks;
     this.program = program;
-    this.arguments = List.copyOf(arguments);
+    // Now, before the job opens descriptors of its own.
+    this.arguments = arguments.stream().map(Arguments::shareDescriptor).toList();
   }
 
   /** Returns the class path that holds every Oriel module, with absolute names. */
@@ -56,9 +62,10 @@ public final class Launcher {
     return this;
   }
 
-  /** Adds to the ranks' class path, after Oriel's own. */
-  public Launcher classPath(String path) {
-    classPath += File.pathSeparator + path;
+  /** Adds a user's class path after Oriel's own. Null takes the one that {@code java} would. */
+  public Launcher classPath(@Nullable String path) {
+    classPath = path;
+    usersProgram = true;
     return this;
   }
 
@@ -112,8 +119,9 @@ public final class Launcher {
       if (trace != null) {
         command.add(1, trace.jvmOption());
       }
+      List<String> exact = exactly(command, job.folder());
       for (int rank = 0; rank < ranks; rank++) {
-        job.start(process(command, rank, job.folder()));
+        job.start(process(exact, rank, job.folder()));
       }
       int status = job.await();
       boolean saved = trace == null || trace.save(System.err);
@@ -135,21 +143,26 @@ public final class Launcher {
 
   private List<String> command(JobFolder folder) throws IOException {
     String mainClass = program;
-    String path = classPath;
+    UserOptions options = new UserOptions(System.getenv(), jvmOptions);
+    String oriel = orielClassPath() + File.pathSeparator;
+    String own =
+        classPath != null
+            ? classPath
+            : options.classPath().orElse(System.getenv().getOrDefault("CLASSPATH", "."));
+    String path = usersProgram ? oriel + own : orielClassPath();
     if (program.endsWith(".java")) {
       if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
         throw new LaunchException("cannot compile " + program + ": this Java is not a full JDK");
       }
-      boolean preview = jvmOptions.contains("--enable-preview");
-      mainClass = SourceProgram.compile(Path.of(program), classPath, preview, folder.classes());
+      mainClass =
+          SourceProgram.compile(Path.of(program), path, options.forCompiler(), folder.classes());
       // Ahead of the user's class path, which may hold an older build of the same file.
-      String oriel = orielClassPath();
-      path = oriel + File.pathSeparator + folder.classes() + classPath.substring(oriel.length());
+      path = oriel + folder.classes() + File.pathSeparator + own;
     }
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(RankOptions.read());
-    command.addAll(archiveOptions());
+    command.addAll(archiveOptions(options));
     for (String option : jvmOptions) {
       if (!option.startsWith("-") && !option.startsWith("@")) {
         throw new LaunchException(
@@ -164,23 +177,57 @@ public final class Launcher {
   }
 
   /** Hands on the class-data archive that {@code ./oriel} made, unless the user brings a cache. */
-  private List<String> archiveOptions() {
+  private static List<String> archiveOptions(UserOptions options) {
     String archive = System.getProperty("oriel.archive");
-    if (archive == null
-        || jvmOptions.stream().anyMatch(o -> o.matches("-XX:.?AOT.*|.*Archive.*"))) {
+    if (archive == null || options.concernClassData()) {
       return List.of();
     }
     // A JVM whose options rule the archive out runs without it, but would say so on its output.
     return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off");
   }
 
+  /** Returns the command, or one that runs it if it has bytes that Java cannot pass on. */
+  private static List<String> exactly(List<String> command, JobFolder folder) throws IOException {
+    StringBuilder script = new StringBuilder();
+    for (String name : UserOptions.VARIABLES) {
+      String hidden = UserOptions.HIDDEN + name;
+      if (hasLostBytes(hidden)) {
+        script.append("export %s=\"$%s\"; unset %s\n".formatted(name, hidden, hidden));
+      }
+    }
+    if (script.isEmpty() && command.stream().allMatch(Arguments::isExpressible)) {
+      return command;
+    }
+    script.append("exec ").append(Arguments.quote(command)).append('\n');
+    Path file = Files.writeString(folder.path().resolve("rank.sh"), script, ISO_8859_1);
+    return List.of("/bin/sh", file.toString());
+  }
+
+  /** An inherited variable keeps its bytes, but one that Java renames does not. */
+  private static boolean hasLostBytes(String variable) {
+    return Arguments.isDamaged(System.getenv().getOrDefault(variable, ""));
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // Since JDK 25 it is null again without a terminal.
+  private static boolean onTerminal() {
+    Console console = System.console();
+    return console != null && console.isTerminal();
+  }
+
   private ProcessBuilder process(List<String> command, int rank, JobFolder folder) {
     ProcessBuilder process = new ProcessBuilder(command);
     process.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
-    if (inheritOutput) {
+    // A lone rank has nobody to share a terminal with, and may want System.console().
+    if (inheritOutput || (ranks == 1 && onTerminal())) {
       process.redirectOutput(Redirect.INHERIT).redirectError(Redirect.INHERIT);
     }
     Map<String, String> environment = process.environment();
+    for (String name : UserOptions.VARIABLES) {
+      String hidden = UserOptions.HIDDEN + name;
+      if (environment.containsKey(hidden) && !hasLostBytes(hidden)) {
+        environment.put(name, environment.remove(hidden));
+      }
+    }
     environment.put("ORIEL_RANK", Integer.toString(rank));
     environment.put("ORIEL_SIZE", Integer.toString(ranks));
     environment.put("ORIEL_RENDEZVOUS", "file:" + folder.rendezvous());

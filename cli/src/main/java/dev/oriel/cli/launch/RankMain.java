@@ -32,6 +32,8 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
   public static void main(String[] args) throws Throwable {
     RankMain self = new RankMain(Path.of(args[0]));
     Thread.setDefaultUncaughtExceptionHandler(self);
+    System.setProperty("oriel.abortFile", Failure.abortFile(self.folder, self.rank).toString());
+    Runtime.getRuntime().addShutdownHook(new Thread(self::exiting, "oriel-exit"));
     Thread watcher = new Thread(self, "oriel-launcher-watch");
     watcher.setDaemon(true);
     watcher.start();
@@ -58,6 +60,7 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
       if (!note.write(folder, rank) || !note.knockOn()) {
         err.print(note.trace());
       }
+      exiting();
     } catch (RuntimeException | Error _) {
       // Out of memory, most likely: say what can be said without any.
       err.println(thrown.getClass().getName());
@@ -79,19 +82,28 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
     } catch (IOException e) {
       err.println("oriel: rank " + rank + " has lost its launcher: " + e);
     }
+    endAsOrphan();
+  }
+
+  /** Does the launcher's last work. Synchronized, so that the rank does not exit halfway. */
+  private synchronized void endAsOrphan() {
     try {
+      Descendants descendants = new Descendants(folder);
+      descendants.remember(ProcessHandle.current());
+      descendants.kill();
       JobFolder.delete(folder);
       if (trace != null) {
-        saveAsOrphan(trace);
+        trace.save(err);
+        // The program has run on meanwhile.
+        descendants.kill();
       }
     } finally {
       Runtime.getRuntime().halt(1);
     }
   }
 
-  /** Synchronized, so that an uncaught exception does not halt the rank halfway. */
-  private synchronized void saveAsOrphan(Trace orphaned) {
-    orphaned.save(err);
+  private synchronized void exiting() {
+    Descendants.leaveList(folder);
   }
 
   private static boolean launcherIsGone(FileChannel lock) throws IOException {

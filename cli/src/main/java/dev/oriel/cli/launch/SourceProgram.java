@@ -11,6 +11,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,13 +43,11 @@ final class SourceProgram extends SimpleJavaFileObject {
   }
 
   /** Returns the name of the main class. The compiler's messages go to standard error. */
-  static String compile(Path file, String classPath, boolean preview, Path output)
+  static String compile(Path file, String classPath, List<String> extra, Path output)
       throws IOException {
     List<SourceProgram> source = List.of(new SourceProgram(file));
     List<String> options = new ArrayList<>(List.of("-proc:none", "-g", "-Xprefer:source"));
-    if (preview) {
-      options.addAll(List.of("--enable-preview", "--source", "" + Runtime.version().feature()));
-    }
+    options.addAll(extra);
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     try (StandardJavaFileManager files =
         compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
@@ -63,6 +62,11 @@ final class SourceProgram extends SimpleJavaFileObject {
         throw new LaunchException(file + " does not compile");
       }
       return prefix + mainClass(file, unit);
+    } catch (InvalidPathException e) {
+      throw e;
+    } catch (IllegalArgumentException e) {
+      throw new LaunchException(
+          "cannot compile " + file + " with " + extra + ": " + e.getMessage());
     }
   }
 

@@ -52,6 +52,16 @@ class DemoIT {
   }
 
   @Test
+  void aSlowReaderOfANonBlockingPipeGetsEveryWord() {
+    Result result =
+        Command.oriel("demo", "-n", "1", "--top", "0", "-")
+            .input(IntStream.range(0, 30_000).mapToObj(Integer::toString).collect(joining(" ")))
+            .behindFullNonBlockingPipe()
+            .run();
+    assertThat(result.assertSuccess().outLines()).hasSize(30_000);
+  }
+
+  @Test
   void badInputGetsOneLine() throws IOException {
     Files.writeString(folder.resolve("latin1.txt"), "one two three four café six", ISO_8859_1);
     assertRefused(

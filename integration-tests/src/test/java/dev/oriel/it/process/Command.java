@@ -77,6 +77,26 @@ public final class Command {
     return this;
   }
 
+  /** Makes standard output a small non-blocking pipe, which is read only once it has filled. */
+  public Command behindFullNonBlockingPipe() {
+    return under(
+        "perl",
+        "-MFcntl=F_SETFL,F_SETPIPE_SZ,O_NONBLOCK",
+        "-e",
+        """
+        pipe my $reader, my $writer;
+        fcntl $writer, F_SETPIPE_SZ, 4096;
+        fcntl $writer, F_SETFL, O_NONBLOCK;
+        unless (fork) { open STDOUT, ">&", $writer; exec @ARGV }
+        vec(my $set = "", fileno $writer, 1) = 1;
+        select undef, undef, undef, 0.01 while select undef, my $room = $set, undef, 0;
+        close $writer;
+        print while <$reader>;
+        wait;
+        exit($? != 0);
+        """);
+  }
+
   /** Adds options for the JVMs of {@link #ranks}. */
   public Command jvm(String... options) {
     for (String option : options) {

@@ -32,8 +32,9 @@ public final class Cluster implements AutoCloseable {
   /**
    * Joins the job that the environment describes, and returns once all its ranks have. That is the
    * job of the {@code ORIEL_*} variables, or else that of the launcher which started this process:
-   * Slurm's srun, Open MPI's mpirun, MPICH's mpiexec, a Kubernetes Indexed Job or torchrun. With
-   * neither, the process is a job of one rank.
+   * Slurm's srun, Flux, an MPI library's mpirun or mpiexec, a Kubernetes Indexed Job or torchrun.
+   * With neither, the process is a job of one rank. A process may join again once it has closed its
+   * cluster, but the child of a rank is refused.
    */
   public static Cluster join() {
     return builder().join();
@@ -157,7 +158,7 @@ public final class Cluster implements AutoCloseable {
     /**
      * Sets the secret that every rank must prove: {@code ORIEL_SECRET}, or the text of the file
      * {@code ORIEL_SECRET_FILE}. Without one, a job that meets through a file makes up its own, and
-     * any other is confined to the loopback interface.
+     * any other is confined to the loopback interface and to this user.
      */
     public Builder secret(String secret) {
       options.set("ORIEL_SECRET", secret);

@@ -129,24 +129,26 @@ public final class Conversations {
     conversation.expect(
         Handshake.Proof.class,
         proof -> {
-          String mismatch =
-              secret.accepts(proof.mac(), true, hello, nonce)
-                  ? mismatch(hello)
-                  : "its secret is different; check ORIEL_SECRET";
+          if (!secret.accepts(proof.mac(), true, hello, nonce)) {
+            conversation.refuse(
+                Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET");
+            return;
+          }
+          conversation.ownMac = secret.prove(false, hello, nonce);
+          String mismatch = mismatch(hello);
           if (mismatch != null) {
             conversation.refuse(Handshake.Kind.FINAL, mismatch);
             return;
           }
           if (hello.isFromObserver()) {
             // It keeps a stranger's limits, and nothing more is read from it.
-            conversation.send(new Handshake.Proof(secret.prove(false, hello, nonce)));
+            conversation.send(new Handshake.Proof(conversation.ownMac));
             conversation.sendBody(subject.snapshot(hello.toRank() == Hello.NO_RANK));
             conversation.closeWhenSent();
             return;
           }
           unproven.remove(conversation);
           conversation.inbox.trust();
-          conversation.ownMac = secret.prove(false, hello, nonce);
           admission.decide(conversation, hello, new Handshake.Proof(conversation.ownMac));
         });
   }

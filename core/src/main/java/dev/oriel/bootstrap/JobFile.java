@@ -10,12 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.OptionalInt;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +24,12 @@ import org.jspecify.annotations.Nullable;
  * have joined it adds, for observers, a line "rank ADDRESS PORT" for each rank in order.
  *
  * <p>Whatever a rank finds there may be left from an earlier job, so it reads the file afresh for
- * each attempt.
+ * each attempt. A launcher that sees a rank end may write its number to "PATH.ended".
  */
 final class JobFile implements Rendezvous {
   private static final String SECRET = "secret ";
   private static final String NO_ADDRESS = "the file holds no address";
   private static final String RANK = "rank ";
-  private static final Set<PosixFilePermission> PRIVATE =
-      PosixFilePermissions.fromString("rwx------");
 
   private final Path path;
   private final boolean spansHosts;
@@ -56,19 +53,19 @@ final class JobFile implements Rendezvous {
     return new JobFile(path, spansHosts, false);
   }
 
-  static JobFile inHome(Path home, String job, boolean spansHosts) {
+  static JobFile inFolder(Path folder, String job, boolean spansHosts) {
     // The start is for people; the digest keeps apart the jobs whose names differ elsewhere.
     String readable = job.strip().replaceAll("[^A-Za-z0-9]+", "-");
     String name =
         readable.substring(0, Math.min(readable.length(), 16))
             + "."
             + UUID.nameUUIDFromBytes(job.getBytes(UTF_8));
-    return new JobFile(home.resolve(".oriel", "jobs", name), spansHosts, true);
+    return new JobFile(folder.resolve(name), spansHosts, true);
   }
 
   /** Until a rank has read rank 0's secret it holds one that nobody else knows. */
   @Override
-  public Secret supplySecret() {
+  public Secret supplySecret(Map<String, String> variables) {
     carried = new Secret(freshSecret);
     return carried;
   }
@@ -88,8 +85,7 @@ final class JobFile implements Rendezvous {
       text.append(SECRET).append(freshSecret).append('\n');
     }
     if (chosen) {
-      Files.createDirectories(folder(), PosixFilePermissions.asFileAttribute(PRIVATE));
-      checkPrivate(folder());
+      UserFiles.create(folder());
     }
     write(text.toString());
   }
@@ -166,7 +162,7 @@ final class JobFile implements Rendezvous {
   private Contents load() throws IOException {
     seen = read();
     if (chosen) {
-      checkPrivate(folder());
+      UserFiles.checkPrivate(folder());
     }
     var contents = new Contents(new ArrayList<>(), new ArrayList<>());
     for (String line : seen.strip().split("\n", -1)) {
@@ -175,7 +171,10 @@ final class JobFile implements Rendezvous {
       } else if (!line.startsWith(SECRET)) {
         contents.rankZero.add(address(line));
       } else if (carried != null) {
-        checkPrivate(path);
+        UserFiles.checkPrivate(path);
+        if (!chosen) {
+          UserFiles.checkOwner(path);
+        }
         carried.replace(line.substring(SECRET.length()));
       }
     }
@@ -210,9 +209,18 @@ final class JobFile implements Rendezvous {
   }
 
   @Override
+  public OptionalInt endedRank() {
+    try {
+      return OptionalInt.of(Integer.parseInt(Files.readString(Path.of(path + ".ended")).strip()));
+    } catch (IOException | NumberFormatException _) {
+      return OptionalInt.empty();
+    }
+  }
+
+  @Override
   public String advice() {
     return chosen
-        ? "; unless all hosts share the folder %s, set ORIEL_RENDEZVOUS to rank 0's HOST:PORT, and ORIEL_SECRET"
+        ? "; unless all hosts share the folder %s, set ORIEL_RENDEZVOUS to rank 0's HOST:PORT, and ORIEL_SECRET; to run without the launcher's other ranks, use 'oriel run' or set ORIEL_SIZE=1"
             .formatted(folder())
         : "";
   }
@@ -231,13 +239,6 @@ final class JobFile implements Rendezvous {
 
   private Path folder() {
     return Objects.requireNonNullElse(path.getParent(), path);
-  }
-
-  private static void checkPrivate(Path path) throws IOException {
-    if (path.getFileSystem().supportedFileAttributeViews().contains("posix")
-        && !PRIVATE.containsAll(Files.getPosixFilePermissions(path))) {
-      throw new IOException(path + " is open to other users; 'chmod go=' closes it");
-    }
   }
 
   @Override

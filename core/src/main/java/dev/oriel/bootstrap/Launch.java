@@ -4,7 +4,6 @@ import static dev.oriel.bootstrap.Settings.invalid;
 import static dev.oriel.bootstrap.Settings.number;
 import static dev.oriel.bootstrap.Settings.value;
 
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +19,7 @@ public final class Launch {
 
   /** Returns the size of the job in which the variables give this process a rank, if they do. */
   public static OptionalInt size(Map<String, String> variables) {
-    Launcher launcher = launcher(variables);
+    Launcher launcher = launcher(variables, Ancestor.ALL);
     if (launcher != null) {
       return OptionalInt.of(size(variables, launcher));
     }
@@ -31,7 +30,11 @@ public final class Launch {
 
   /** Returns this process's settings. */
   public static Settings settings(Map<String, String> environment) {
-    Launcher launcher = launcher(environment);
+    return settings(environment, Ancestor.ALL);
+  }
+
+  static Settings settings(Map<String, String> environment, Iterable<Ancestor> ancestors) {
+    Launcher launcher = launcher(environment, ancestors);
     if (launcher == null) {
       return Settings.of(environment, null);
     }
@@ -42,26 +45,32 @@ public final class Launch {
     variables.put("ORIEL_RANK", Integer.toString(rank));
     variables.put("ORIEL_SIZE", Integer.toString(size));
     return Settings.of(
-        variables, size == 1 ? Rendezvous.inMemory() : rendezvous(variables, launcher, size));
+        variables,
+        size == 1 ? Rendezvous.inMemory() : rendezvous(variables, launcher, size, ancestors));
   }
 
   /** Oriel's own variables win, or a job started from within a launcher's would join that. */
-  private static @Nullable Launcher launcher(Map<String, String> variables) {
+  private static @Nullable Launcher launcher(
+      Map<String, String> variables, Iterable<Ancestor> ancestors) {
     return value(variables, "ORIEL_RANK") != null || "1".equals(value(variables, "ORIEL_SIZE"))
         ? null
-        : Launcher.detect(variables);
+        : Launcher.detect(variables, ancestors);
   }
 
   private static int size(Map<String, String> variables, Launcher launcher) {
-    String name = value(variables, "ORIEL_SIZE") != null ? "ORIEL_SIZE" : launcher.sizeVariable();
+    String name =
+        value(variables, "ORIEL_SIZE") != null ? "ORIEL_SIZE" : launcher.sizeVariable(variables);
     String text = value(variables, name);
     if (text == null) {
-      throw invalid(launcher.name() + " does not say how many ranks there are: set ORIEL_SIZE");
+      throw invalid(
+          "%s has set %s, but does not say how many ranks there are: set ORIEL_SIZE"
+              .formatted(launcher.name(), launcher.rankVariable()));
     }
     return number(name, text, 1, Settings.MAX_SIZE);
   }
 
-  private static Rendezvous rendezvous(Map<String, String> variables, Launcher launcher, int size) {
+  private static Rendezvous rendezvous(
+      Map<String, String> variables, Launcher launcher, int size, Iterable<Ancestor> ancestors) {
     boolean spansHosts = !launcher.isOnOneHost(variables, size);
     String given = value(variables, "ORIEL_RENDEZVOUS");
     if (given != null) {
@@ -71,18 +80,22 @@ public final class Launch {
     String masterPort = value(variables, "MASTER_PORT");
     boolean hasSecret =
         value(variables, "ORIEL_SECRET") != null || value(variables, "ORIEL_SECRET_FILE") != null;
-    if (launcher.isTorchrun() && spansHosts && hasSecret && master != null && masterPort != null) {
+    // A script under another launcher may have set torchrun's variables from that one's.
+    boolean likeTorchrun =
+        launcher.equals(Launcher.TORCHRUN)
+            || (value(variables, "RANK") != null
+                && Integer.toString(size).equals(value(variables, "WORLD_SIZE")));
+    if (likeTorchrun && spansHosts && hasSecret && master != null && masterPort != null) {
       int port = number("MASTER_PORT", masterPort, 1, 65535) + TORCHRUN_PORT_OFFSET;
       return new Rendezvous.AtHost(master, port <= 65535 ? port : port - 2 * TORCHRUN_PORT_OFFSET);
     }
-    String job = launcher.job() != null ? launcher.job() : value(variables, "ORIEL_JOB");
+    String job = launcher.job(variables, ancestors);
+    job = job != null ? job : value(variables, "ORIEL_JOB");
     if (job == null) {
       throw invalid(
           launcher.name()
               + " does not name the job: set ORIEL_RENDEZVOUS to rank 0's HOST:PORT, and ORIEL_SECRET");
     }
-    String home = value(variables, "HOME");
-    return JobFile.inHome(
-        Path.of(home != null ? home : System.getProperty("user.home")), job, spansHosts);
+    return JobFile.inFolder(UserFiles.home(variables).resolve("jobs"), job, spansHosts);
   }
 }

@@ -38,11 +38,10 @@ public final class Observer {
   private final Rendezvous rendezvous;
   private final Secret secret;
 
-  /** Takes the secret from the variables, or else from the rendezvous file when that is read. */
+  /** Takes the secret from the variables, or else from where a rank would. */
   public Observer(String rendezvous, Map<String, String> variables) {
     this.rendezvous = Rendezvous.parse(rendezvous, false);
-    Secret given = Settings.secret(variables);
-    this.secret = given.isEmpty() ? this.rendezvous.supplySecret() : given;
+    this.secret = Settings.secret(variables, this.rendezvous);
   }
 
   public Rendezvous rendezvous() {

@@ -15,7 +15,7 @@ public record Placement(InetAddress bound, InetAddress announced) {
   /** Decides, given rank 0's address as this rank sees it. Port 0 there stands for any. */
   public static Placement of(Settings settings, InetSocketAddress rankZero) {
     Placement placement = decide(settings, rankZero);
-    if (!placement.bound.isLoopbackAddress() && settings.secret().isEmpty()) {
+    if (!placement.bound.isLoopbackAddress() && settings.secret().isLocal()) {
       String cause =
           rankZero.getAddress().isLoopbackAddress()
               ? "the interface " + settings.networkInterface()
@@ -34,7 +34,7 @@ public record Placement(InetAddress bound, InetAddress announced) {
     if (choice == null) {
       boolean confined =
           meeting.isLoopbackAddress()
-              && (settings.secret().isEmpty() || !settings.rendezvous().mayLeaveHost());
+              && (settings.secret().isLocal() || !settings.rendezvous().mayLeaveHost());
       return confined ? new Placement(meeting, meeting) : new Placement(everywhere, everywhere);
     }
     try {

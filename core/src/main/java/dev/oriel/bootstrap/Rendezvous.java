@@ -5,6 +5,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** How the ranks find rank 0 at start-up. Its methods may block, so hold no lock around them. */
@@ -32,9 +34,7 @@ public interface Rendezvous {
   default void withdraw() {}
 
   /** Returns the secret of a job to which the user gave none. */
-  default Secret supplySecret() {
-    return new Secret("");
-  }
+  Secret supplySecret(Map<String, String> variables);
 
   /** Returns whether ranks may be on other hosts, even if this one finds rank 0 on loopback. */
   default boolean mayLeaveHost() {
@@ -49,6 +49,11 @@ public interface Rendezvous {
   /** Returns whether rank 0 has published another address since {@link #locate}. Quick. */
   default boolean hasMoved() {
     return false;
+  }
+
+  /** Returns a rank whose process is known to have ended. */
+  default OptionalInt endedRank() {
+    return OptionalInt.empty();
   }
 
   /** Returns what to add to the error when ranks do not find each other. */
@@ -79,7 +84,7 @@ public interface Rendezvous {
 
   /** Returns a rendezvous for ranks that share one JVM. */
   static Rendezvous inMemory() {
-    return new InMemory(new AtomicReference<>());
+    return new InMemory(new AtomicReference<>(), new Secret(Secret.nonce()));
   }
 
   /** Everybody is told the address beforehand. */
@@ -91,6 +96,11 @@ public interface Rendezvous {
 
     @Override
     public void publish(InetSocketAddress address) {}
+
+    @Override
+    public Secret supplySecret(Map<String, String> variables) {
+      return new Secret(UserFiles.secret(variables), true);
+    }
 
     @Override
     public InetSocketAddress locate() throws IOException {
@@ -113,7 +123,13 @@ public interface Rendezvous {
   }
 
   /** The ranks share this object. */
-  record InMemory(AtomicReference<InetSocketAddress> published) implements Rendezvous {
+  record InMemory(AtomicReference<InetSocketAddress> published, Secret secret)
+      implements Rendezvous {
+    @Override
+    public Secret supplySecret(Map<String, String> variables) {
+      return secret;
+    }
+
     @Override
     public void publish(InetSocketAddress address) {
       published.set(address);

@@ -13,8 +13,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Roll {
   private static final int MEMBERS_PER_MESSAGE = 256;
   private static final int MAX_LISTED = 20;
+  private static final int MAX_REASON_CHARS = 2000;
 
   private final Settings settings;
   private final Conversations conversations;
@@ -35,12 +39,20 @@ public final class Roll {
 
   private final Map<Integer, Conversation> waiting = new HashMap<>();
 
+  /** At rank 0: the ranks that came and went, with the reasons. */
+  private final TreeMap<Integer, String> lost = new TreeMap<>();
+
+  /** At rank 0: who has heard that the job is off. */
+  private final Set<Integer> told = new HashSet<>();
+
   /** Elsewhere: how the latest attempt to report stands. */
   private boolean admitted;
 
   private @Nullable Conversation attempt;
   private @Nullable String setback;
   private @Nullable String refusal;
+  private boolean refusalIsProven;
+  private @Nullable String absent;
 
   public Roll(Settings settings, Conversations conversations) {
     this.settings = settings;
@@ -71,8 +83,8 @@ public final class Roll {
     arrive(0, own);
   }
 
-  /** Reports to rank 0 over a new link. */
-  public void report(Link link, InetAddress rankZero, Member own) {
+  /** Reports to rank 0 over a new link, with a {@link Member} or else a refusal to be one. */
+  public void report(Link link, InetAddress rankZero, Handshake own) {
     admitted = false;
     setback = null;
     refusal = null;
@@ -87,13 +99,25 @@ public final class Roll {
             (trusted, _) -> {
               admitted = true;
               trusted.deadline = Conversation.NO_DEADLINE;
-              // A rank on rank 0's host is wherever each of the others finds rank 0.
-              trusted.send(rankZero.isLoopbackAddress() ? own : placed(own, localAddress(link)));
-              expectDirectory(trusted, rankZero);
+              if (own instanceof Member member) {
+                // A rank on rank 0's host is wherever each of the others finds rank 0.
+                trusted.send(
+                    rankZero.isLoopbackAddress() ? member : placed(member, localAddress(link)));
+                members.clear();
+                expectDirectory(trusted, rankZero);
+              } else {
+                trusted.onClosed = () -> setback = "this rank has withdrawn";
+                trusted.send(own);
+                trusted.closeWhenSent();
+              }
             });
     attempt = conversation;
     conversation.onBroken = reason -> setback = reason;
-    conversation.onRefusal = answer -> refusal = answer.reason();
+    conversation.onRefusal =
+        answer -> {
+          refusal = answer.reason();
+          refusalIsProven = conversation.isOthersMac.test(answer.mac());
+        };
   }
 
   /** Returns whether rank 0 has accepted the latest report. */
@@ -101,7 +125,7 @@ public final class Roll {
     return admitted;
   }
 
-  /** Returns why the latest report failed, if another might succeed. */
+  /** Returns why the latest report broke off. */
   public @Nullable String setback() {
     return setback;
   }
@@ -111,8 +135,18 @@ public final class Roll {
     return refusal;
   }
 
-  /** Tells those who came which ranks did not, and returns the same words. */
-  public String giveUp() {
+  /** Returns whether the refusal came from a process that knows the job's secret. */
+  public boolean isRefusalProven() {
+    return refusalIsProven;
+  }
+
+  /** Returns the missing ranks in words, as far as rank 0 has told this one. */
+  public @Nullable String absent() {
+    return absent;
+  }
+
+  /** At rank 0: tells those who came which ranks have not, and returns the same words. */
+  public String callAbsent() {
     var missing =
         IntStream.range(0, settings.size())
             .filter(rank -> !arrivals.containsKey(rank))
@@ -120,29 +154,51 @@ public final class Roll {
             .toList();
     String more =
         missing.size() > MAX_LISTED ? " and " + (missing.size() - MAX_LISTED) + " more" : "";
-    String reason =
-        "ranks %s%s of %d did not join within %s s"
+    String ranks =
+        "ranks %s%s of %d"
             .formatted(
-                missing.subList(0, Math.min(missing.size(), MAX_LISTED)),
-                more,
-                settings.size(),
-                settings.joinTimeout().toMillis() / 1000.0);
+                missing.subList(0, Math.min(missing.size(), MAX_LISTED)), more, settings.size());
+    arrived().forEach(conversation -> conversation.send(new Handshake.Absent(ranks)));
+    return ranks;
+  }
+
+  /** At rank 0: returns what became of a rank that came and went, unless it has come back. */
+  public @Nullable String loss() {
+    return lost.isEmpty() ? null : lost.firstEntry().getValue();
+  }
+
+  /** At rank 0: tells those who came, and those who will, why the job is off. */
+  public void giveUp(String reason) {
     refusal = reason;
-    waiting.values().forEach(conversation -> conversation.refuse(Handshake.Kind.FINAL, reason));
-    return reason;
+    told.addAll(waiting.keySet());
+    arrived().forEach(conversation -> conversation.refuse(Handshake.Kind.FINAL, reason));
+  }
+
+  public boolean hasToldAll() {
+    return told.size() == settings.size() - 1;
+  }
+
+  private List<Conversation> arrived() {
+    return arrivals.keySet().stream().filter(waiting::containsKey).map(waiting::get).toList();
   }
 
   void admit(Conversation conversation, int rank, Handshake.Proof proof) {
-    if (refusal != null || isComplete() || settings.rank() != 0 || waiting.containsKey(rank)) {
-      conversation.refuse(
-          Handshake.Kind.FINAL, refusal != null ? refusal : "rank " + rank + " is already taken");
+    if (refusal != null && !told.add(rank)) {
+      // It knows, and so is trying again. The next rank 0 will answer it.
+      conversation.close();
+      return;
+    } else if (isComplete() || settings.rank() != 0 || waiting.containsKey(rank)) {
+      conversation.refuse(Handshake.Kind.FINAL, "rank " + rank + " is already taken");
       return;
     }
     waiting.put(rank, conversation);
+    lost.remove(rank);
     conversation.onBroken =
-        _ -> {
+        reason -> {
           waiting.remove(rank);
           arrivals.remove(rank);
+          String brief = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
+          lost.put(rank, "rank " + rank + " left before all had joined: " + brief);
         };
     conversation.send(proof);
     conversation.expect(
@@ -152,7 +208,11 @@ public final class Roll {
             throw new ProtocolViolation("its addresses would not fit the directory");
           }
           conversation.deadline = Conversation.NO_DEADLINE;
-          arrive(rank, member);
+          if (refusal != null) {
+            conversation.refuse(Handshake.Kind.FINAL, refusal);
+          } else {
+            arrive(rank, member);
+          }
         });
   }
 
@@ -176,14 +236,17 @@ public final class Roll {
   }
 
   private void expectDirectory(Conversation conversation, InetAddress rankZero) {
-    members.clear();
-    expectMore(conversation, rankZero);
-  }
-
-  private void expectMore(Conversation conversation, InetAddress rankZero) {
     conversation.expect(
-        Handshake.Directory.class,
-        directory -> {
+        Handshake.class,
+        message -> {
+          if (message instanceof Handshake.Absent(String ranks)) {
+            absent = ranks;
+            expectDirectory(conversation, rankZero);
+            return;
+          }
+          if (!(message instanceof Handshake.Directory directory)) {
+            throw new ProtocolViolation("it does not speak Oriel's protocol");
+          }
           if (members.size() + directory.members().size() > settings.size()) {
             throw new ProtocolViolation("it listed more than " + settings.size() + " ranks");
           }
@@ -191,7 +254,7 @@ public final class Roll {
           if (isComplete()) {
             conversation.close();
           } else {
-            expectMore(conversation, rankZero);
+            expectDirectory(conversation, rankZero);
           }
         });
   }

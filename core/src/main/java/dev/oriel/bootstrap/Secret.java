@@ -16,11 +16,15 @@ public final class Secret {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private volatile SecretKeySpec key;
-  private final boolean empty;
+  private final boolean local;
 
   Secret(String text) {
-    key = keyOf(text);
-    empty = text.isEmpty();
+    this(text, false);
+  }
+
+  Secret(String text, boolean local) {
+    this.key = keyOf(text);
+    this.local = local;
   }
 
   /** Takes over the secret that rank 0 made up, while this rank is still joining. */
@@ -39,8 +43,9 @@ public final class Secret {
     return HexFormat.of().formatHex(bytes);
   }
 
-  public boolean isEmpty() {
-    return empty;
+  /** Returns whether only this host is sure to know it, which confines the job to loopback. */
+  public boolean isLocal() {
+    return local;
   }
 
   /** Returns a proof that holds for one role on one connection between two ranks of one job. */
@@ -74,6 +79,6 @@ public final class Secret {
 
   @Override
   public String toString() {
-    return empty ? "(none)" : "(hidden)";
+    return "(hidden)";
   }
 }

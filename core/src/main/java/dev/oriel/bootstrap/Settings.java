@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's settings, checked. */
+/**
+ * One rank's settings, checked.
+ *
+ * @param restarted whether the launcher has started the job anew after a failure
+ */
 public record Settings(
     int rank,
     int size,
@@ -23,6 +27,7 @@ public record Settings(
     Secret secret,
     @Nullable InterfaceChoice networkInterface,
     String job,
+    boolean restarted,
     Transport transport,
     Map<String, String> transportVariables,
     Duration joinTimeout,
@@ -54,20 +59,42 @@ public record Settings(
     int own = rank == null ? 0 : number("ORIEL_RANK", rank, 0, ranks - 1);
     String folder = value(variables, "ORIEL_SHM_DIR");
     Rendezvous rendezvous = meetingPlace != null ? meetingPlace : rendezvous(variables, ranks);
-    Secret secret = secret(variables);
+    // Each attempt is a job of its own, which a rank left from the one before cannot join.
+    String restarts = value(variables, "TORCHELASTIC_RESTART_COUNT");
+    int restart =
+        restarts == null ? 0 : number("TORCHELASTIC_RESTART_COUNT", restarts, 0, Integer.MAX_VALUE);
     return new Settings(
         own,
         ranks,
         rendezvous,
-        secret.isEmpty() ? rendezvous.supplySecret() : secret,
+        secret(variables, rendezvous),
         InterfaceChoice.parse(value(variables, "ORIEL_INTERFACE")),
-        job,
+        restart == 0 ? job : (job + " restart " + restart).strip(),
+        restart > 0,
         transport(variables, own),
         transportVariables(variables),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
         Path.of(folder == null ? "/dev/shm" : folder),
         flag(variables, "ORIEL_JMX"));
+  }
+
+  /** Returns settings with which a rank that cannot join can still tell the others so. */
+  public Settings forExcuse(Duration limit) {
+    return new Settings(
+        rank,
+        size,
+        rendezvous,
+        secret,
+        null,
+        job,
+        restarted,
+        Transport.TCP,
+        Map.of(),
+        limit,
+        failureTimeout,
+        sharedMemoryFolder,
+        false);
   }
 
   private static boolean flag(Map<String, String> variables, String name) {
@@ -88,11 +115,11 @@ public record Settings(
     return text == null ? Rendezvous.inMemory() : Rendezvous.parse(text, false);
   }
 
-  static Secret secret(Map<String, String> variables) {
+  static Secret secret(Map<String, String> variables, Rendezvous rendezvous) {
     String secret = value(variables, "ORIEL_SECRET");
     String file = value(variables, "ORIEL_SECRET_FILE");
     if (secret != null || file == null) {
-      return new Secret(secret == null ? "" : secret);
+      return secret == null ? rendezvous.supplySecret(variables) : new Secret(secret);
     }
     try {
       // An editor may have added a byte-order mark and a line end.

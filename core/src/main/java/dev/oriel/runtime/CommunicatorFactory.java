@@ -38,8 +38,7 @@ final class CommunicatorFactory {
   }
 
   CommunicatorImpl splitByHost() {
-    return derive(
-            Collective.SPLIT_BY_HOST, engine.roll.member(engine.settings.rank()).host() >>> 1, 0)
+    return derive(Collective.SPLIT_BY_HOST, engine.neighbourhood.sharingDomain() >>> 1, 0)
         .orElseThrow();
   }
 

@@ -1,20 +1,27 @@
 package dev.oriel.runtime;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Placement;
 import dev.oriel.bootstrap.Roll;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.spi.Network;
 import dev.oriel.spi.NetworkProvider;
+import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Member;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.HashMap;
-import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a new engine through the rendezvous. Ranks may start in any order. */
 final class Joining {
@@ -27,29 +34,61 @@ final class Joining {
   /** Time for rank 0's last word to get out, and to arrive. */
   private static final long GRACE_NANOS = 2_000_000_000L;
 
+  /** When a rank says for whom it waits, and how long a rank that has left has to come back. */
+  private static final long NOTICE_NANOS = 5_000_000_000L;
+
+  /** How long a rank that cannot join holds its error back, to tell the others. */
+  private static final Duration EXCUSE_LIMIT = Duration.ofSeconds(3);
+
   private final Engine engine;
   private final Settings settings;
   private final Roll roll;
   private final Network tcp;
-  private final long deadline;
-  private long pauseNanos = FIRST_PAUSE_NANOS;
+  private final long start;
+  private final boolean hasPredecessor;
 
-  private Joining(Engine engine) {
+  /** Why this rank cannot join, if it has come only to say so. */
+  private final @Nullable String excuse;
+
+  private long pauseNanos = FIRST_PAUSE_NANOS;
+  private boolean noticed;
+
+  private Joining(Engine engine, @Nullable String excuse) {
     this.engine = engine;
     this.settings = engine.settings;
     this.roll = engine.roll;
-    this.deadline = engine.platform.nanoTime() + settings.joinTimeout().toNanos();
+    this.excuse = excuse;
+    this.start = engine.platform.nanoTime();
+    this.hasPredecessor = Claims.hasPredecessor(settings);
     this.tcp = openTcp(engine);
   }
 
   static void join(Engine engine) {
-    var joining = new Joining(engine);
-    if (engine.settings.rank() == 0) {
-      joining.host();
-    } else {
-      joining.report();
-    }
+    var joining = new Joining(engine, null);
+    joining.meet();
     engine.locked(joining::settleIn);
+  }
+
+  /** Tells the ranks that come soon why this one cannot join, so that they need not wait for it. */
+  static void excuse(Settings settings, Platform platform, RmaException cause) {
+    if (settings.size() > 1) {
+      var engine = new Engine(settings.forExcuse(EXCUSE_LIMIT), platform);
+      try {
+        new Joining(engine, String.valueOf(cause.getMessage())).meet();
+      } catch (RmaException _) {
+        // It always ends so, and the cause says more.
+      } finally {
+        engine.locked(() -> engine.stop(Node.CLOSED));
+      }
+    }
+  }
+
+  private void meet() {
+    if (settings.rank() == 0) {
+      host();
+    } else {
+      report();
+    }
   }
 
   private static Network openTcp(Engine engine) {
@@ -77,7 +116,7 @@ final class Joining {
     Member own = listen(planned, planned.getPort());
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
-      engine.locked(() -> gather(own));
+      gather(own);
       // A complete roll never changes, so it needs no lock.
       settings.rendezvous().publishRanks(roll.tcpEndpoints());
     } catch (IOException e) {
@@ -91,54 +130,146 @@ final class Joining {
   }
 
   private void gather(Member own) {
-    roll.open(own);
-    if (!engine.await(_ -> roll.isComplete(), 0, Engine.ANYBODY, nanosLeft())) {
-      String reason = roll.giveUp();
-      engine.await(_ -> engine.conversations.isEmpty(), 0, Engine.ANYBODY, GRACE_NANOS);
-      throw new RmaException(ErrorClass.PROC_FAILED, reason + settings.rendezvous().advice());
+    if (excuse != null) {
+      engine.locked(
+          () -> {
+            roll.giveUp("rank 0 cannot join: " + excuse);
+            awaitFor(() -> roll.hasToldAll() && engine.conversations.isEmpty(), nanosLeft());
+          });
+      Claims.leave(settings);
+      throw new RmaException(ErrorClass.PROC_FAILED, excuse);
+    }
+    engine.locked(() -> roll.open(own));
+    long unharmedAt = start;
+    String ended = null;
+    while (true) {
+      String absent;
+      engine.lock();
+      try {
+        if (awaitFor(roll::isComplete, Math.min(nanosLeft(), RECHECK_NANOS))) {
+          return;
+        }
+        absent = roll.callAbsent();
+        long now = engine.platform.nanoTime();
+        unharmedAt = roll.loss() == null ? now : unharmedAt;
+        String reason = now - unharmedAt > NOTICE_NANOS ? roll.loss() : ended;
+        if (reason == null && nanosLeft() <= 0) {
+          reason = absent + " did not join within " + limit() + settings.rendezvous().advice();
+        }
+        if (reason != null) {
+          roll.giveUp(reason);
+          awaitFor(engine.conversations::isEmpty, GRACE_NANOS);
+          throw new RmaException(ErrorClass.PROC_FAILED, reason);
+        }
+      } finally {
+        engine.unlock();
+      }
+      notice(absent);
+      ended = ended();
     }
   }
 
   private void report() {
-    Member own = listen(retry(settings.rendezvous()::locate), 0);
+    InetSocketAddress rankZero = retry(settings.rendezvous()::locate);
+    Member member = listen(rankZero, 0);
+    Handshake own =
+        excuse == null ? member : new Handshake.Refusal(Handshake.Kind.FINAL, excuse, "");
     retry(() -> reportOnce(own));
+    // Rank 0 started its clock before now, and it alone can say who is missing.
+    long limit = engine.platform.nanoTime() + settings.joinTimeout().toNanos() + GRACE_NANOS;
+    while (true) {
+      String absent;
+      engine.lock();
+      try {
+        boolean settled = awaitFor(this::isSettled, RECHECK_NANOS);
+        if (roll.isComplete()) {
+          return;
+        } else if (roll.refusal() != null) {
+          throw refused(ErrorClass.PROC_FAILED);
+        } else if (settled || engine.platform.nanoTime() - limit > 0) {
+          throw new RmaException(
+              ErrorClass.PROC_FAILED,
+              "rank 0 at %s left before all had joined: %s"
+                  .formatted(settings.rendezvous(), setback()));
+        }
+        absent = roll.absent();
+      } finally {
+        engine.unlock();
+      }
+      if (absent != null) {
+        notice(absent);
+      }
+    }
   }
 
-  private InetSocketAddress reportOnce(Member own) throws IOException {
+  /** Returns once rank 0 has admitted this rank. */
+  private InetSocketAddress reportOnce(Handshake own) throws IOException {
     InetSocketAddress rankZero = settings.rendezvous().locate();
     engine.lock();
     try {
       roll.report(tcp.dial(rankZero), rankZero.getAddress(), own);
-      awaitAnswer();
+    } finally {
+      engine.unlock();
+    }
+    awaitAnswer();
+    engine.lock();
+    try {
       if (roll.isAdmitted()) {
-        // Rank 0 started its clock before now, and it alone can say who is missing.
-        engine.await(
-            _ -> isSettled(), 0, Engine.ANYBODY, settings.joinTimeout().toNanos() + GRACE_NANOS);
-      }
-      if (roll.isComplete()) {
         return rankZero;
-      } else if (roll.refusal() != null) {
-        if (!roll.isAdmitted() && settings.rendezvous().mayBeStale()) {
-          throw new IOException("the rank there refused: " + roll.refusal());
-        }
-        ErrorClass kind = roll.isAdmitted() ? ErrorClass.PROC_FAILED : ErrorClass.ARG;
-        throw new RmaException(
-            kind,
-            "rank 0 at %s refused rank %d: %s"
-                .formatted(settings.rendezvous(), settings.rank(), roll.refusal()));
+      } else if (roll.refusal() == null) {
+        throw new IOException(setback());
+      } else if (hasPredecessor
+          || (!roll.isRefusalProven() && settings.rendezvous().mayBeStale())) {
+        throw new IOException("the rank there refused: " + roll.refusal());
       }
-      throw new IOException(roll.setback() != null ? roll.setback() : "it did not answer");
+      throw refused(ErrorClass.ARG);
     } finally {
       engine.unlock();
     }
   }
 
   private void awaitAnswer() {
-    boolean answered;
-    do {
-      long nanos = Math.min(nanosLeft(), RECHECK_NANOS);
-      answered = engine.await(_ -> roll.isAdmitted() || isSettled(), 0, Engine.ANYBODY, nanos);
-    } while (!answered && nanosLeft() > 0 && !settings.rendezvous().hasMoved());
+    BooleanSupplier answered = () -> roll.isAdmitted() || isSettled();
+    while (!engine.check(() -> awaitFor(answered, Math.min(nanosLeft(), RECHECK_NANOS)))
+        && nanosLeft() > 0
+        && !settings.rendezvous().hasMoved()) {
+      notice("rank 0, which does not answer,");
+    }
+  }
+
+  private boolean awaitFor(BooleanSupplier condition, long nanos) {
+    return engine.await(_ -> condition.getAsBoolean(), 0, Engine.ANYBODY, nanos);
+  }
+
+  private String setback() {
+    return requireNonNullElse(roll.setback(), "it did not answer");
+  }
+
+  private RmaException refused(ErrorClass kind) {
+    return new RmaException(
+        kind,
+        "rank 0 at %s refused rank %d: %s"
+            .formatted(settings.rendezvous(), settings.rank(), roll.refusal()));
+  }
+
+  /** Says once for whom this rank waits. The caller does not hold the engine lock. */
+  private void notice(String awaited) {
+    if (!noticed && engine.platform.nanoTime() - start >= NOTICE_NANOS) {
+      noticed = true;
+      Log.warn(
+          "rank %d is still waiting for %s at %s, for up to %s%s"
+              .formatted(
+                  settings.rank(),
+                  awaited,
+                  settings.rendezvous(),
+                  limit(),
+                  settings.rendezvous().advice()));
+    }
+  }
+
+  private @Nullable String ended() {
+    OptionalInt rank = settings.rendezvous().endedRank();
+    return rank.isEmpty() ? null : "rank " + rank.getAsInt() + " ended without joining";
   }
 
   private boolean isSettled() {
@@ -146,20 +277,37 @@ final class Joining {
   }
 
   private Member listen(InetSocketAddress rankZero, int port) {
-    Placement placement = Placement.of(settings, rankZero);
-    var address = new InetSocketAddress(placement.bound(), port);
+    Placement placement;
+    var endpoints = new HashMap<String, InetSocketAddress>();
     try {
-      var endpoint = new InetSocketAddress(placement.announced(), tcp.listen(address).getPort());
-      var endpoints = new HashMap<>(Map.of(Transport.TCP.name(), endpoint));
-      endpoints.putAll(RdmaSetup.listen(engine, address.getAddress().isLoopbackAddress()));
-      if (engine.neighbourhood.isWilling()) {
-        // A link over shared memory begins as one over TCP.
-        endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
+      placement = Placement.of(settings, rankZero);
+      endpoints.putAll(RdmaSetup.listen(engine, placement.bound().isLoopbackAddress()));
+    } catch (RmaException e) {
+      if (excuse == null) {
+        excuse(settings, engine.platform, e);
       }
-      return new Member(engine.platform.host(), endpoints);
-    } catch (IOException e) {
-      throw new RmaException(
-          ErrorClass.OTHER, "cannot listen on " + address + ": " + e.getMessage(), e);
+      throw e;
+    }
+    int bound = bind(new InetSocketAddress(placement.bound(), port));
+    endpoints.put(Transport.TCP.name(), new InetSocketAddress(placement.announced(), bound));
+    if (engine.neighbourhood.isWilling()) {
+      // A link over shared memory begins as one over TCP.
+      endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
+    }
+    return new Member(engine.platform.host(), endpoints);
+  }
+
+  private int bind(InetSocketAddress address) {
+    while (true) {
+      try {
+        return tcp.listen(address).getPort();
+      } catch (IOException e) {
+        if (!hasPredecessor || !(e instanceof BindException) || nanosLeft() <= 0) {
+          throw new RmaException(
+              ErrorClass.OTHER, "cannot listen on " + address + ": " + e.getMessage(), e);
+        }
+      }
+      pause("the job before this one to end");
     }
   }
 
@@ -187,23 +335,36 @@ final class Joining {
         if (nanosLeft() <= 0) {
           throw new RmaException(
               ErrorClass.PROC_FAILED,
-              "rank %d could not reach rank 0 at %s within %s s: %s%s"
+              "rank %d could not reach rank 0 at %s within %s: %s%s"
                   .formatted(
                       settings.rank(),
                       settings.rendezvous(),
-                      settings.joinTimeout().toMillis() / 1000.0,
+                      limit(),
                       reason.getMessage(),
                       settings.rendezvous().advice()),
               reason);
         }
       }
-      Waits.checkInterrupt();
-      engine.platform.park(pauseNanos);
-      pauseNanos = Math.min(pauseNanos + pauseNanos / 4, MAX_PAUSE_NANOS);
+      pause("rank 0 (" + reason.getMessage() + ")");
     }
   }
 
+  private void pause(String awaited) {
+    String ended = ended();
+    if (ended != null) {
+      throw new RmaException(ErrorClass.PROC_FAILED, ended);
+    }
+    notice(awaited);
+    Waits.checkInterrupt();
+    engine.platform.park(pauseNanos);
+    pauseNanos = Math.min(pauseNanos + pauseNanos / 4, MAX_PAUSE_NANOS);
+  }
+
+  private String limit() {
+    return settings.joinTimeout().toMillis() / 1000.0 + " s";
+  }
+
   private long nanosLeft() {
-    return deadline - engine.platform.nanoTime();
+    return start + settings.joinTimeout().toNanos() - engine.platform.nanoTime();
   }
 }

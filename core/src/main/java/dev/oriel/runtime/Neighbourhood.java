@@ -6,6 +6,7 @@ import dev.oriel.Transport;
 import dev.oriel.bootstrap.Roll;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.bootstrap.Shortcut;
+import dev.oriel.shm.LocalProcess;
 import dev.oriel.shm.RingLink;
 import dev.oriel.shm.SharedFile;
 import dev.oriel.spi.Link;
@@ -48,6 +49,11 @@ final class Neighbourhood implements Shortcut {
 
   private boolean areOnOneHost(int worldRank, int other) {
     return roll.member(worldRank).host() == roll.member(other).host();
+  }
+
+  /** Returns a number that is equal for ranks that can map each other's files. */
+  long sharingDomain() {
+    return roll.member(settings.rank()).host() ^ LocalProcess.accessRights();
   }
 
   int ranksOnHost() {

@@ -5,7 +5,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.Launch;
+import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
@@ -51,7 +51,8 @@ public final class Node {
   }
 
   public static Node join(Options options) {
-    return join(Launch.settings(options.variables()), new Platform() {}, options.interceptors());
+    var platform = new Platform() {};
+    return join(options.settings(platform), platform, options.interceptors());
   }
 
   static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {
@@ -166,6 +167,7 @@ public final class Node {
       failures.collect(window::close);
     }
     closed = true;
+    Claims.leave(engine.settings);
     CountersBean registered = bean;
     if (registered != null) {
       registered.unregister();

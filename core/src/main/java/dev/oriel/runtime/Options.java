@@ -3,7 +3,9 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
+import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Launch;
+import dev.oriel.bootstrap.Settings;
 import dev.oriel.bootstrap.Variables;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a builder has been told, in the form of the variables that it overrides. */
 public final class Options {
+  /** The variables that a rank does not need in order to find the others. */
+  private static final String TUNING = "ORIEL_(?!(RANK|SIZE|RENDEZVOUS|SECRET|SECRET_FILE|JOB)$).*";
+
   private final Map<String, String> overrides = new HashMap<>();
   private final List<Interceptor> interceptors = new ArrayList<>();
 
@@ -38,6 +43,32 @@ public final class Options {
 
   public static OptionalInt launchedSize() {
     return Launch.size(Variables.tidy(System.getenv()));
+  }
+
+  /** Returns this process's settings as a rank, or throws why it cannot be one. */
+  Settings settings(Platform platform) {
+    var variables = variables();
+    var essentials = new HashMap<>(variables);
+    essentials.keySet().removeIf(name -> name.matches(TUNING));
+    Settings place = Launch.settings(essentials);
+    boolean inherited =
+        !overrides.containsKey("ORIEL_RANK") && !overrides.containsKey("ORIEL_RENDEZVOUS");
+    if (inherited && !Claims.claim(place)) {
+      if (place.size() > 1) {
+        throw new RmaException(
+            ErrorClass.ARG,
+            ("another process on this host, perhaps this one's parent, is already rank %d of the job at %s;"
+                    + " for a job of its own, start this one with 'oriel run', or with ORIEL_RANK=0 and ORIEL_SIZE=1")
+                .formatted(place.rank(), place.rendezvous()));
+      }
+      variables.remove("ORIEL_RENDEZVOUS");
+    }
+    try {
+      return Launch.settings(variables);
+    } catch (RmaException e) {
+      Joining.excuse(place, platform, e);
+      throw e;
+    }
   }
 
   /** Returns the environment with the overrides applied, and warns of names that mean nothing. */

@@ -62,7 +62,7 @@ final class RdmaSetup {
       if (settings.size() == 1) {
         network.close();
         return new InetSocketAddress(0);
-      } else if (settings.secret().isEmpty()) {
+      } else if (settings.secret().isLocal()) {
         throw new IOException(
             "an adapter has no loopback address, so the job needs a secret: set ORIEL_SECRET or ORIEL_SECRET_FILE");
       }

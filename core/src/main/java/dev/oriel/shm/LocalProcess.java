@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.UUID;
 
 /** A process of this host. Its start time tells it from a later one with the same id. */
 public record LocalProcess(long pid, long startTime) {
@@ -22,6 +23,24 @@ public record LocalProcess(long pid, long startTime) {
     } catch (IOException _) {
       return new LocalProcess(0, 0);
     }
+  }
+
+  /**
+   * Returns a digest of what decides whether two processes of one host may open each other's
+   * descriptors: their namespaces of users and process ids, their ids, and their capabilities.
+   */
+  public static long accessRights() {
+    var rights = new StringBuilder();
+    try {
+      Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1).stream()
+          .filter(line -> line.matches("(Uid|Gid|CapPrm):.*"))
+          .forEach(rights::append);
+      rights.append(Files.readSymbolicLink(Path.of("/proc/self/ns/pid")));
+      rights.append(Files.readSymbolicLink(Path.of("/proc/self/ns/user")));
+    } catch (IOException _) {
+      // What a kernel lacks, it lacks for all its processes.
+    }
+    return UUID.nameUUIDFromBytes(rights.toString().getBytes(ISO_8859_1)).getMostSignificantBits();
   }
 
   /** Returns whether none of its threads can ever write again. A stopped process has not exited. */

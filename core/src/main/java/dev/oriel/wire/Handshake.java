@@ -34,5 +34,7 @@ public sealed interface Handshake {
   /** One rank, with its address for each transport by name. */
   record Member(long host, Map<String, InetSocketAddress> endpoints) implements Handshake {}
 
+  record Absent(String ranks) implements Handshake {}
+
   record Directory(List<Member> members) implements Handshake {}
 }

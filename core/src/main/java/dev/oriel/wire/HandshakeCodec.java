@@ -2,6 +2,7 @@ package dev.oriel.wire;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.oriel.proto.Absent;
 import dev.oriel.proto.Challenge;
 import dev.oriel.proto.Directory;
 import dev.oriel.proto.Endpoint;
@@ -46,6 +47,7 @@ public final class HandshakeCodec {
                   .setMac(ByteString.fromHex(m.mac())));
       case Handshake.Share m -> out.setShare(Share.newBuilder().addAllTicket(m.ticket()));
       case Handshake.Member m -> out.setMember(encode(m));
+      case Handshake.Absent m -> out.setAbsent(Absent.newBuilder().setRanks(m.ranks()));
       case Handshake.Directory m ->
           out.setDirectory(
               Directory.newBuilder()
@@ -99,6 +101,7 @@ public final class HandshakeCodec {
       }
       case SHARE -> new Handshake.Share(in.getShare().getTicketList());
       case MEMBER -> decode(in.getMember());
+      case ABSENT -> new Handshake.Absent(in.getAbsent().getRanks());
       case DIRECTORY ->
           new Handshake.Directory(
               in.getDirectory().getMembersList().stream().map(HandshakeCodec::decode).toList());

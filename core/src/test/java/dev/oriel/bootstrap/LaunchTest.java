@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,9 @@ class LaunchTest {
   private static final String MPIRUN =
       "OMPI_COMM_WORLD_RANK=2 OMPI_COMM_WORLD_SIZE=3 PMIX_NAMESPACE=9 ";
   private static final String TORCHRUN = "RANK=1 WORLD_SIZE=2 MASTER_ADDR=n0 MASTER_PORT=29500 ";
+  private static final String FLUX = "FLUX_TASK_RANK=1 FLUX_JOB_SIZE=4 FLUX_JOB_ID=f2a ";
+  private static final String PRTERUN =
+      "PMIX_RANK=1 PMIX_NAMESPACE=prterun-n0-7@1 PRTE_LAUNCHED=1 ";
   private static final String JOBS = "file:/home/u/.oriel/jobs/";
 
   @ParameterizedTest
@@ -32,9 +36,14 @@ class LaunchTest {
     TORCHRUN + "ORIEL_SECRET=s, 1, 2, n0:30500",
     "PMI_RANK=1 PMI_SIZE=2 ORIEL_JOB=mine, 1, 2, " + JOBS + "mine.",
     "JOB_COMPLETION_INDEX=3 ORIEL_SIZE=4 ORIEL_RENDEZVOUS=j-0.j:7400, 3, 4, j-0.j:7400",
-    // The innermost launcher counts, and Oriel's own variables beat any.
-    SRUN + MPIRUN + ", 2, 3, " + JOBS + "mpirun-9.",
-    SRUN + TORCHRUN + ", 1, 2, " + JOBS + "torchrun-n0",
+    FLUX + "PMI_RANK=1 PMI_SIZE=4, 1, 4, " + JOBS + "flux-f2a.",
+    PRTERUN + "ORIEL_SIZE=2, 1, 2, " + JOBS + "PMIx-prterun-n0",
+    "PMI_RANK=1 PMI_SIZE=2 I_MPI_HYDRA_UUID=9d26, 1, 2, " + JOBS + "mpiexec-9d26.",
+    "PMI_ID=1 ORIEL_SIZE=2 ORIEL_JOB=mine, 1, 2, " + JOBS + "mine.",
+    MPIRUN + "PMIX_RANK=2, 2, 3, " + JOBS + "mpirun-9.",
+    // A job of one rank does not split a larger one, and Oriel's own variables beat any.
+    MPIRUN + "RANK=0 WORLD_SIZE=1, 2, 3, " + JOBS + "mpirun-9.",
+    SRUN + "OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1, 5, 8, " + JOBS + "slurm-77-0.",
     SRUN + "ORIEL_RANK=0 ORIEL_SIZE=2 ORIEL_RENDEZVOUS=file:/x, 0, 2, file:/x",
     MPIRUN + "ORIEL_SIZE=1, 0, 1, this JVM",
     // The shells of sbatch and salloc are no ranks.
@@ -57,6 +66,11 @@ class LaunchTest {
     "JOB_COMPLETION_INDEX=0 ORIEL_SIZE=4, set ORIEL_RENDEZVOUS",
     "JOB_COMPLETION_INDEX=4 ORIEL_SIZE=4, JOB_COMPLETION_INDEX is '4'",
     "PMI_RANK=0 PMI_SIZE=2, set ORIEL_RENDEZVOUS",
+    PRTERUN + ", PMIx has set PMIX_RANK",
+    PRTERUN + "RANK=0 WORLD_SIZE=1, set ORIEL_SIZE",
+    "PMI_ID=0 MPI_LOCALNRANKS=2, set ORIEL_SIZE",
+    "PALS_RANKID=0, set ORIEL_SIZE",
+    SRUN + MPIRUN + ", OMPI_COMM_WORLD_RANK=2 of 3 from mpirun and SLURM_PROCID=5 of 8",
     "PMI_RANK=0 PMI_SIZE=two, PMI_SIZE is 'two'",
     "ORIEL_INTERFACE=10.0.0.0/33, prefix length in ORIEL_INTERFACE",
     "ORIEL_INTERFACE=eth0/8, ORIEL_INTERFACE is 'eth0/8'",
@@ -65,6 +79,45 @@ class LaunchTest {
     assertThatThrownBy(() -> settings(environment))
         .isInstanceOf(RmaException.class)
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    // The parent has the outer launcher's variables only.
+    SRUN + MPIRUN + ", anything, " + SRUN + ", mpirun-9",
+    SRUN + MPIRUN + ", anything, " + MPIRUN + ", slurm-77",
+    SRUN + TORCHRUN + ", python3, " + SRUN + ", torchrun",
+    SRUN + "PMI_RANK=5 PMI_SIZE=8, hydra_pmi_proxy, " + SRUN + ", mpiexec-n0-99",
+    // The parent is a daemon that was sent both sets, or that hides its own.
+    SRUN + MPIRUN + ", slurmstepd, A=b, slurm-77",
+    SRUN + MPIRUN + "PMIX_RANK=2, prted, A=b, mpirun-9",
+    SRUN + FLUX + "PMI_RANK=1 PMI_SIZE=4, flux-shell, A=b, flux-f2a",
+    SRUN + "PMI_ID=1 ORIEL_SIZE=2, hydra_pmi_proxy, A=b, mpiexec-n0-99",
+  })
+  void theInnermostLauncherCounts(String environment, String daemon, String itsOwn, String job) {
+    var script = new Ancestor(3, "bash", List.of("run.sh"), variables(environment));
+    var parent = new Ancestor(2, daemon, List.of("--control-port", "n0:99"), variables(itsOwn));
+    assertThat(Launch.settings(variables(environment), List.of(script, parent)).rendezvous())
+        .asString()
+        .startsWith(JOBS + job);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"bash, -l, 1", "bash, run.sh, 8", "java, -ea, 8"})
+  void onlyTheShellOfATerminalIsNoRank(String task, String argument, int size) {
+    var variables = variables(SRUN + "SLURM_PTY_PORT=1 SLURM_TASK_PID=2 PMI_RANK=5 PMI_SIZE=8");
+    var ancestors = List.of(new Ancestor(2, task, List.of(argument), variables));
+    assertThat(Launch.settings(variables, ancestors).size()).isEqualTo(size);
+  }
+
+  @Test
+  void aRestartedAttemptIsAnotherJobAtTheSameAddress() {
+    Settings first = settings(TORCHRUN + "ORIEL_SECRET=s TORCHELASTIC_RESTART_COUNT=0");
+    Settings second = settings(TORCHRUN + "ORIEL_SECRET=s TORCHELASTIC_RESTART_COUNT=1");
+    assertThat(second.rendezvous()).isEqualTo(first.rendezvous());
+    assertThat(second.job()).isNotEqualTo(first.job());
+    assertThat(Claims.hasPredecessor(first)).isFalse();
+    assertThat(Claims.hasPredecessor(second)).isTrue();
   }
 
   @Test
@@ -127,7 +180,7 @@ class LaunchTest {
   }
 
   private static Settings settings(String environment) {
-    return Launch.settings(variables(environment));
+    return Launch.settings(variables(environment), List.of());
   }
 
   private static Map<String, String> variables(String environment) {

@@ -92,9 +92,28 @@ class HandshakeGuardsTest {
   @Test
   void aJoinerThatBreaksOffWithARefusalFreesItsRank() {
     LoneRank rank = Caller.rankZero(2);
-    Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(new Refusal(Kind.FINAL, "", ""));
+    Caller.dialling(rank)
+        .say(Caller.hello(1, true))
+        .prove()
+        .say(new Refusal(Kind.FINAL, "no card", ""));
+    assertThat(rank.engine.roll.loss()).isEqualTo("rank 1 left before all had joined: no card");
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
+    assertThat(rank.engine.roll.loss()).isNull();
     assertThat(rank.engine.roll.isComplete()).isTrue();
+  }
+
+  @Test
+  void aJoinerHearsOnceThatTheJobIsOffAndThenWaitsForTheNext() {
+    LoneRank rank = Caller.rankZero(2);
+    Caller halfway = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
+    rank.engine.roll.giveUp("off");
+    assertThat(((Refusal) halfway.say(Caller.MEMBER).heard.getLast()).reason()).isEqualTo("off");
+    assertThat(rank.engine.roll.isComplete()).isFalse();
+    assertThat(rank.engine.roll.hasToldAll()).isTrue();
+
+    Caller again = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
+    assertThat(again.link.closed).isTrue();
+    assertThat(again.heard).noneMatch(Refusal.class::isInstance);
   }
 
   @Test

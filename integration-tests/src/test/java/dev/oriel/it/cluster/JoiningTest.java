@@ -1,5 +1,6 @@
 package dev.oriel.it.cluster;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -22,10 +23,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks that find each other, or fail to, on loopback. */
 class JoiningTest {
@@ -92,6 +96,48 @@ class JoiningTest {
         .contains("ranks [1, 2, 3] of 4 did not join");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void ranksJoinAgainWhicheverClosesLast(boolean inFile) throws Exception {
+    String place = inFile ? "file:" + file() : "127.0.0.1:" + Ports.free(LOOPBACK);
+    for (int late = 0; late < 2; late++) {
+      Future<Cluster> slow = threads.submit(rank(late, 2).rendezvous(place).secret("s")::join);
+      Cluster.Builder early = rank(1 - late, 2).rendezvous(place).secret("s");
+      early.join().close();
+      Future<Long> again;
+      try (Cluster _ = slow.get()) {
+        again = start(early);
+        // Were it not to wait for the late rank, the old job would turn it away in this time.
+        assertThatThrownBy(() -> again.get(200, MILLISECONDS)).isInstanceOf(TimeoutException.class);
+      }
+      assertSums(List.of(again, start(rank(late, 2).rendezvous(place).secret("s"))));
+    }
+  }
+
+  @Test
+  void everybodyLearnsWhyRankZeroCannotJoin() {
+    for (var bad :
+        List.of(rank(0, 2).networkInterface("nosuch0"), rank(0, 2).networkInterface("eth0/8"))) {
+      Future<Long> other = start(rank(1, 2));
+      assertThat(failureOf(start(bad))).contains("ORIEL_INTERFACE is");
+      assertThat(failureOf(other)).contains("rank 0 cannot join: ORIEL_INTERFACE is");
+    }
+  }
+
+  @Test
+  void aRankOfAnotherSizeIsRefusedAtOnceThroughAFileToo() {
+    var _ = start(rank(0, 2));
+    assertThat(failureOf(start(rank(1, 3)))).contains("refused rank 1: its job has 2 ranks, not 3");
+  }
+
+  @Test
+  void aRankThatItsLauncherSawEndIsNotAwaited() throws IOException {
+    Files.writeString(folder.resolve("job.ended"), "2");
+    for (Future<Long> rank : List.of(start(rank(0, 3)), start(rank(1, 3)))) {
+      assertThat(failureOf(rank)).contains("rank 2 ended without joining");
+    }
+  }
+
   @Test
   void ipv6Works() throws Exception {
     InetAddress loopback = InetAddress.ofLiteral("::1");
@@ -107,7 +153,7 @@ class JoiningTest {
         List.of(
             start(rank(0, 2).networkInterface(" 127.0.0.0 / 8")),
             start(rank(1, 2).networkInterface(name))));
-    assertThatThrownBy(() -> rank(0, 2).networkInterface("nosuch0").join())
+    assertThatThrownBy(() -> rank(0, 1).networkInterface("nosuch0").join())
         .hasMessageContainingAll("ORIEL_INTERFACE is 'nosuch0'", name + " 127.0.0.1/8");
   }
 

@@ -98,7 +98,10 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
    */
   Communicator split(int color, int key);
 
-  /** Makes one communicator for each host, in the order of this one. Returns the caller's. */
+  /**
+   * Makes one communicator for each set of ranks that can share memory: those of one host, user and
+   * container. It keeps the order of this one, and returns the caller's.
+   */
   Communicator splitByHost();
 
   /** Makes a communicator of some of these ranks. Those that are not in the group get nothing. */

@@ -50,8 +50,11 @@ public final class LockWord {
   }
 
   /** Takes the lock for the agent, which may take a shared one again and again. */
-  public boolean tryLockForAgent(boolean exclusive) {
-    return exclusive ? trySet(AGENT | EXCLUSIVE, HOLDERS | AGENT) : trySet(AGENT, EXCLUSIVE);
+  public boolean tryLockForAgent(boolean exclusive, boolean evenIfPoisoned) {
+    long poison = evenIfPoisoned ? 0 : POISONED;
+    return exclusive
+        ? trySet(AGENT | EXCLUSIVE, HOLDERS | AGENT | poison)
+        : trySet(AGENT, EXCLUSIVE | poison);
   }
 
   /** Releases the lock after the agent's last holder has. */

@@ -39,6 +39,10 @@ public record Part(
     return of(data, Arena.ofAuto().allocate(LOCK_BYTES, LINE), worldRank);
   }
 
+  public boolean isShared() {
+    return cells.byteSize() > 0;
+  }
+
   /** Returns the cell for the {@link Knocks} of the rank in a slot, or no bytes if it has none. */
   public MemorySegment cell(int slot) {
     long at = (long) slot * Knocks.CELL_BYTES;

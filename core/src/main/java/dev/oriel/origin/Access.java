@@ -275,9 +275,9 @@ public final class Access extends Reach {
   /** Readies the end of whatever is open, by a thread other than those that may be using it. */
   void cutShort() {
     pipeline.cancelLocks(0, Long.MAX_VALUE);
-    if (pipeline.endsAt(lockTicket) && state != CLOSED) {
+    if (hold == BY_MESSAGE && pipeline.endsAt(lockTicket)) {
       // A lock without operations is no loss.
-      pipeline.disown(lockTicket);
+      completion.abandonLock(lockTicket);
     }
     if (word != null && writes().any()) {
       word.setPoisoned(true);
@@ -323,10 +323,11 @@ public final class Access extends Reach {
 
   /** Gives up a lock that was never used, without a wait and without a trace. */
   void abandon() {
+    if (hold == BY_MESSAGE) {
+      cancelLock(lockTicket);
+      completion.abandonLock(lockTicket);
+    }
     release();
-    cancelLock(lockTicket);
-    // Without an answer of their own, the next one would be dropped with them, even a refusal.
-    pipeline.disown(pipeline.flush());
     forgetLocker();
   }
 

@@ -8,6 +8,9 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +34,12 @@ public final class Completion implements LongPredicate {
   private final Runnable onLockAnswered;
   private final ArrayDeque<Answer> owed = new ArrayDeque<>();
 
+  /** The tickets of the unanswered lock requests that nobody waits for any more. */
+  private final Set<Long> abandonedLocks = new HashSet<>(0);
+
   private long confirmed;
   private int owedBytes;
-  private boolean lockRefused;
+  private @Nullable Fault lockRefusal;
   private long disownedThrough;
   private @Nullable Fault unreported;
   private @Nullable Fault sinceLastAnswer;
@@ -169,7 +175,7 @@ public final class Completion implements LongPredicate {
 
   /** Returns whether the last lock request to be answered was refused. */
   public boolean wasLockRefused() {
-    return lockRefused;
+    return lockRefusal != null;
   }
 
   /** Passes the ticket of a direct transfer, before which no answer is owed. */
@@ -187,6 +193,15 @@ public final class Completion implements LongPredicate {
   void disown(long ticket) {
     disownedThrough = Math.max(disownedThrough, ticket);
     unreported = null;
+  }
+
+  /** Drops the refusal of a lock that was never used, whether that has come or is to come. */
+  void abandonLock(long ticket) {
+    if (!test(ticket)) {
+      abandonedLocks.add(ticket);
+    } else if (Objects.equals(unreported, lockRefusal)) {
+      unreported = null;
+    }
   }
 
   boolean isDisowned(long ticket) {
@@ -244,9 +259,10 @@ public final class Completion implements LongPredicate {
     if (sinceLastAnswer != null) {
       record(sinceLastAnswer, kind == Answer.Kind.ACK ? answer.transfer : null);
     }
+    boolean abandoned = !abandonedLocks.isEmpty() && abandonedLocks.remove(answer.ticket);
     if (kind == Answer.Kind.VALUE) {
       answer.fault = fault;
-    } else if (fault != null) {
+    } else if (fault != null && !abandoned) {
       record(fault, answer.transfer);
     }
     sinceLastAnswer = null;
@@ -255,7 +271,7 @@ public final class Completion implements LongPredicate {
       origin.recycle(answer);
     }
     if (kind == Answer.Kind.GRANT) {
-      lockRefused = fault != null;
+      lockRefusal = fault;
       onLockAnswered.run();
     }
   }

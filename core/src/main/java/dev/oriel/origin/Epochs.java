@@ -189,8 +189,8 @@ public final class Epochs {
 
   /** Ends the epoch of an unused lazy lock, without a wait for its grant. */
   public void withdraw(Access access) {
-    unlock(access);
     access.abandon();
+    unlock(access);
   }
 
   public void checkLockAll() {

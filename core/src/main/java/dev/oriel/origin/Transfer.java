@@ -158,7 +158,7 @@ public final class Transfer implements Step {
   public boolean emit() {
     Pipeline owner = requireNonNull(pipeline);
     if (!broken && usesBuffers && position < end && owner.completion.isDisowned(ticket)) {
-      breakOff(Completion.GIVEN_UP, position > start || owner.isExclusive());
+      breakOff(Completion.GIVEN_UP, position > 0 || owner.isExclusive());
     }
     if (needsPrecheck && !broken) {
       if (!owner.admit(PRECHECK_BYTES, 0)) {

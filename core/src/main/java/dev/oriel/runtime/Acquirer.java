@@ -113,8 +113,10 @@ final class Acquirer {
    * had, whose rank it returns: to hold a later one while waiting for that could deadlock.
    */
   private int lockFreeParts() {
-    for (int rank = 0; rank < window.size; rank++) {
-      Access access = window.accessLocked(rank);
+    int asked = 0;
+    // Behind another thread's request, even a cancelled one would wait for the holder.
+    while (asked < window.size && !window.accessLocked(asked).isQueued()) {
+      Access access = window.accessLocked(asked++);
       epochs.addTarget(access);
       if (!access.tryLockWord(Signal.LOCK_SHARED)) {
         access.requestLock(Signal.LOCK_SHARED);
@@ -122,10 +124,10 @@ final class Acquirer {
       }
     }
     int held = 0;
-    while (held < window.size && keepsOrSkips(window.accessLocked(held))) {
+    while (held < asked && keepsOrSkips(window.accessLocked(held))) {
       held++;
     }
-    for (int rank = held; rank < window.size; rank++) {
+    for (int rank = held; rank < asked; rank++) {
       epochs.abandonLock(window.accessLocked(rank));
     }
     return held;

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.spi.Log;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.function.ToLongFunction;

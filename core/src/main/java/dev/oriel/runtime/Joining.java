@@ -10,6 +10,7 @@ import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Placement;
 import dev.oriel.bootstrap.Roll;
 import dev.oriel.bootstrap.Settings;
+import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
 import dev.oriel.spi.NetworkProvider;
 import dev.oriel.wire.Handshake;
@@ -256,7 +257,7 @@ final class Joining {
   private void notice(String awaited) {
     if (!noticed && engine.platform.nanoTime() - start >= NOTICE_NANOS) {
       noticed = true;
-      Log.warn(
+      Log.warnNow(
           "rank %d is still waiting for %s at %s, for up to %s%s"
               .formatted(
                   settings.rank(),

@@ -6,6 +6,7 @@ import dev.oriel.membership.Watchdog;
 import dev.oriel.shm.RingLink;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.Log;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;

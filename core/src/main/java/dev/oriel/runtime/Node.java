@@ -7,6 +7,7 @@ import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Settings;
+import dev.oriel.spi.Log;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.util.List;
@@ -73,7 +74,8 @@ public final class Node {
     if (ModuleLayer.boot().findModule("java.management").isPresent()) {
       bean = CountersBean.register(this);
     } else {
-      Log.warn("ORIEL_JMX is ignored, because this Java runs without the module java.management");
+      Log.warnNow(
+          "ORIEL_JMX is ignored, because this Java runs without the module java.management");
     }
   }
 

@@ -7,6 +7,7 @@ import dev.oriel.bootstrap.Claims;
 import dev.oriel.bootstrap.Launch;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.bootstrap.Variables;
+import dev.oriel.spi.Log;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,7 +76,7 @@ public final class Options {
   Map<String, String> variables() {
     var variables = Variables.tidy(System.getenv());
     for (String warning : Variables.warnings(variables)) {
-      Log.warn(warning);
+      Log.warnNow(warning);
     }
     variables.putAll(overrides);
     return variables;

@@ -4,6 +4,7 @@ import dev.oriel.Transport;
 import dev.oriel.origin.Origin;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.Log;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.ProtocolViolation;

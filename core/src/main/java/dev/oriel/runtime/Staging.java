@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Span;
 import dev.oriel.origin.Access;
@@ -50,14 +51,16 @@ final class Staging {
     if (marks) {
       window.engine.locked(() -> access.pipeline().mark(Signal.BEGIN_WRITE));
     }
+    boolean refused = false;
     try {
       Patience.despiteInterrupts(run);
     } catch (RmaException e) {
-      if (Patience.gaveUp(e) && run.position > 0 && run.position < operation.sourceBytes()) {
-        window.engine.locked(access.pipeline()::tear);
-      }
+      refused = e.errorClass() == ErrorClass.RMA_RANGE;
       throw run.position > 0 ? Patience.inDoubt(e, "the update has begun") : e;
     } finally {
+      if (!refused && run.position > 0 && run.position < operation.sourceBytes()) {
+        window.engine.locked(access.pipeline()::tear);
+      }
       if (marks) {
         window.engine.locked(() -> access.pipeline().mark(Signal.END_WRITE));
       }

@@ -6,6 +6,7 @@ import dev.oriel.memory.Mappings;
 import dev.oriel.memory.Part;
 import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
+import dev.oriel.spi.Log;
 import dev.oriel.wire.Team;
 import java.io.IOException;
 import java.lang.foreign.Arena;

@@ -120,7 +120,7 @@ public final class Exposure {
     keys.onSurrender(origin);
     Visit visit = visits[origin];
     if (visit != null && mayHaveMapped && visit.holdsLock()) {
-      visit.discard();
+      visit.onFailed(fault);
     } else if (visit != null) {
       visit.expel(fault);
     }
@@ -133,7 +133,7 @@ public final class Exposure {
 
   /** Poisons the part if a failed rank that maps it is in the middle of an update. */
   public void checkWrites(int slot, Fault fault) {
-    if (part.writes(slot).any()) {
+    if (part.isShared() && part.writes(slot).any()) {
       locks.poison(Visit.WRITER, fault);
     }
   }

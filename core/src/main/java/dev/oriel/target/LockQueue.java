@@ -120,7 +120,7 @@ final class LockQueue {
   }
 
   private boolean grant(Visit visit) {
-    if (!word.tryLockForAgent(visit.isExclusive())) {
+    if (!word.tryLockForAgent(visit.isExclusive(), visit.recovers())) {
       return false;
     }
     holders++;

@@ -185,16 +185,22 @@ public final class Visit {
     unpark();
   }
 
-  void expel(Fault fault) {
+  /** Learns that the origin has been cut off. It keeps its lock until {@link #expel}. */
+  void onFailed(Fault fault) {
     discard();
+    if (lock != Lock.REFUSED && (openWrites > 0 || unlandedBytes > 0)) {
+      exposure.locks.poison(WRITER, fault);
+    }
+    openWrites = unlandedBytes = 0;
+  }
+
+  void expel(Fault fault) {
+    onFailed(fault);
     Lock was = lock;
     lock = Lock.NONE;
     if (was == Lock.HELD && isExclusive()) {
       exposure.locks.poison("its exclusive holder", fault);
-    } else if (was != Lock.REFUSED && (openWrites > 0 || unlandedBytes > 0)) {
-      exposure.locks.poison(WRITER, fault);
     }
-    openWrites = unlandedBytes = 0;
     if (was == Lock.QUEUED) {
       exposure.locks.withdraw(this);
     } else if (was == Lock.HELD) {

@@ -72,10 +72,10 @@ class LockWordStressTest {
     try {
       for (int i = 0; i < 100_000; i++) {
         boolean exclusive = random.nextBoolean();
-        if (!word.tryLockForAgent(exclusive)) {
+        if (!word.tryLockForAgent(exclusive, false)) {
           nudges.drainPermits();
           word.setWaiters(true);
-          while (!word.tryLockForAgent(exclusive)) {
+          while (!word.tryLockForAgent(exclusive, false)) {
             nudges.acquire();
           }
           word.setWaiters(false);

@@ -42,7 +42,8 @@ class LogTest {
     rank.engine.locked(
         () -> {
           ScriptedLink link = rank.link(1);
-          link.onRead = _ -> {
+          link.onRead =
+              _ -> {
                 throw new UnsupportedOperationException();
               };
           link.feed(new byte[1]);

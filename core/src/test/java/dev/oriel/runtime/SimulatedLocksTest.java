@@ -201,6 +201,34 @@ class SimulatedLocksTest {
   }
 
   @Test
+  void lockAllBehindAnotherThreadsQueuedRequestHoldsNoLaterPart() {
+    Story.tell(
+        2,
+        story -> {
+          Window window = story.window();
+          if (story.rank() == 0) {
+            try (Epoch _ = window.lock(LockType.EXCLUSIVE, 0)) {
+              story.at(3);
+              window.tryLock(LockType.EXCLUSIVE, 1, Duration.ofSeconds(1)).orElseThrow().close();
+            }
+            return;
+          }
+          story.at(1);
+          story
+              .simulation()
+              .spawn(
+                  1,
+                  () -> {
+                    window.lockLazily(LockType.SHARED, 0);
+                    window.unlock(0);
+                  });
+          story.at(2);
+          window.lockAll().close();
+          assertThat(story.seconds()).isBetween(3.0, 3.1);
+        });
+  }
+
+  @Test
   void overlappingLockAllEpochsDoNotStarveAnExclusiveLocker() {
     Story.tell(
         4,

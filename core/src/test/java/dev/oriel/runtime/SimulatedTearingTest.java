@@ -113,6 +113,41 @@ class SimulatedTearingTest {
     assertThat(afterWriter(1, 2 * BYTES, writer)).isEqualTo(Seen.POISON);
   }
 
+  @Test
+  void aStagedUpdateWhoseLastPiecesAreDroppedPoisonsThePart() {
+    Consumer<Story> writer =
+        story -> {
+          Epoch epoch = story.window().lock(SHARED, 0);
+          story.window().setTimeLimit(Duration.ofMillis(1));
+          try (Arena arena = Arena.ofConfined()) {
+            assertFails(TIMEOUT, "has begun", () -> story.window().put(0, 0, ones(arena, BYTES)));
+          }
+          assertFails(TIMEOUT, "has ended", epoch::close);
+        };
+    assertThat(afterWriter(1, BYTES, writer)).isEqualTo(Seen.POISON);
+  }
+
+  @Test
+  void aLockThatOneThreadGivesUpDropsNothingOfAnothersEpoch() {
+    Consumer<Story> writer =
+        story -> {
+          Window window = story.window();
+          try (Epoch _ = window.lock(SHARED, 0)) {
+            story.simulation().pause(0, Duration.ofMillis(1500));
+            window.put(0, 0, ones(Arena.ofAuto(), BYTES));
+            story
+                .simulation()
+                .spawn(
+                    1,
+                    () -> {
+                      story.simulation().sleep(Duration.ofMillis(100));
+                      assertThat(window.tryLock(SHARED, 0, Duration.ZERO)).isEmpty();
+                    });
+          }
+        };
+    assertThat(afterWriter(1, BYTES, writer)).isEqualTo(Seen.ALL);
+  }
+
   @ParameterizedTest
   @CsvSource({"SHARED,ALL", "EXCLUSIVE,POISON"})
   void aWholeUpdateThatIsDroppedPoisonsOnlyAnExclusiveEpoch(LockType type, Seen expected) {

@@ -65,7 +65,14 @@ final class Job implements AutoCloseable {
     Process process = outputs.start(builder);
     int rank = ranks.size();
     ranks.add(process);
-    var _ = process.onExit().thenRun(() -> exits.add(rank));
+    var _ =
+        process
+            .onExit()
+            .thenRun(
+                () -> {
+                  folder.noteEnd(rank);
+                  exits.add(rank);
+                });
   }
 
   private void outputFailed(StandardStream stream, IOException e) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
@@ -109,6 +110,16 @@ final class JobFolder implements AutoCloseable {
 
   Path path() {
     return path;
+  }
+
+  /** Tells the ranks that are still joining that the job can no longer form. */
+  void noteEnd(int rank) {
+    try {
+      Files.writeString(
+          Path.of(rendezvous() + ".ended"), Integer.toString(rank), StandardOpenOption.CREATE_NEW);
+    } catch (IOException _) {
+      // An earlier end has said so, or the job is over.
+    }
   }
 
   Path rendezvous() {

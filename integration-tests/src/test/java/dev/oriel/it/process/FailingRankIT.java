@@ -13,6 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One rank's failure ends the job, and is named as the cause. */
 class FailingRankIT {
@@ -43,6 +44,21 @@ class FailingRankIT {
   void exceptionOnAnyThreadEndsTheProcess() {
     Result result = Command.ranks(1, ThreadThrower.class).run().assertStatus(1);
     assertThat(result.err()).startsWith("Exception in rank 0, thread \"worker\" " + BOOM);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "1"})
+  void rankThatEndsWithoutJoiningEndsTheOthersWait(String rank) {
+    Result result = Command.ranks(2, Absentee.class, rank).run().assertStatus(1);
+    assertThat(result.err()).contains("rank " + rank + " ended without joining");
+  }
+
+  static final class Absentee {
+    public static void main(String[] args) {
+      if (!args[0].equals(System.getenv("ORIEL_RANK"))) {
+        Cluster.join().close();
+      }
+    }
   }
 
   @Test

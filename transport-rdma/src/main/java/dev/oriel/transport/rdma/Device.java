@@ -10,9 +10,9 @@ import com.ibm.disni.verbs.IbvWC;
 import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.SVCPollCq;
 import com.ibm.disni.verbs.SVCReqNotify;
+import dev.oriel.spi.Log;
 import dev.oriel.transport.rdma.verbs.Extensions;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
@@ -160,7 +160,7 @@ final class Device {
     try {
       step.call();
     } catch (Exception e) {
-      System.getLogger("dev.oriel").log(Level.WARNING, "an RDMA resource was not released", e);
+      Log.warn("an RDMA resource was not released", e);
     }
   }
 }

@@ -7,6 +7,7 @@ import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.RdmaEventChannel;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
 import dev.oriel.transport.rdma.verbs.Extensions;
 import dev.oriel.transport.rdma.verbs.Providers;
@@ -192,7 +193,7 @@ final class RdmaNetwork implements Network {
         tellHost();
         LockSupport.parkNanos(100 * PAUSE_NANOS);
       } catch (RuntimeException | OutOfMemoryError e) {
-        System.getLogger("dev.oriel").log(System.Logger.Level.ERROR, "RDMA hit an error", e);
+        Log.warn("RDMA hit an error", e);
         LockSupport.parkNanos(100 * PAUSE_NANOS);
       }
     }

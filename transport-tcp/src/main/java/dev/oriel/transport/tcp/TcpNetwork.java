@@ -7,6 +7,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ManualIoEventLoop;
@@ -213,7 +214,7 @@ final class TcpNetwork implements Network {
       try {
         turn();
       } catch (RuntimeException | OutOfMemoryError e) {
-        System.getLogger("dev.oriel").log(System.Logger.Level.ERROR, "the agent hit an error", e);
+        Log.warn("the agent hit an error", e);
         LockSupport.parkNanos(100 * PAUSE_NANOS);
       }
     }

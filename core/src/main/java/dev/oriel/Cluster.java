@@ -111,7 +111,8 @@ public final class Cluster implements AutoCloseable {
   /**
    * Leaves the job, without waiting for the other ranks. Closes this rank's windows, and fails the
    * calls of others that wait for a call by this rank. A thread that keeps the JVM alive serves
-   * this rank's allocated windows until all ranks have left. Does nothing the second time.
+   * this rank's allocated windows until all ranks have left; if no thread can be started, the
+   * caller stays to do that. Does nothing the second time.
    */
   @Override
   public void close() {

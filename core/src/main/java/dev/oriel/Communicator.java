@@ -118,7 +118,7 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
 
   /**
    * Tells a listener, once, the rank of each member that has failed or later fails. It runs on a
-   * thread of its own, and may call Oriel.
+   * thread of its own, and may call Oriel. It hears of no failure after {@link #close}.
    */
   void onFailure(IntConsumer listener);
 

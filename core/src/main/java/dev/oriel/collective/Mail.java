@@ -14,6 +14,7 @@ import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -108,6 +109,14 @@ public final class Mail {
         correspondent.accepted.values().forEach(Receive::loseBuffer);
       }
     }
+  }
+
+  /** Lets go of all messages and buffers, once the links are closed. */
+  public void clear() {
+    mailboxes.values().forEach(Mailbox::clear);
+    Arrays.fill(correspondents, null);
+    backlogged.clear();
+    throttled.clear();
   }
 
   public boolean isShut() {

@@ -35,6 +35,11 @@ public final class Mailbox {
     return arrived.first(source, tag);
   }
 
+  void clear() {
+    arrived.clear();
+    posted.clear();
+  }
+
   boolean hasReceives() {
     return !posted.isEmpty();
   }

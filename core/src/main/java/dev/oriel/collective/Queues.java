@@ -37,6 +37,10 @@ final class Queues<T> {
     return rings.isEmpty();
   }
 
+  void clear() {
+    rings.clear();
+  }
+
   @Nullable T first(int source, long tag) {
     Entry<T> ring = rings.isEmpty() ? null : rings.get(new Key(source, tag));
     return ring == null ? null : ring.next.item;

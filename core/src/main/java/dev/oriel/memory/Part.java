@@ -23,6 +23,9 @@ public record Part(
    */
   public static final int HEADER_BYTES = LOCK_BYTES + LockWord.SLOTS * Knocks.CELL_BYTES;
 
+  /** Takes the place of a part that has been released, so that its memory can be collected. */
+  public static final Part NONE = unshared(MemorySegment.NULL, 0);
+
   /** Returns a part as the process with this world rank sees it. */
   public static Part of(MemorySegment data, MemorySegment header, int worldRank) {
     return new Part(

@@ -1,6 +1,7 @@
 package dev.oriel.origin;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -43,6 +44,12 @@ public final class Accesses {
         action.accept(access);
       }
     }
+  }
+
+  /** Forgets them all, once the window has been released. */
+  public void clear() {
+    Arrays.fill(byRank, null);
+    mapped.clear();
   }
 
   /** Returns a live view of those whose parts this process maps. */

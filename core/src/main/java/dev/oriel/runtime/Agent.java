@@ -164,6 +164,7 @@ final class Agent implements Host {
     if (now - nextTimer >= 0) {
       engine.links.checkPulses(engine.watchdog.tick(now));
       engine.conversations.expire(engine.watchdog.awakeNanos());
+      engine.roster.startListeners();
       nextTimer =
           now + (engine.roster.checkLodgers() ? LODGER_NANOS : engine.watchdog.periodNanos());
       engine.waits.changed();

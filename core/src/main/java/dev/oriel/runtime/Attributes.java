@@ -38,25 +38,31 @@ final class Attributes {
   }
 
   private final Window window;
+  private final WindowState state;
   private final Map<AttributeKey<?>, Object> predefined;
   private final SequencedMap<AttributeKey<?>, Stored<?>> stored = new LinkedHashMap<>();
 
   Attributes(Window window, WindowState state) {
     this.window = window;
+    this.state = state;
     predefined =
         Map.of(
-            AttributeKey.BASE, state.memory(),
-            AttributeKey.SIZE, state.memory().byteSize(),
-            AttributeKey.DISPLACEMENT_UNIT, state.unit(state.team.rank()),
-            AttributeKey.FLAVOR, state.flavor,
-            AttributeKey.MODEL, MemoryModel.UNIFIED);
+            AttributeKey.SIZE,
+            state.memory().byteSize(),
+            AttributeKey.DISPLACEMENT_UNIT,
+            state.unit(state.team.rank()),
+            AttributeKey.FLAVOR,
+            state.flavor,
+            AttributeKey.MODEL,
+            MemoryModel.UNIFIED);
   }
 
   @SuppressWarnings("unchecked") // A value is stored only under a key of its type.
   synchronized <T> Optional<T> get(AttributeKey<T> key) {
     checkKnown(key, ErrorClass.KEYVAL);
     Stored<?> entry = stored.get(key);
-    return Optional.ofNullable((T) (entry != null ? entry.value : predefined.get(key)));
+    Object fixed = key.equals(AttributeKey.BASE) ? state.memory() : predefined.get(key);
+    return Optional.ofNullable((T) (entry != null ? entry.value : fixed));
   }
 
   synchronized boolean has(AttributeKey<?> key) {

@@ -249,7 +249,9 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
         () -> {
           Checks.given(listener, ErrorClass.ARG, "listener");
           engine.locked(
-              () -> engine.roster.listen(rank -> group().rankOf(rank).ifPresent(listener)));
+              () ->
+                  engine.roster.listen(
+                      team.context(rank()), rank -> group().rankOf(rank).ifPresent(listener)));
         });
   }
 
@@ -289,7 +291,11 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
     // The world and self belong to the cluster, and end with it.
     if (!closed && context > Roster.SELF) {
       closed = true;
-      engine.locked(() -> engine.mail.close(context));
+      engine.locked(
+          () -> {
+            engine.mail.close(context);
+            engine.roster.dropListeners(context);
+          });
     }
   }
 

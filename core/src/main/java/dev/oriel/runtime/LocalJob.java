@@ -30,7 +30,7 @@ public final class LocalJob {
 
         @Override
         public void start(String name, Runnable task) {
-          Thread.ofPlatform().name(name).daemon().start(task);
+          Threads.start(Thread.ofPlatform().daemon(), name, task);
         }
       };
 
@@ -50,17 +50,23 @@ public final class LocalJob {
     var rendezvous = Rendezvous.inMemory();
     variables.put("ORIEL_SIZE", Integer.toString(size));
     variables.put("ORIEL_SECRET", Secret.nonce());
+    var ranks = new ArrayList<Settings>();
     for (int rank = 0; rank < size; rank++) {
       variables.put("ORIEL_RANK", Integer.toString(rank));
-      Settings settings = Settings.of(variables, rendezvous);
-      job.threads.add(
-          Thread.ofPlatform()
-              .name("oriel-rank-" + rank)
-              .daemon()
-              .unstarted(() -> job.runRank(settings)));
+      ranks.add(Settings.of(variables, rendezvous));
     }
-    job.threads.forEach(Thread::start);
+    ranks.forEach(job::startRank);
     job.await();
+  }
+
+  private void startRank(Settings settings) {
+    try {
+      String name = "oriel-rank-" + settings.rank();
+      threads.add(Threads.start(Thread.ofPlatform().daemon(), name, () -> runRank(settings)));
+    } catch (RmaException e) {
+      fail(e);
+      rankEnded();
+    }
   }
 
   private void runRank(Settings settings) {

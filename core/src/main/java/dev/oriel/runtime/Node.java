@@ -180,12 +180,17 @@ public final class Node {
           engine.waits.changed();
           engine.links.flush();
         });
-    engine.platform.start(
-        "oriel-linger-" + engine.settings.rank(),
+    Runnable rest =
         () -> {
           engine.locked(this::linger);
           onEnd.run();
-        });
+        };
+    try {
+      engine.platform.start("oriel-linger-" + engine.settings.rank(), rest);
+    } catch (RmaException _) {
+      // No thread is to be had, and the others may still need this rank's windows.
+      rest.run();
+    }
     failures.throwFirst();
   }
 
@@ -198,6 +203,9 @@ public final class Node {
     } finally {
       engine.stop(CLOSED);
       engine.roster.windows().forEach(WindowState::release);
+      engine.mail.clear();
+      engine.chunks.clear();
+      engine.staging.clear();
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
+import dev.oriel.RmaException;
 import dev.oriel.collective.Departure;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Signal;
@@ -9,6 +10,7 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Team;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,13 +30,19 @@ final class Roster {
   static final int WORLD = 1;
   static final int SELF = 2;
 
+  private record Listener(int context, IntConsumer action) {}
+
   final Group everybody;
 
   private final Engine engine;
   private final int self;
   private final Departure departure;
   private final Map<Integer, WindowState> windows = new LinkedHashMap<>();
-  private final List<IntConsumer> listeners = new ArrayList<>();
+  private final List<Listener> listeners = new ArrayList<>();
+
+  /** The calls of listeners for which no thread was to be had yet. */
+  private final ArrayDeque<Runnable> unstarted = new ArrayDeque<>(0);
+
   private int lastContext = SELF;
   private boolean leaving;
 
@@ -80,6 +88,7 @@ final class Roster {
   /** Announces that this rank makes no more calls. */
   void leave() {
     leaving = true;
+    listeners.clear();
     engine.mail.shut();
     engine.links.linked().forEach(peer -> peer.outbox.send(JOB, Signal.LEAVING));
     departure.enter();
@@ -171,7 +180,7 @@ final class Roster {
     departure.account(rank);
     engine.agent.runTimersSoon();
     if (!engine.membership.hasLeft(rank) && !leaving) {
-      listeners.forEach(listener -> notify(listener, rank));
+      listeners.forEach(listener -> notify(listener.action, rank));
     }
   }
 
@@ -188,13 +197,29 @@ final class Roster {
   }
 
   /** Tells a listener the world rank of each crash, past and future. */
-  void listen(IntConsumer listener) {
-    listeners.add(listener);
+  void listen(int context, IntConsumer listener) {
+    listeners.add(new Listener(context, listener));
     engine.membership.crashed().forEach(rank -> notify(listener, rank));
   }
 
+  void dropListeners(int context) {
+    listeners.removeIf(listener -> listener.context == context);
+  }
+
   private void notify(IntConsumer listener, int rank) {
-    engine.platform.start("oriel-failure-" + rank, () -> listener.accept(rank));
+    unstarted.add(
+        () -> engine.platform.start("oriel-failure-" + rank, () -> listener.accept(rank)));
+    startListeners();
+  }
+
+  void startListeners() {
+    try {
+      for (; !unstarted.isEmpty(); unstarted.remove()) {
+        unstarted.element().run();
+      }
+    } catch (RmaException _) {
+      // The agent's timer tries again.
+    }
   }
 
   /** Looks after failed ranks that share memory, and returns whether to do so again soon. */

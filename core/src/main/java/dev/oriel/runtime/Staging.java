@@ -131,6 +131,10 @@ final class Staging {
     }
   }
 
+  void clear() {
+    spare.clear();
+  }
+
   private static @Nullable Span span(long position, @Nullable MemorySegment buffer) {
     return buffer == null ? null : Span.from(position, buffer);
   }

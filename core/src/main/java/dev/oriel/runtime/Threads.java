@@ -20,9 +20,9 @@ final class Threads {
 
   private Threads() {}
 
-  static void start(Thread.Builder builder, String name, Runnable task) {
+  static Thread start(Thread.Builder builder, String name, Runnable task) {
     try {
-      builder.name(name).start(task);
+      return builder.name(name).start(task);
     } catch (OutOfMemoryError | NoClassDefFoundError e) {
       throw noThread(name, e);
     }

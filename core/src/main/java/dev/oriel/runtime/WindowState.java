@@ -48,7 +48,7 @@ final class WindowState {
   volatile String name = "";
 
   private final Shape shape;
-  private final Part own;
+  private volatile Part own;
   private final WindowMemory memory;
   private final Lodgers lodgers;
 
@@ -272,6 +272,9 @@ final class WindowState {
       engine.mail.close(context);
       engine.roster.remove(this);
       memory.release();
+      // The program may keep the window, which must not keep the program's memory.
+      own = Part.NONE;
+      accesses.clear();
       engine.waits.changed();
     }
   }

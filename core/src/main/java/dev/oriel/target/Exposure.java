@@ -10,6 +10,7 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Exposure {
   final Target target;
   final Team team;
-  final Part part;
+  Part part;
   final LockQueue locks;
 
   /** Null unless the window is dynamic. */
@@ -110,6 +111,8 @@ public final class Exposure {
     keys.destroy();
     withdraw();
     forEach(Visit::discard);
+    Arrays.fill(visits, null);
+    part = Part.NONE;
   }
 
   /**

@@ -26,6 +26,10 @@ public final class Chunks {
     return chunk;
   }
 
+  public void clear() {
+    spare.clear();
+  }
+
   void give(Chunk chunk) {
     if (spare.size() < MAX_SPARE) {
       spare.addLast(chunk);

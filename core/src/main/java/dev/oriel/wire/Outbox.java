@@ -254,7 +254,9 @@ public final class Outbox {
     closed = true;
     series = 0;
     pieces.clear();
-    start = end = borrowedPieces = 0;
+    open = null;
+    memory = MemorySegment.NULL;
+    start = end = capacity = borrowedPieces = 0;
     pending = pendingAfterWrite = 0;
   }
 

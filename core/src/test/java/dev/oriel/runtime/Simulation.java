@@ -1,7 +1,9 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Cluster;
+import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
+import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Rendezvous;
 import dev.oriel.bootstrap.Settings;
@@ -41,6 +43,9 @@ public final class Simulation {
   private int joined;
 
   long nanosPerByte;
+
+  /** While set, no rank can start a thread that keeps the JVM alive. */
+  boolean outOfThreads;
 
   /** When a program last went on. Waiting threads say nothing about that: heartbeats wake them. */
   private long progressAt;
@@ -281,6 +286,9 @@ public final class Simulation {
 
     @Override
     public void start(String name, Runnable task) {
+      if (outOfThreads) {
+        throw new RmaException(ErrorClass.NO_MEM, "cannot start the thread " + name);
+      }
       spawn(rank, task);
     }
 

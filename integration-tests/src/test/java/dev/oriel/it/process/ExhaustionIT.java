@@ -51,7 +51,7 @@ class ExhaustionIT {
   }
 
   @Test
-  void joiningWithNoDescriptorOrThreadLeft() {
+  void joiningAndLeavingWithNoDescriptorOrThreadLeft() {
     run("-n 256", "join");
   }
 
@@ -145,8 +145,10 @@ class ExhaustionIT {
           for (int i = 0; i < 300; i++) {
             assertNoMem("cannot start the thread", alone::join);
           }
+          assertNoMem("cannot start the thread", () -> Cluster.runLocal(2, Communicator::barrier));
+          first.world().barrier();
+          first.close();
         }
-        first.world().barrier();
       }
       alone.join().close();
     }

@@ -35,7 +35,7 @@ class SimulatedTearingTest {
   /** More than an outbox takes, so that the end of an update waits in the backlog. */
   private static final int BYTES = 2 << 20;
 
-  private enum Seen {
+  enum Seen {
     NOTHING,
     ALL,
     POISON
@@ -224,7 +224,7 @@ class SimulatedTearingTest {
         });
   }
 
-  private enum End {
+  enum End {
     INTERRUPT,
     TIME_LIMIT,
     CLOSE

@@ -287,14 +287,14 @@ public final class Access extends Reach {
   /** Makes every wait end and every later call throw. */
   public void fail(Fault fault) {
     if (!completion.isDead()) {
-      pipeline.beforeEpochEnd();
+
       pipeline.fail(fault);
       setState(state);
     }
   }
 
   void setState(int newState) {
-    pipeline.beforeEpochEnd();
+
     if (state == CLOSED) {
       locks++;
     }
@@ -309,7 +309,7 @@ public final class Access extends Reach {
 
   /** Releases the lock behind the epoch's operations (L3), and returns a ticket to wait for. */
   long release() {
-    pipeline.beforeEpochEnd();
+
     int held = hold;
     hold = UNHELD;
     if (held == BY_MESSAGE) {

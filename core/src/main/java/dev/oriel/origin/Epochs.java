@@ -325,10 +325,6 @@ public final class Epochs {
     if (mode != Mode.STARTED) {
       throw refusal("there is no start epoch to complete");
     }
-    // The caller's flushes must come after the last operation of every thread.
-    for (int i = 0; i < open.size(); i++) {
-      open.get(i).pipeline().beforeEpochEnd();
-    }
   }
 
   /** Tells every target of the start group, also those that were sent nothing (G3). */

@@ -12,7 +12,6 @@ import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +61,6 @@ public final class Pipeline {
   private boolean torn;
 
   private int parkedBytes;
-  private @Nullable Runnable epochEndListener;
 
   Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
     this.origin = origin;
@@ -115,36 +113,6 @@ public final class Pipeline {
     issued++;
     if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
       enqueue(() -> emitStore(head, offset, bits));
-    }
-  }
-
-  /** As {@link #store}, for a range of an array that holds offsets and numbers in turn. */
-  public void storeAll(long head, long[] words, int from, int to) {
-    issued++;
-    if (!backlog.isEmpty() || !emitSeries(head, words, from, to)) {
-      long[] copy = Arrays.copyOfRange(words, from, to);
-      enqueue(() -> emitSeries(head, copy, 0, copy.length));
-    }
-  }
-
-  private boolean emitSeries(long head, long[] words, int from, int to) {
-    if (!admit((to - from) * Long.BYTES, 0)) {
-      return false;
-    }
-    outbox().addSeries(head, words, from, to);
-    return true;
-  }
-
-  /** Sets or clears what runs, once, before the open epoch stops taking operations. */
-  public void onEpochEnd(@Nullable Runnable listener) {
-    epochEndListener = listener;
-  }
-
-  void beforeEpochEnd() {
-    Runnable listener = epochEndListener;
-    if (listener != null) {
-      epochEndListener = null;
-      listener.run();
     }
   }
 
@@ -322,7 +290,7 @@ public final class Pipeline {
 
   /** Ends an access epoch that began with a start. */
   void complete() {
-    beforeEpochEnd();
+
     enqueueUnlessSent(
         () -> {
           if (!mayEndEpoch()) {

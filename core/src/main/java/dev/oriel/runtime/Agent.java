@@ -173,7 +173,7 @@ final class Agent implements Host {
     aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
     lengthenTick(engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS);
     callerProgress = 0;
-    workLeftBehind |= engine.draft.collect();
+
     engine.muting.serve(aside);
     boolean moved = engine.links.flush();
     engine.links.watchBusy();
@@ -192,10 +192,6 @@ final class Agent implements Host {
     } else if (aside || now - alertUntil < 0) {
       // With nobody polling just now, the callers may have stopped.
       return engine.waits.hasPollers() ? tickNanos : TICK_NANOS;
-    }
-    if (engine.draft.stop()) {
-      // Its writer may have been in the middle of an entry.
-      return TICK_NANOS;
     }
     dozing = true;
     return nextTimer - now;

@@ -45,7 +45,6 @@ final class Engine {
   final Futures futures;
   final Staging staging = new Staging();
   final Tally tally = new Tally();
-  final Draft draft = new Draft();
 
   final EngineLock lock = new EngineLock();
   private volatile @Nullable Fault stopped;
@@ -85,15 +84,9 @@ final class Engine {
             platform::nanoTime);
   }
 
-  /** Takes the lock for a call that has not waited yet, and issues what came before that call. */
+  /** Takes the lock for a call that has not waited yet. */
   void lock() {
     resume(0);
-    try {
-      draft.collect();
-    } catch (RuntimeException | Error e) {
-      unlock();
-      throw e;
-    }
   }
 
   /** Takes the lock again for a call that has waited so long, as {@link #suspend} said. */

@@ -175,7 +175,7 @@ final class Links implements Peers, Connector.Listener {
 
   /** Sends every batch and whatever backlogs allow, and returns whether anything moved. */
   boolean flush() {
-    engine.draft.collect();
+
     boolean moved = false;
     for (int round = 0; round < MAX_ROUNDS && hasWork(); round++) {
       while (!lost.isEmpty()) {

@@ -21,16 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class Words {
   private final Accesses accesses;
   private final EngineLock lock;
-  private final Engine engine;
-  private final Draft draft;
+
   private final Tally tally;
   private final Operations operations;
 
   Words(WindowState window, Operations operations) {
     this.accesses = window.accesses;
     this.lock = window.engine.lock;
-    this.engine = window.engine;
-    this.draft = engine.draft;
+
     this.tally = window.engine.tally;
     this.operations = operations;
   }
@@ -88,23 +86,12 @@ final class Words {
     Pipeline pipeline = access.pipeline();
     long head = pipeline.seriesHead(kind, op, element);
     long offset = displacement * access.unit();
-    boolean joined =
-        draft.add(pipeline, head, offset, bits)
-            ? !draft.isStopped() || settleDraft()
-            : pipeline.mayHaveSeries() && extend(access, head, offset, bits);
+    boolean joined = pipeline.mayHaveSeries() && extend(access, head, offset, bits);
+
     if (joined) {
       tally.addWord();
     }
     return joined;
-  }
-
-  private boolean settleDraft() {
-    lock.lock();
-    try {
-      return draft.settle();
-    } finally {
-      engine.unlock();
-    }
   }
 
   /**
@@ -114,12 +101,8 @@ final class Words {
   private boolean extend(Access access, long head, long offset, long bits) {
     lock.lock();
     try {
-      draft.collect();
-      boolean joined = access.isOpen() && access.pipeline().extendSeries(head, offset, bits);
-      if (joined) {
-        draft.offer(access.pipeline(), head);
-      }
-      return joined;
+      return access.isOpen() && access.pipeline().extendSeries(head, offset, bits);
+
     } finally {
       lock.unlock();
     }

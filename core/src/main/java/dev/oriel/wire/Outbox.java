@@ -153,14 +153,6 @@ public final class Outbox {
     return true;
   }
 
-  /** Adds a whole series, from a range of an array that holds its entries' words. */
-  public void addSeries(long head, long[] words, int from, int to) {
-    int bodyBytes = (to - from) * Long.BYTES;
-    int at = reserve(bodyBytes);
-    MemorySegment.copy(words, from, memory, Frame.WORD, at, to - from);
-    commit(Frame.withLength(head, bodyBytes), 0, bodyBytes);
-  }
-
   /** A series gets its length only when it is over. */
   private void endSeries() {
     if (series != 0) {

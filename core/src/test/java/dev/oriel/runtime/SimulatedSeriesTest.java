@@ -13,8 +13,10 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Series long enough to be written in the {@link Draft}, under seeded delays and interleavings. */
+/** Long series of operations on single words, under seeded delays and interleavings. */
 class SimulatedSeriesTest {
+  private static final int STREAK = 16;
+
   /** Shorter than the agent's slow timer, which would otherwise hide a lost wake-up. */
   private static final Duration SOON = Duration.ofMillis(100);
 
@@ -43,11 +45,11 @@ class SimulatedSeriesTest {
                         for (int round = 0; round < 6; round++) {
                           // The first part earns the draft, and the agent finds the rest at any
                           // stage of dozing off.
-                          int times = random.nextInt(3 * Draft.FIRST_STREAK);
-                          add(window, 1, 2 * Draft.FIRST_STREAK);
+                          int times = random.nextInt(3 * STREAK);
+                          add(window, 1, 2 * STREAK);
                           simulation.sleep(Duration.ofMillis(random.nextInt(30)));
                           add(window, 1, times);
-                          total += 2 * Draft.FIRST_STREAK + times;
+                          total += 2 * STREAK + times;
                           simulation.sleep(SOON);
                           assertThat(counter.get(JAVA_LONG, 0))
                               .as("seed %d", seed)

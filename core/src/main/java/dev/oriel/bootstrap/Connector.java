@@ -41,35 +41,35 @@ public final class Connector {
   public final TransportChoice choice;
 
   private final Settings settings;
-  private final Conversations conversations;
-  private final Roll roll;
+  private final Handshaker handshaker;
+  private final AddressBook addressBook;
   private final Map<Transport, Network> networks;
   private final Listener listener;
-  private final Shortcut shortcut;
+  private final LinkUpgrade upgrade;
   private final LongSupplier clock;
 
   /** For each rank, the connection that is about to become its link. */
-  private final Map<Integer, Conversation> opening = new HashMap<>();
+  private final Map<Integer, PendingHandshake> opening = new HashMap<>();
 
   /** When to dial the ranks that are wanted but not being dialled. */
   private final Map<Integer, Long> postponed = new TreeMap<>();
 
   public Connector(
       Settings settings,
-      Conversations conversations,
-      Roll roll,
+      Handshaker handshaker,
+      AddressBook addressBook,
       Map<Transport, Network> networks,
       Listener listener,
-      Shortcut shortcut,
+      LinkUpgrade upgrade,
       LongSupplier clock) {
-    this.shortcut = shortcut;
+    this.upgrade = upgrade;
     this.settings = settings;
-    this.conversations = conversations;
-    this.roll = roll;
+    this.handshaker = handshaker;
+    this.addressBook = addressBook;
     this.networks = networks;
     this.listener = listener;
     this.clock = clock;
-    this.choice = new TransportChoice(settings, roll, shortcut);
+    this.choice = new TransportChoice(settings, addressBook, upgrade);
   }
 
   /** Asks for a link. The listener hears the outcome later, never during this call. */
@@ -79,7 +79,7 @@ public final class Connector {
 
   /** Dials the ranks whose turn has come. */
   public void dialWanted(long now) {
-    if (postponed.isEmpty() || !roll.isComplete()) {
+    if (postponed.isEmpty() || !addressBook.isComplete()) {
       return;
     }
     for (int rank : List.copyOf(postponed.keySet())) {
@@ -92,35 +92,35 @@ public final class Connector {
   }
 
   public void accepted(Transport transport, Link link) {
-    conversations.accept(
+    handshaker.accept(
         link,
-        (conversation, hello, proof) -> {
+        (pending, hello, proof) -> {
           if (hello.joining()) {
-            roll.admit(conversation, hello.fromRank(), proof);
+            addressBook.admit(pending, hello.fromRank(), proof);
           } else {
-            admit(conversation, transport, hello.fromRank(), proof);
+            admit(pending, transport, hello.fromRank(), proof);
           }
         });
   }
 
   private void admit(
-      Conversation conversation, Transport transport, int rank, Handshake.Proof proof) {
+      PendingHandshake pending, Transport transport, int rank, Handshake.Proof proof) {
     Fault failure = listener.failure(rank);
-    Conversation own = opening.get(rank);
+    PendingHandshake own = opening.get(rank);
     if (failure != null) {
-      conversation.refuse(Handshake.Kind.EXPELLED, failure.reason());
+      pending.refuse(Handshake.Kind.EXPELLED, failure.reason());
     } else if (listener.isLinked(rank) || (own != null && settings.rank() < rank)) {
-      conversation.refuse(Handshake.Kind.SUPERSEDED, "");
+      pending.refuse(Handshake.Kind.SUPERSEDED, "");
     } else if (!choice.admits(rank, transport)) {
-      conversation.refuse(Handshake.Kind.FINAL, "its transport is rdma, which does not fall back");
+      pending.refuse(Handshake.Kind.FINAL, "its transport is rdma, which does not fall back");
     } else {
       if (own != null) {
         own.close();
       }
-      opening.put(rank, conversation);
-      conversation.onBroken = reason -> retry(rank, transport, 1, reason);
-      conversation.send(proof);
-      answerShortcut(conversation, transport, rank);
+      opening.put(rank, pending);
+      pending.onBroken = reason -> retry(rank, transport, 1, reason);
+      pending.send(proof);
+      answerShortcut(pending, transport, rank);
     }
   }
 
@@ -129,7 +129,7 @@ public final class Connector {
       return;
     }
     Transport transport = choice.toDial(rank);
-    InetSocketAddress address = roll.member(rank).endpoints().get(transport.name());
+    InetSocketAddress address = addressBook.member(rank).endpoints().get(transport.name());
     Network network = networks.get(transport);
     if (address == null || network == null) {
       listener.unreachable(rank, "it offers no transport that this rank has");
@@ -142,21 +142,18 @@ public final class Connector {
             + address.getPort()
             + " failed: ";
     try {
-      Conversation conversation =
-          conversations.dial(
+      PendingHandshake pending =
+          handshaker.dial(
               network.dial(address),
               rank,
               false,
               (trusted, _) -> offerShortcut(trusted, transport, rank));
-      opening.put(rank, conversation);
-      conversation.onBroken =
+      opening.put(rank, pending);
+      pending.onBroken =
           reason ->
               retry(
-                  rank,
-                  transport,
-                  conversation.hasTimedOut() ? MAX_ATTEMPTS : attempt,
-                  failed + reason);
-      conversation.onRefusal = refusal -> refused(rank, refusal, failed);
+                  rank, transport, pending.hasTimedOut() ? MAX_ATTEMPTS : attempt, failed + reason);
+      pending.onRefusal = refusal -> refused(rank, refusal, failed);
     } catch (IOException e) {
       retry(rank, transport, attempt, failed + e.getMessage());
     }
@@ -165,9 +162,9 @@ public final class Connector {
   /** A rank that is flooded with strangers may drop a handshake. A dead one refuses at once. */
   private void retry(int rank, Transport transport, int attempt, String reason) {
     opening.remove(rank);
-    if (roll.isComplete() && choice.fallBack(rank, transport, reason)) {
+    if (addressBook.isComplete() && choice.fallBack(rank, transport, reason)) {
       dial(rank, 1);
-    } else if (attempt < MAX_ATTEMPTS && roll.isComplete()) {
+    } else if (attempt < MAX_ATTEMPTS && addressBook.isComplete()) {
       dial(rank, attempt + 1);
     } else {
       listener.unreachable(rank, reason);
@@ -184,55 +181,55 @@ public final class Connector {
     }
   }
 
-  private void offerShortcut(Conversation conversation, Transport transport, int rank) {
-    Shortcut.Offer offer = transport == Transport.TCP ? shortcut.offer(rank) : null;
-    conversation.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
+  private void offerShortcut(PendingHandshake pending, Transport transport, int rank) {
+    LinkUpgrade.Offer offer = transport == Transport.TCP ? upgrade.offer(rank) : null;
+    pending.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
     if (offer == null) {
-      finish(conversation, transport, rank, null);
+      finish(pending, transport, rank, null);
       return;
     }
-    conversation.onClosed = offer::declined;
-    conversation.expect(
+    pending.onClosed = offer::declined;
+    pending.expect(
         Handshake.Share.class,
         answer -> {
-          conversation.onClosed = () -> {};
+          pending.onClosed = () -> {};
           if (answer.ticket().isEmpty()) {
             offer.declined();
           }
           finish(
-              conversation,
+              pending,
               transport,
               rank,
-              answer.ticket().isEmpty() ? null : offer.accepted(conversation.link));
+              answer.ticket().isEmpty() ? null : offer.accepted(pending.link));
         });
   }
 
-  private void answerShortcut(Conversation conversation, Transport transport, int rank) {
-    conversation.expect(
+  private void answerShortcut(PendingHandshake pending, Transport transport, int rank) {
+    pending.expect(
         Handshake.Share.class,
         offer -> {
-          Link shared = shortcut.take(conversation.link, offer.ticket());
+          Link shared = upgrade.take(pending.link, offer.ticket());
           if (!offer.ticket().isEmpty()) {
-            conversation.send(shared != null ? offer : new Handshake.Share(List.of()));
+            pending.send(shared != null ? offer : new Handshake.Share(List.of()));
           }
-          finish(conversation, transport, rank, shared);
+          finish(pending, transport, rank, shared);
         });
   }
 
   private void finish(
-      Conversation conversation, Transport transport, int rank, @Nullable Link shared) {
+      PendingHandshake pending, Transport transport, int rank, @Nullable Link shared) {
     if (shared != null) {
-      conversation.onClosed = shared::close;
+      pending.onClosed = shared::close;
     }
-    conversation.handOverWhenSent(
+    pending.handOverWhenSent(
         () -> {
           opening.remove(rank);
           postponed.remove(rank);
           listener.linked(
               rank,
               shared != null ? Transport.SHM : transport,
-              shared != null ? shared : conversation.link,
-              conversation.inbox);
+              shared != null ? shared : pending.link,
+              pending.inbox);
         });
   }
 }

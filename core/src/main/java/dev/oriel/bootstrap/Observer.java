@@ -75,7 +75,7 @@ public final class Observer {
       String challenge = line.expect(Handshake.Challenge.class).nonce();
       line.send(new Handshake.Proof(secret.prove(true, hello, challenge)));
       if (!secret.accepts(line.expect(Handshake.Proof.class).mac(), false, hello, challenge)) {
-        throw new RefusedException(Conversation.UNPROVEN);
+        throw new RefusedException(PendingHandshake.UNPROVEN);
       }
       return line.body();
     } catch (ProtocolViolation _) {
@@ -109,7 +109,7 @@ public final class Observer {
 
     <T extends Handshake> T expect(Class<T> kind) throws IOException {
       Handshake message =
-          HandshakeCodec.decode(frame(Frame.CONTROL, Conversation.MAX_UNTRUSTED_BYTES));
+          HandshakeCodec.decode(frame(Frame.CONTROL, PendingHandshake.MAX_UNTRUSTED_BYTES));
       if (!kind.isInstance(message)) {
         throw new RefusedException(message instanceof Handshake.Refusal no ? no.reason() : FOREIGN);
       }

@@ -9,7 +9,7 @@ import java.net.InetSocketAddress;
 /**
  * Where a rank listens, and which address it gives the others.
  *
- * @param announced is the wildcard if {@link Roll} is to fill it in from the route to rank 0
+ * @param announced is the wildcard if {@link AddressBook} is to fill it in from the route to rank 0
  */
 public record Placement(InetAddress bound, InetAddress announced) {
   /** Decides, given rank 0's address as this rank sees it. Port 0 there stands for any. */

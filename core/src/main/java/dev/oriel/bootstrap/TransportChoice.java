@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransportChoice {
   private final Settings settings;
-  private final Roll roll;
-  private final Shortcut shortcut;
+  private final AddressBook addressBook;
+  private final LinkUpgrade upgrade;
   private final Map<Integer, String> setbacks = new HashMap<>();
   private @Nullable String ownObstacle;
 
-  TransportChoice(Settings settings, Roll roll, Shortcut shortcut) {
-    this.shortcut = shortcut;
+  TransportChoice(Settings settings, AddressBook addressBook, LinkUpgrade upgrade) {
+    this.upgrade = upgrade;
     this.settings = settings;
-    this.roll = roll;
+    this.addressBook = addressBook;
   }
 
   /** Learns why this rank has no RDMA at all. */
@@ -31,9 +31,9 @@ public final class TransportChoice {
   public @Nullable String obstacle(int rank) {
     if (ownObstacle != null) {
       return ownObstacle;
-    } else if (shortcut.mayShareWith(rank)) {
+    } else if (upgrade.mayShareWith(rank)) {
       return "rank " + rank + " is on this host, where shared memory is faster";
-    } else if (!roll.member(rank).endpoints().containsKey(Transport.RDMA.name())) {
+    } else if (!addressBook.member(rank).endpoints().containsKey(Transport.RDMA.name())) {
       return "rank " + rank + " offers no RDMA; `oriel doctor` on its host may say why";
     }
     return setbacks.get(rank);

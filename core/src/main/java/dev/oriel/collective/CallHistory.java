@@ -22,7 +22,7 @@ public final class CallHistory {
 
   private final Peers peers;
   private final Team team;
-  private final Mailbox mailbox;
+  private final MatchQueues queues;
   private final long[] recent = new long[REMEMBERED];
   private long sequence;
   private long tag;
@@ -34,11 +34,11 @@ public final class CallHistory {
   private Control.@Nullable Differs answer;
   private int answerer;
 
-  public CallHistory(Peers peers, Team team, Mailbox mailbox) {
+  public CallHistory(Peers peers, Team team, MatchQueues queues) {
     this.peers = peers;
     this.team = team;
-    this.mailbox = mailbox;
-    mailbox.reader = this::onNotice;
+    this.queues = queues;
+    queues.reader = this::onNotice;
   }
 
   /** Returns the tag of the current call's messages. */
@@ -53,8 +53,8 @@ public final class CallHistory {
   public void begin(long signature) {
     tag = signature | (++sequence & Collective.SEQUENCE_MASK);
     recent[(int) (sequence % REMEMBERED)] = tag;
-    if (!mailbox.notices.isEmpty()) {
-      mailbox.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
+    if (!queues.notices.isEmpty()) {
+      queues.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
     }
   }
 
@@ -79,7 +79,7 @@ public final class CallHistory {
 
   /** Returns a mismatch, if the oldest step that waits here is one that no call will receive. */
   public @Nullable Fault strayStep() {
-    Envelope step = mailbox.peek(Messages.ANY_SOURCE, Mailbox.ANY_STEP);
+    Envelope step = queues.peek(Messages.ANY_SOURCE, MatchQueues.ANY_STEP);
     return step == null || step.tag == tag || age(step.tag) < 0
         ? null
         : mismatch(step.source, step.tag, ownCall(step.tag));

@@ -19,7 +19,7 @@ public final class Envelope {
   @Nullable MemorySegment data;
 
   /** Where it waits for a receive, and its places in the queues there. */
-  @Nullable Mailbox mailbox;
+  @Nullable MatchQueues queues;
 
   List<Queues.Entry<Envelope>> entries = List.of();
 

@@ -2,19 +2,20 @@ package dev.oriel.memory;
 
 import java.lang.foreign.MemorySegment;
 
-/** Copies and sums more memory than a core's own caches hold, with the {@link Helper}. */
+/** Copies and sums more memory than a core's own caches hold, with the {@link CopyThread}. */
 public final class Bulk {
   /** Below this both ends may be in the caller's own cache. */
   private static final long MUCH_BYTES = 512 << 10;
 
-  private static final Helper HELPER =
-      new Helper(!"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.maySpare());
+  private static final CopyThread HELPER =
+      new CopyThread(
+          !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.maySpare());
 
   /**
    * The JDK's copy against {@link Memmove}. Which is faster depends on the processor, and on which
    * cache holds the data just now.
    */
-  private static final Contest COPIES = new Contest();
+  private static final AdaptiveChoice COPIES = new AdaptiveChoice();
 
   private Bulk() {}
 

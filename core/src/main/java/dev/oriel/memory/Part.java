@@ -11,7 +11,7 @@ public record Part(
     MemorySegment data,
     LockWord lockWord,
     AccumulateLocks stripes,
-    Sleepers sleepers,
+    WaiterCount waiterCount,
     WriteCount writesWithoutCell,
     MemorySegment cells) {
   private static final int LINE = 64;
@@ -21,7 +21,7 @@ public record Part(
   /**
    * The bytes that a part takes beside its data if others may map it. They must start out as zeros.
    */
-  public static final int HEADER_BYTES = LOCK_BYTES + LockWord.SLOTS * Knocks.CELL_BYTES;
+  public static final int HEADER_BYTES = LOCK_BYTES + LockWord.SLOTS * Doorbells.CELL_BYTES;
 
   /** Takes the place of a part that has been released, so that its memory can be collected. */
   public static final Part NONE = unshared(MemorySegment.NULL, 0);
@@ -32,7 +32,7 @@ public record Part(
         data,
         new LockWord(header.asSlice(0, Long.BYTES)),
         new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank),
-        new Sleepers(header.asSlice(Long.BYTES, Long.BYTES)),
+        new WaiterCount(header.asSlice(Long.BYTES, Long.BYTES)),
         new WriteCount(header.asSlice(2 * Long.BYTES, Long.BYTES)),
         header.asSlice(LOCK_BYTES));
   }
@@ -46,11 +46,13 @@ public record Part(
     return cells.byteSize() > 0;
   }
 
-  /** Returns the cell for the {@link Knocks} of the rank in a slot, or no bytes if it has none. */
+  /**
+   * Returns the cell for the {@link Doorbells} of the rank in a slot, or no bytes if it has none.
+   */
   public MemorySegment cell(int slot) {
-    long at = (long) slot * Knocks.CELL_BYTES;
+    long at = (long) slot * Doorbells.CELL_BYTES;
     return at >= 0 && at < cells.byteSize()
-        ? cells.asSlice(at, Knocks.CELL_BYTES)
+        ? cells.asSlice(at, Doorbells.CELL_BYTES)
         : MemorySegment.NULL;
   }
 
@@ -61,7 +63,7 @@ public record Part(
     MemorySegment cell = cell(slot);
     return cell.byteSize() == 0
         ? writesWithoutCell
-        : new WriteCount(cell.asSlice(Knocks.CELL_BYTES - Long.BYTES));
+        : new WriteCount(cell.asSlice(Doorbells.CELL_BYTES - Long.BYTES));
   }
 
   /** Reads an aligned counter that others add to, before the data that it stands for. */

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.memory.Knocks;
+import dev.oriel.memory.Doorbells;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.WriteCount;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's epoch on one target's part of one window, and the lock that it holds there. */
-public final class Access extends Reach {
+public final class Access extends TargetBounds {
   /** Outside any epoch. */
   static final int CLOSED = 0;
 
@@ -48,7 +48,7 @@ public final class Access extends Reach {
 
   private final int slot;
   private final @Nullable WriteCount writes;
-  private final Knocks knocks;
+  private final Doorbells doorbells;
   private final Pipeline pipeline;
   private final Completion completion;
 
@@ -68,7 +68,7 @@ public final class Access extends Reach {
 
   private @Nullable String report;
   private boolean recovering;
-  private Signal unlock = Signal.UNLOCK;
+  private Simple unlock = Simple.UNLOCK;
   private int hold;
   private long lockTicket;
   private long locks;
@@ -78,14 +78,14 @@ public final class Access extends Reach {
     this.origin = origin;
     slot = destination.slot();
     writes = part == null ? null : part.writes(slot);
-    knocks = destination.knocks();
+    doorbells = destination.doorbells();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
     pipeline = new Pipeline(origin, worldRank(), destination.context(), this::lockAnswered);
     completion = pipeline.completion;
   }
 
-  public Knocks knocks() {
-    return knocks;
+  public Doorbells doorbells() {
+    return doorbells;
   }
 
   /** Returns this rank's count of unfinished updates in a part that it maps. */
@@ -127,11 +127,11 @@ public final class Access extends Reach {
   }
 
   /** Takes the lock with one CAS, if this rank maps the part and nobody is in the way. */
-  public boolean tryLockWord(Signal mode) {
+  public boolean tryLockWord(Simple mode) {
     if (word == null
         || !hasSlot()
-        || mode == Signal.LOCK_RECOVERY
-        || !word.tryLock(slot, mode == Signal.LOCK_EXCLUSIVE)) {
+        || mode == Simple.LOCK_RECOVERY
+        || !word.tryLock(slot, mode == Simple.LOCK_EXCLUSIVE)) {
       return false;
     }
     hold = BY_WORD;
@@ -179,14 +179,14 @@ public final class Access extends Reach {
   }
 
   public void nudge() {
-    pipeline.outbox().send(pipeline.context, Signal.NUDGE);
+    pipeline.outbox().send(pipeline.context, Simple.NUDGE);
   }
 
   /** Tells the target of an event through its memory. Returns false if that needs a frame. */
-  public boolean knock(Knocks.Kind kind) {
-    if (part == null || !knocks.knock(kind)) {
+  public boolean ring(Doorbells.Kind kind) {
+    if (part == null || !doorbells.ring(kind)) {
       return false;
-    } else if (part.sleepers().any()) {
+    } else if (part.waiterCount().any()) {
       nudge();
     }
     return true;
@@ -195,8 +195,8 @@ public final class Access extends Reach {
   /**
    * Returns whether the word may come to admit this request, which otherwise only the queue can.
    */
-  public boolean mayGetWord(Signal mode) {
-    return word != null && hasSlot() && mode != Signal.LOCK_RECOVERY && !word.isBarred();
+  public boolean mayGetWord(Simple mode) {
+    return word != null && hasSlot() && mode != Simple.LOCK_RECOVERY && !word.isBarred();
   }
 
   /** Returns whether the word could come free before a queue does: if nobody waits in that. */
@@ -205,10 +205,10 @@ public final class Access extends Reach {
   }
 
   /** Joins the target's queue. The request leaves with the next batch. */
-  public void requestLock(Signal mode) {
+  public void requestLock(Simple mode) {
     hold = BY_MESSAGE;
-    recovering = mode == Signal.LOCK_RECOVERY;
-    unlock = Signal.UNLOCK;
+    recovering = mode == Simple.LOCK_RECOVERY;
+    unlock = Simple.UNLOCK;
     lockTicket = pipeline.request(mode, null);
   }
 
@@ -229,13 +229,13 @@ public final class Access extends Reach {
     if (hold != BY_MESSAGE || !recovering) {
       throw new RmaException(ErrorClass.RMA_SYNC, "rank " + rank() + " is not locked for recovery");
     }
-    unlock = Signal.UNLOCK_REPAIRED;
+    unlock = Simple.UNLOCK_REPAIRED;
   }
 
   /** Asks the target who holds its lock. */
   public void inquire() {
     report = null;
-    pipeline.outbox().send(pipeline.context, Signal.INQUIRE);
+    pipeline.outbox().send(pipeline.context, Simple.INQUIRE);
   }
 
   public void onReport(String text) {
@@ -257,7 +257,7 @@ public final class Access extends Reach {
   }
 
   public boolean hasPosted() {
-    if (posts == 0 && knocks.take(Knocks.Kind.POST)) {
+    if (posts == 0 && doorbells.take(Doorbells.Kind.POST)) {
       onPost();
     }
     return posts > 0;

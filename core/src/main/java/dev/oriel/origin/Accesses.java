@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** One window's accesses by rank. Each is made on first use, and lasts as long as the window. */
 public final class Accesses {
   private final Origin origin;
-  private final IntFunction<Reach.Destination> destinations;
+  private final IntFunction<TargetBounds.Destination> destinations;
   private final @Nullable Access[] byRank;
   private final List<Access> mapped = new ArrayList<>();
 
-  public Accesses(Origin origin, int size, IntFunction<Reach.Destination> destinations) {
+  public Accesses(Origin origin, int size, IntFunction<TargetBounds.Destination> destinations) {
     this.origin = origin;
     this.destinations = destinations;
     this.byRank = new Access[size];

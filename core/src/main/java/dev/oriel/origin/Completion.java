@@ -3,7 +3,7 @@ package dev.oriel.origin;
 import dev.oriel.ErrorClass;
 import dev.oriel.memory.Ops;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
@@ -30,9 +30,9 @@ public final class Completion implements LongPredicate {
           ErrorClass.RMA_SYNC, "the call that ended its epoch gave up waiting for the operation");
 
   private final Origin origin;
-  private final Route route;
+  private final LinkUsage usage;
   private final Runnable onLockAnswered;
-  private final ArrayDeque<Answer> owed = new ArrayDeque<>();
+  private final ArrayDeque<PendingReply> owed = new ArrayDeque<>();
 
   /** The tickets of the unanswered lock requests that nobody waits for any more. */
   private final Set<Long> abandonedLocks = new HashSet<>(0);
@@ -45,9 +45,9 @@ public final class Completion implements LongPredicate {
   private @Nullable Fault sinceLastAnswer;
   private @Nullable Fault dead;
 
-  Completion(Origin origin, Route route, Runnable onLockAnswered) {
+  Completion(Origin origin, LinkUsage usage, Runnable onLockAnswered) {
     this.origin = origin;
-    this.route = route;
+    this.usage = usage;
     this.onLockAnswered = onLockAnswered;
   }
 
@@ -96,25 +96,25 @@ public final class Completion implements LongPredicate {
   }
 
   /** Returns the number that a scalar fetch brought, once its ticket has passed the test. */
-  public long take(Answer answer) {
-    if (confirmed < answer.ticket) {
+  public long take(PendingReply reply) {
+    if (confirmed < reply.ticket) {
       checkAlive();
     }
-    Fault fault = answer.fault;
-    long value = answer.value;
-    origin.recycle(answer);
+    Fault fault = reply.fault;
+    long value = reply.value;
+    origin.recycle(reply);
     if (fault != null) {
       throw fault.exception();
     }
     return value;
   }
 
-  public void onSignal(Signal signal) {
-    Answer answer = next();
-    if (answer.kind != (signal == Signal.GRANT ? Answer.Kind.GRANT : Answer.Kind.ACK)) {
-      throw new ProtocolViolation("it answered out of turn with " + signal);
+  public void onSimple(Simple message) {
+    PendingReply reply = next();
+    if (reply.kind != (message == Simple.GRANT ? PendingReply.Kind.GRANT : PendingReply.Kind.ACK)) {
+      throw new ProtocolViolation("it answered out of turn with " + message);
     }
-    finish(answer, null);
+    finish(reply, null);
   }
 
   public void onRefused(Control.Refused refused) {
@@ -127,37 +127,37 @@ public final class Completion implements LongPredicate {
   }
 
   public void onReply(int length, MemorySegment body, long at) {
-    Answer answer = nextWith(length);
+    PendingReply reply = nextWith(length);
     try {
-      if (answer.kind == Answer.Kind.VALUE) {
-        answer.value = Ops.load(body, at, length);
-      } else if (isDisowned(answer)) {
-        record(GIVEN_UP, answer.transfer);
-      } else if (answer.segment != null) {
-        MemorySegment.copy(body, at, answer.segment, answer.position, length);
-      } else if (answer.span != null) {
-        answer.span.write(answer.position, body, at, length);
+      if (reply.kind == PendingReply.Kind.VALUE) {
+        reply.value = Ops.load(body, at, length);
+      } else if (isDisowned(reply)) {
+        record(GIVEN_UP, reply.transfer);
+      } else if (reply.segment != null) {
+        MemorySegment.copy(body, at, reply.segment, reply.position, length);
+      } else if (reply.span != null) {
+        reply.span.write(reply.position, body, at, length);
       }
     } catch (IllegalStateException _) {
-      record(BUFFER_CLOSED, answer.transfer);
+      record(BUFFER_CLOSED, reply.transfer);
     }
     landed(length);
   }
 
   /** Returns where the next reply's payload can be read to directly. */
   public @Nullable MemorySegment landing(int length) {
-    Answer answer = nextWith(length);
-    return answer.span == null || isDisowned(answer)
+    PendingReply reply = nextWith(length);
+    return reply.span == null || isDisowned(reply)
         ? null
-        : answer.span.nativeSlice(answer.position, length);
+        : reply.span.nativeSlice(reply.position, length);
   }
 
   public void landed(int length) {
-    Answer answer = next();
-    answer.position += length;
-    answer.missingBytes -= length;
-    if (answer.missingBytes == 0) {
-      finish(answer, null);
+    PendingReply reply = next();
+    reply.position += length;
+    reply.missingBytes -= length;
+    if (reply.missingBytes == 0) {
+      finish(reply, null);
     }
   }
 
@@ -183,10 +183,10 @@ public final class Completion implements LongPredicate {
     confirmed = ticket;
   }
 
-  void expect(Answer answer) {
-    owed.addLast(answer);
-    owedBytes += answer.cost;
-    route.fetchBytes += answer.cost;
+  void expect(PendingReply reply) {
+    owed.addLast(reply);
+    owedBytes += reply.cost;
+    usage.fetchBytes += reply.cost;
   }
 
   /** Drops the results and failures up to a ticket, whose epoch its caller has given up. */
@@ -208,8 +208,8 @@ public final class Completion implements LongPredicate {
     return ticket <= disownedThrough;
   }
 
-  private boolean isDisowned(Answer answer) {
-    return isDisowned(answer.transfer != null ? answer.transfer.ticket() : answer.ticket);
+  private boolean isDisowned(PendingReply reply) {
+    return isDisowned(reply.transfer != null ? reply.transfer.ticket() : reply.ticket);
   }
 
   void record(Fault fault, @Nullable Transfer transfer) {
@@ -228,49 +228,49 @@ public final class Completion implements LongPredicate {
     }
     dead = fault;
     owed.clear();
-    route.fetchBytes -= owedBytes;
+    usage.fetchBytes -= owedBytes;
     owedBytes = 0;
   }
 
-  private Answer next() {
-    Answer answer = owed.peekFirst();
-    if (answer == null) {
+  private PendingReply next() {
+    PendingReply reply = owed.peekFirst();
+    if (reply == null) {
       throw new ProtocolViolation("it answered a request that was never made");
     }
-    return answer;
+    return reply;
   }
 
-  private Answer nextWith(int length) {
-    Answer answer = next();
-    int missing = answer.missingBytes;
+  private PendingReply nextWith(int length) {
+    PendingReply reply = next();
+    int missing = reply.missingBytes;
     if (length == 0
         || length > missing
-        || (answer.kind == Answer.Kind.VALUE && length != missing)) {
+        || (reply.kind == PendingReply.Kind.VALUE && length != missing)) {
       throw new ProtocolViolation("it replied with " + length + " bytes, not " + missing);
     }
-    return answer;
+    return reply;
   }
 
-  private void finish(Answer answer, @Nullable Fault fault) {
+  private void finish(PendingReply reply, @Nullable Fault fault) {
     owed.removeFirst();
-    owedBytes -= answer.cost;
-    route.fetchBytes -= answer.cost;
-    Answer.Kind kind = answer.kind;
+    owedBytes -= reply.cost;
+    usage.fetchBytes -= reply.cost;
+    PendingReply.Kind kind = reply.kind;
     if (sinceLastAnswer != null) {
-      record(sinceLastAnswer, kind == Answer.Kind.ACK ? answer.transfer : null);
+      record(sinceLastAnswer, kind == PendingReply.Kind.ACK ? reply.transfer : null);
     }
-    boolean abandoned = !abandonedLocks.isEmpty() && abandonedLocks.remove(answer.ticket);
-    if (kind == Answer.Kind.VALUE) {
-      answer.fault = fault;
+    boolean abandoned = !abandonedLocks.isEmpty() && abandonedLocks.remove(reply.ticket);
+    if (kind == PendingReply.Kind.VALUE) {
+      reply.fault = fault;
     } else if (fault != null && !abandoned) {
-      record(fault, answer.transfer);
+      record(fault, reply.transfer);
     }
     sinceLastAnswer = null;
-    confirmed = answer.ticket;
-    if (kind != Answer.Kind.VALUE) {
-      origin.recycle(answer);
+    confirmed = reply.ticket;
+    if (kind != PendingReply.Kind.VALUE) {
+      origin.recycle(reply);
     }
-    if (kind == Answer.Kind.GRANT) {
+    if (kind == PendingReply.Kind.GRANT) {
       lockRefusal = fault;
       onLockAnswered.run();
     }

@@ -3,7 +3,7 @@ package dev.oriel.origin;
 import dev.oriel.memory.Span;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.ProtocolViolation;
 import java.io.IOException;
@@ -40,7 +40,7 @@ public final class DirectPath {
   }
 
   private final Pipeline pipeline;
-  private final Route route;
+  private final LinkUsage usage;
   private final DirectAccess link;
   private final Map<Integer, Control.Key> keys = new HashMap<>();
 
@@ -56,9 +56,9 @@ public final class DirectPath {
   private int flights;
   private int runs;
 
-  DirectPath(Pipeline pipeline, Route route, DirectAccess link) {
+  DirectPath(Pipeline pipeline, LinkUsage usage, DirectAccess link) {
     this.pipeline = pipeline;
-    this.route = route;
+    this.usage = usage;
     this.link = link;
   }
 
@@ -99,16 +99,16 @@ public final class DirectPath {
   }
 
   /** Takes in what the adapter has finished on one link, and returns whether there was any. */
-  static boolean collect(Route route, DirectAccess link) {
+  static boolean collect(LinkUsage usage, DirectAccess link) {
     boolean moved = false;
     for (MemorySegment data = link.takeFinished(); data != null; data = link.takeFinished()) {
-      Flight flight = route.flights.removeFirst();
+      Flight flight = usage.flights.removeFirst();
       if (flight.path != null && flight.transfer != null) {
         flight.path.finish(flight.transfer, flight.position, data, flight.length);
       }
       flight.path = null;
       flight.transfer = null;
-      route.spareFlights.addLast(flight);
+      usage.spareFlights.addLast(flight);
       moved = true;
     }
     return moved;
@@ -184,7 +184,7 @@ public final class DirectPath {
    * delivers in order, so the mark need only have left. An exclusive lock is such a mark already.
    */
   private boolean mark() {
-    marked = marked || pipeline.emitMark(Signal.BEGIN_WRITE);
+    marked = marked || pipeline.emitMark(Simple.BEGIN_WRITE);
     if (marked && !markSent) {
       pipeline.outbox().write();
       markSent = pipeline.outbox().pending() == 0;
@@ -204,12 +204,12 @@ public final class DirectPath {
     } else {
       link.read(key.address() + inPiece, key.key(), length);
     }
-    Flight flight = route.spareFlights.isEmpty() ? new Flight() : route.spareFlights.removeLast();
+    Flight flight = usage.spareFlights.isEmpty() ? new Flight() : usage.spareFlights.removeLast();
     flight.path = this;
     flight.transfer = transfer;
     flight.position = position;
     flight.length = length;
-    route.flights.addLast(flight);
+    usage.flights.addLast(flight);
     flights++;
     transfer.advance(length);
   }
@@ -248,7 +248,7 @@ public final class DirectPath {
       if (flights > 0) {
         return false;
       } else if (marked) {
-        pipeline.outbox().send(pipeline.context, Signal.END_WRITE);
+        pipeline.outbox().send(pipeline.context, Simple.END_WRITE);
         marked = markSent = false;
       }
       runs--;
@@ -260,7 +260,7 @@ public final class DirectPath {
       return flights == 0
           && transfer.emit()
           && (transfer.fetches()
-              || pipeline.emitRequest(Signal.FLUSH, transfer.ticket(), transfer));
+              || pipeline.emitRequest(Simple.FLUSH, transfer.ticket(), transfer));
     }
   }
 }

@@ -2,8 +2,8 @@ package dev.oriel.origin;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.memory.Knocks;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.memory.Doorbells;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -109,7 +109,7 @@ public final class Epochs {
     if (mode == Mode.ALL) {
       Fault.throwIfAny(skipped.get(access));
       // Under NO_CHECK nobody is in the way, so a part need not be asked before it is used.
-      access.requestLock(Signal.LOCK_SHARED);
+      access.requestLock(Simple.LOCK_SHARED);
 
       add(access, Access.LOCKED);
     } else {
@@ -331,7 +331,7 @@ public final class Epochs {
   public void complete() {
     for (int i = 0; i < open.size(); i++) {
       Access access = open.get(i);
-      if (!access.completion().isDead() && !access.knock(Knocks.Kind.COMPLETE)) {
+      if (!access.completion().isDead() && !access.ring(Doorbells.Kind.COMPLETE)) {
         access.pipeline().complete();
       }
     }

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What one rank's accesses to all windows have in common. */
 public final class Origin {
-  private static final int MAX_SPARE_ANSWERS = 8192;
+  private static final int MAX_SPARE_REPLIES = 8192;
 
   final Peers peers;
   final int parkAllowance;
 
-  private final @Nullable Route[] routes;
+  private final @Nullable LinkUsage[] usages;
   private final ArrayList<Pipeline> backlogged = new ArrayList<>();
-  private final ArrayDeque<Answer> spareAnswers = new ArrayDeque<>();
+  private final ArrayDeque<PendingReply> spareReplies = new ArrayDeque<>();
   private final ArrayList<Access> ungranted = new ArrayList<>();
 
   /** Read without the lock. A thread looks only for its own requests, whose writes it sees. */
@@ -26,7 +26,7 @@ public final class Origin {
   public Origin(Peers peers, int jobSize) {
     this.peers = peers;
     this.parkAllowance = Limits.parkedBytes(jobSize);
-    this.routes = new Route[jobSize];
+    this.usages = new LinkUsage[jobSize];
   }
 
   public boolean hasBacklog() {
@@ -50,7 +50,7 @@ public final class Origin {
 
   /** Takes in the direct transfers that have finished on a link, and says if there were any. */
   public boolean collect(int worldRank, DirectAccess link) {
-    return DirectPath.collect(route(worldRank), link);
+    return DirectPath.collect(usage(worldRank), link);
   }
 
   /** Returns whether any lazy lock is outstanding. Needs no lock. */
@@ -84,13 +84,13 @@ public final class Origin {
     ungrantedCount = ungranted.size();
   }
 
-  Route route(int worldRank) {
-    Route route = routes[worldRank];
-    if (route == null) {
-      route = new Route();
-      routes[worldRank] = route;
+  LinkUsage usage(int worldRank) {
+    LinkUsage usage = usages[worldRank];
+    if (usage == null) {
+      usage = new LinkUsage();
+      usages[worldRank] = usage;
     }
-    return route;
+    return usage;
   }
 
   void backlogged(Pipeline pipeline) {
@@ -100,26 +100,26 @@ public final class Origin {
     }
   }
 
-  Answer answer(Answer.Kind kind, long ticket, int dataBytes) {
-    Answer answer = spareAnswers.pollLast();
-    if (answer == null) {
-      answer = new Answer();
+  PendingReply reply(PendingReply.Kind kind, long ticket, int dataBytes) {
+    PendingReply reply = spareReplies.pollLast();
+    if (reply == null) {
+      reply = new PendingReply();
     }
-    answer.kind = kind;
-    answer.ticket = ticket;
-    answer.missingBytes = dataBytes;
-    answer.cost = Limits.ITEM_BYTES + dataBytes;
-    answer.position = 0;
-    return answer;
+    reply.kind = kind;
+    reply.ticket = ticket;
+    reply.missingBytes = dataBytes;
+    reply.cost = Limits.ITEM_BYTES + dataBytes;
+    reply.position = 0;
+    return reply;
   }
 
-  void recycle(Answer answer) {
-    answer.segment = null;
-    answer.span = null;
-    answer.transfer = null;
-    answer.fault = null;
-    if (spareAnswers.size() < MAX_SPARE_ANSWERS) {
-      spareAnswers.addLast(answer);
+  void recycle(PendingReply reply) {
+    reply.segment = null;
+    reply.span = null;
+    reply.transfer = null;
+    reply.fault = null;
+    if (spareReplies.size() < MAX_SPARE_REPLIES) {
+      spareReplies.addLast(reply);
     }
   }
 }

@@ -5,7 +5,7 @@ import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
 import dev.oriel.spi.DirectAccess;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
@@ -32,7 +32,7 @@ public final class Pipeline {
   boolean listed;
 
   private final Origin origin;
-  private final Route route;
+  private final LinkUsage usage;
   private final int worldRank;
   private final Runnable onLockAnswered;
   private final ArrayDeque<Step> backlog = new ArrayDeque<>(0);
@@ -64,11 +64,11 @@ public final class Pipeline {
 
   Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
     this.origin = origin;
-    this.route = origin.route(worldRank);
+    this.usage = origin.usage(worldRank);
     this.worldRank = worldRank;
     this.context = context;
     this.onLockAnswered = onLockAnswered;
-    this.completion = new Completion(origin, route, this::lockAnswered);
+    this.completion = new Completion(origin, usage, this::lockAnswered);
   }
 
   public Outbox outbox() {
@@ -100,7 +100,7 @@ public final class Pipeline {
 
   private boolean linkHasRoom(int answerCost) {
     return outbox().hasRoom()
-        && (answerCost == 0 || route.fetchBytes + answerCost <= Limits.FETCH_BYTES);
+        && (answerCost == 0 || usage.fetchBytes + answerCost <= Limits.FETCH_BYTES);
   }
 
   /** Returns what the entries of one series have in common. */
@@ -147,7 +147,7 @@ public final class Pipeline {
    * Gets, fetches and combines, or compares and swaps one number. It arrives in {@code result}; or,
    * if that is null, in the answer, for {@link Completion#take}.
    */
-  public Answer fetch(
+  public PendingReply fetch(
       int kind,
       Op op,
       Element element,
@@ -157,22 +157,25 @@ public final class Pipeline {
       @Nullable MemorySegment result) {
     long head = Frame.head(kind, op, element, element.size(), context);
     answerable = ++issued;
-    Answer answer =
-        origin.answer(
-            result == null ? Answer.Kind.VALUE : Answer.Kind.DATA, issued, element.size());
+    PendingReply reply =
+        origin.reply(
+            result == null ? PendingReply.Kind.VALUE : PendingReply.Kind.DATA,
+            issued,
+            element.size());
     if (result != null) {
-      answer.segment = result;
+      reply.segment = result;
       buffersInUse = issued;
     }
-    if (!backlog.isEmpty() || !emitFetch(head, offset, operand, expected, answer)) {
-      enqueue(() -> emitFetch(head, offset, operand, expected, answer));
+    if (!backlog.isEmpty() || !emitFetch(head, offset, operand, expected, reply)) {
+      enqueue(() -> emitFetch(head, offset, operand, expected, reply));
     }
-    return answer;
+    return reply;
   }
 
-  private boolean emitFetch(long head, long offset, long operand, long expected, Answer answer) {
+  private boolean emitFetch(
+      long head, long offset, long operand, long expected, PendingReply reply) {
     int bodyBytes = Frame.bodyBytes(head);
-    if (!admit(bodyBytes, answer.cost)) {
+    if (!admit(bodyBytes, reply.cost)) {
       return false;
     }
     Outbox out = outbox();
@@ -181,7 +184,7 @@ public final class Pipeline {
     Ops.store(out.memory(), at, width, operand);
     Ops.store(out.memory(), at + width, width, expected);
     out.commit(head, offset, bodyBytes);
-    completion.expect(answer);
+    completion.expect(reply);
     return true;
   }
 
@@ -203,10 +206,10 @@ public final class Pipeline {
       return false;
     }
     buffersInUse = answerable = ++issued;
-    Answer answer = origin.answer(Answer.Kind.DATA, issued, (int) length);
-    answer.segment = result;
+    PendingReply reply = origin.reply(PendingReply.Kind.DATA, issued, (int) length);
+    reply.segment = result;
     outbox().add(Frame.head(Frame.GET, (int) length, context), offset, MemorySegment.NULL, 0, 0);
-    completion.expect(answer);
+    completion.expect(reply);
     return true;
   }
 
@@ -233,7 +236,7 @@ public final class Pipeline {
   private boolean submitDirect(Transfer transfer) {
     if (direct == null) {
       DirectAccess link = origin.peers.directAccess(worldRank);
-      direct = link == null ? null : new DirectPath(this, route, link);
+      direct = link == null ? null : new DirectPath(this, usage, link);
     }
     DirectPath path = direct;
     if (path == null || !path.isOpen()) {
@@ -260,12 +263,12 @@ public final class Pipeline {
 
   /** Returns a ticket that proves the transfer just submitted complete. */
   public long ticketFor(Transfer transfer) {
-    return transfer.isAnswered() ? issued : request(Signal.FLUSH, transfer);
+    return transfer.isAnswered() ? issued : request(Simple.FLUSH, transfer);
   }
 
   /** Returns a ticket that proves all earlier operations complete at the target. */
   public long flush() {
-    return answerable == issued ? issued : request(Signal.FLUSH, null);
+    return answerable == issued ? issued : request(Simple.FLUSH, null);
   }
 
   /** Returns a ticket that proves all earlier operations done with their buffers. */
@@ -274,7 +277,7 @@ public final class Pipeline {
   }
 
   /** Sends, in its turn, a signal that has an answer, and returns its ticket. */
-  long request(Signal signal, @Nullable Transfer transfer) {
+  long request(Simple message, @Nullable Transfer transfer) {
     if (completion.isDead()) {
       return issued;
     }
@@ -282,8 +285,8 @@ public final class Pipeline {
       requestsOnly = issued + 1;
     }
     answerable = ++issued;
-    if (!backlog.isEmpty() || !emitRequest(signal, issued, transfer)) {
-      enqueue(new QueuedRequest(this, signal, issued, transfer));
+    if (!backlog.isEmpty() || !emitRequest(message, issued, transfer)) {
+      enqueue(new QueuedRequest(this, message, issued, transfer));
     }
     return issued;
   }
@@ -296,31 +299,32 @@ public final class Pipeline {
           if (!mayEndEpoch()) {
             return false;
           }
-          outbox().send(context, Signal.COMPLETE);
+          outbox().send(context, Simple.COMPLETE);
           return true;
         });
   }
 
-  boolean emitRequest(Signal signal, long ticket, @Nullable Transfer transfer) {
+  boolean emitRequest(Simple message, long ticket, @Nullable Transfer transfer) {
     // One request at a time, so that the target never has to park a lock behind a lock.
     boolean allowed =
-        signal.isLock()
+        message.isLock()
             ? awaitedLock == 0
-            : signal.isUnlock()
+            : message.isUnlock()
                 ? mayEndEpoch()
                 : reportTear() && admit(Long.BYTES, Limits.ITEM_BYTES);
     if (!allowed) {
       return false;
     }
-    outbox().send(context, signal);
-    Answer answer = origin.answer(signal.isLock() ? Answer.Kind.GRANT : Answer.Kind.ACK, ticket, 0);
-    answer.transfer = transfer;
-    completion.expect(answer);
-    if (signal.isLock()) {
+    outbox().send(context, message);
+    PendingReply reply =
+        origin.reply(message.isLock() ? PendingReply.Kind.GRANT : PendingReply.Kind.ACK, ticket, 0);
+    reply.transfer = transfer;
+    completion.expect(reply);
+    if (message.isLock()) {
       awaitedLock = ticket;
     }
-    if (signal != Signal.FLUSH) {
-      exclusive = signal.isLock() && signal != Signal.LOCK_SHARED;
+    if (message != Simple.FLUSH) {
+      exclusive = message.isLock() && message != Simple.LOCK_SHARED;
     }
     return true;
   }
@@ -342,13 +346,13 @@ public final class Pipeline {
   }
 
   /** Sends, in its turn, {@code BEGIN_WRITE} or {@code END_WRITE}. */
-  public void mark(Signal mark) {
+  public void mark(Simple mark) {
     if (!completion.isDead()) {
       enqueueUnlessSent(() -> reportTear() && emitMark(mark));
     }
   }
 
-  boolean emitMark(Signal mark) {
+  boolean emitMark(Simple mark) {
     boolean admitted = admit(Long.BYTES, 0);
     if (admitted) {
       outbox().send(context, mark);
@@ -366,7 +370,7 @@ public final class Pipeline {
 
   /** Returns whether the target knows of every tear. */
   boolean reportTear() {
-    torn = torn && !emitMark(Signal.POISON);
+    torn = torn && !emitMark(Simple.POISON);
     return !torn;
   }
 
@@ -377,7 +381,7 @@ public final class Pipeline {
   /** Withdraws the lock requests with these tickets, where they are still queued. */
   void cancelLocks(long first, long last) {
     if (awaitedLock != 0 && awaitedLock >= first && awaitedLock <= last) {
-      outbox().send(context, Signal.CANCEL);
+      outbox().send(context, Simple.CANCEL);
     }
     for (Step step : backlog) {
       if (step instanceof QueuedRequest queued) {
@@ -426,21 +430,21 @@ public final class Pipeline {
     if (awaitedLock != 0) {
       // Counting the answer too keeps a queued lock from using up the link's room for fetches.
       int cost = Frame.HEADER_BYTES + bodyBytes + answerCost;
-      if (route.parkedBytes + cost > origin.parkAllowance) {
+      if (usage.parkedBytes + cost > origin.parkAllowance) {
         return false;
       }
-      route.parkedBytes += cost;
+      usage.parkedBytes += cost;
       parkedBytes += cost;
     }
     return true;
   }
 
   void expectData(Transfer transfer, long ticket, Span into, long position, int length) {
-    Answer answer = origin.answer(Answer.Kind.DATA, ticket, length);
-    answer.transfer = transfer;
-    answer.span = into;
-    answer.position = position;
-    completion.expect(answer);
+    PendingReply reply = origin.reply(PendingReply.Kind.DATA, ticket, length);
+    reply.transfer = transfer;
+    reply.span = into;
+    reply.position = position;
+    completion.expect(reply);
   }
 
   void enqueueUnlessSent(Step step) {
@@ -456,7 +460,7 @@ public final class Pipeline {
 
   private void lockAnswered() {
     awaitedLock = 0;
-    route.parkedBytes -= parkedBytes;
+    usage.parkedBytes -= parkedBytes;
     parkedBytes = 0;
     onLockAnswered.run();
   }

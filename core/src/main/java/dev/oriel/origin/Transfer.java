@@ -6,7 +6,7 @@ import dev.oriel.Op;
 import dev.oriel.layout.Layout;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
@@ -180,10 +180,10 @@ public final class Transfer implements Step {
       return false;
     } else if (marked) {
       marked = false;
-      owner.outbox().send(owner.context, Signal.END_WRITE);
+      owner.outbox().send(owner.context, Simple.END_WRITE);
     }
     // The frame whose answer would have borne the ticket never left, so a flush stands in for it.
-    return !broken || !fetches() || owner.emitRequest(Signal.FLUSH, ticket, null);
+    return !broken || !fetches() || owner.emitRequest(Simple.FLUSH, ticket, null);
   }
 
   private void sourceLost() {
@@ -220,7 +220,7 @@ public final class Transfer implements Step {
       return false;
     } else if (marks) {
       marked = true;
-      owner.outbox().send(owner.context, Signal.BEGIN_WRITE);
+      owner.outbox().send(owner.context, Simple.BEGIN_WRITE);
     }
 
     MemorySegment lent =

@@ -4,7 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 
 /** Takes a window's locks: by one CAS where that works, and else in the target's queue. */
@@ -37,27 +37,27 @@ final class Acquirer {
 
   private final WindowState window;
   private final Engine engine;
-  private final Patience patience;
+  private final TimeLimit timeLimit;
   private final Epochs epochs;
 
   Acquirer(WindowState window) {
     this.window = window;
     this.engine = window.engine;
-    this.patience = window.patience;
+    this.timeLimit = window.timeLimit;
     this.epochs = window.epochs;
   }
 
   /** Returns the epoch's {@link Access#lockCount}, or {@link #NOT_LOCKED} if the time ran out. */
-  long lock(Access access, Signal mode, long timeoutNanos) {
+  long lock(Access access, Simple mode, long timeoutNanos) {
     checkAllowed();
     engine.lock();
     try {
       do {
         window.checkLive();
         epochs.checkLock(access);
-      } while (timeoutNanos < 0 && patience.awaitGrants(null));
+      } while (timeoutNanos < 0 && timeLimit.awaitGrants(null));
       if (timeoutNanos >= 0) {
-        if (!patience.awaitGrantsWithin(timeoutNanos)) {
+        if (!timeLimit.awaitGrantsWithin(timeoutNanos)) {
           return NOT_LOCKED;
         }
         window.checkLive();
@@ -85,7 +85,7 @@ final class Acquirer {
       do {
         window.checkLive();
         epochs.checkLockAll();
-      } while (patience.awaitGrants(null));
+      } while (timeLimit.awaitGrants(null));
       epochs.beginLockAll();
       try {
         if (checked) {
@@ -118,8 +118,8 @@ final class Acquirer {
     while (asked < window.size && !window.accessLocked(asked).isQueued()) {
       Access access = window.accessLocked(asked++);
       epochs.addTarget(access);
-      if (!access.tryLockWord(Signal.LOCK_SHARED)) {
-        access.requestLock(Signal.LOCK_SHARED);
+      if (!access.tryLockWord(Simple.LOCK_SHARED)) {
+        access.requestLock(Simple.LOCK_SHARED);
         access.cancelLock(access.lockTicket());
       }
     }
@@ -138,7 +138,7 @@ final class Acquirer {
       if (access.holdsWord()) {
         return true;
       }
-      patience.await(access, access.lockTicket());
+      timeLimit.await(access, access.lockTicket());
       return wasGranted(access, true);
     } catch (RmaException e) {
       skipOrThrow(access, e);
@@ -149,8 +149,8 @@ final class Acquirer {
   private void lockUnderAll(Access access) {
     epochs.addTarget(access);
     try {
-      if (!access.tryLockWord(Signal.LOCK_SHARED)) {
-        acquire(access, Signal.LOCK_SHARED, UNTIMED);
+      if (!access.tryLockWord(Simple.LOCK_SHARED)) {
+        acquire(access, Simple.LOCK_SHARED, UNTIMED);
       }
     } catch (RmaException e) {
       skipOrThrow(access, e);
@@ -167,7 +167,7 @@ final class Acquirer {
   }
 
   /** Gets a lock that is not free for the taking. If it does not, the attempt leaves no trace. */
-  private boolean acquire(Access access, Signal mode, long timeoutNanos) {
+  private boolean acquire(Access access, Simple mode, long timeoutNanos) {
     boolean held = false;
     try {
       held =
@@ -183,7 +183,7 @@ final class Acquirer {
     }
   }
 
-  private boolean retryWord(Access access, Signal mode) {
+  private boolean retryWord(Access access, Simple mode) {
     for (int i = 0; i < RETRIES && access.mayRetryWord(); i++) {
       long waited = engine.suspend();
       for (int spin = 0; spin < SPINS_PER_RETRY; spin++) {
@@ -202,10 +202,10 @@ final class Acquirer {
    * Lets the holder and the queue run, and tries again. Whoever joins the queue sends all who come
    * later there too, and each hand-over then costs messages and wake-ups: hundreds of times a CAS.
    */
-  private boolean outwait(Access access, Signal mode, long timeoutNanos) {
+  private boolean outwait(Access access, Simple mode, long timeoutNanos) {
     long waitedBefore = engine.waits.waitedNanos;
     long nanos =
-        Math.min(OUTWAIT_NANOS, timeoutNanos < 0 ? patience.left() : timeoutNanos - waitedBefore);
+        Math.min(OUTWAIT_NANOS, timeoutNanos < 0 ? timeLimit.left() : timeoutNanos - waitedBefore);
     long start = engine.platform.nanoTime();
     long spent = 0;
     for (int i = 0; i < YIELDS && spent < nanos && access.mayGetWord(mode); i++) {
@@ -223,17 +223,17 @@ final class Acquirer {
     return false;
   }
 
-  private boolean queue(Access access, Signal mode, long timeoutNanos) {
+  private boolean queue(Access access, Simple mode, long timeoutNanos) {
     access.requestLock(mode);
     long ticket = access.lockTicket();
     if (timeoutNanos >= 0) {
-      return patience.await(access, ticket, timeoutNanos)
+      return timeLimit.await(access, ticket, timeoutNanos)
           ? wasGranted(access, false)
           : cancel(access, ticket) && wasGranted(access, true);
     } else if (timeoutNanos == UNTIMED
         || access.part() != null
         || access.rank() == window.team.rank()) {
-      patience.await(access, ticket);
+      timeLimit.await(access, ticket);
       return wasGranted(access, false);
     } else if (timeoutNanos == LAZY) {
       access.deferGrant(Thread.currentThread().threadId());
@@ -244,7 +244,7 @@ final class Acquirer {
   /** Withdraws a lock request unless it has been granted, and returns whether the answer came. */
   boolean cancel(Access access, long ticket) {
     access.cancelLock(ticket);
-    Patience.despiteInterrupts(
+    TimeLimit.despiteInterrupts(
         () -> engine.await(access.completion(), ticket, access.worldRank(), CANCEL_NANOS));
     return access.completion().test(ticket);
   }

@@ -12,11 +12,11 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.Synchronization;
-import dev.oriel.memory.Knocks;
+import dev.oriel.memory.Doorbells;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
-import dev.oriel.target.Visit;
+import dev.oriel.target.OriginSession;
 import dev.oriel.wire.Fault;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -34,7 +34,7 @@ final class ActiveCalls {
 
   private final WindowState window;
   private final Engine engine;
-  private final Patience patience;
+  private final TimeLimit timeLimit;
   private final Epochs epochs;
   private final Synchronization calls;
 
@@ -63,7 +63,7 @@ final class ActiveCalls {
   ActiveCalls(WindowState window, Synchronization calls) {
     this.window = window;
     this.engine = window.engine;
-    this.patience = window.patience;
+    this.timeLimit = window.timeLimit;
     this.epochs = window.epochs;
     this.calls = calls;
   }
@@ -76,7 +76,7 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkFence();
-      } while (patience.awaitGrants(null));
+      } while (timeLimit.awaitGrants(null));
       epochs.beginFence();
       // A rank that leaves the barrier first may operate here before this one has left it.
       window.exposure.setFenced(true);
@@ -97,11 +97,11 @@ final class ActiveCalls {
       boolean barrierProves = window.size <= 2 && !window.isUserMemory();
       var completions =
           Completions.of(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
-      completions.awaitOperations(patience);
-      window.rounds.barrier();
+      completions.awaitOperations(timeLimit);
+      window.sequence.barrier();
       return completions;
     } catch (RmaException e) {
-      if (Patience.gaveUp(e)) {
+      if (TimeLimit.gaveUp(e)) {
         epochs.abandonFence();
       } else {
         // No fence can succeed again, but locks can.
@@ -122,11 +122,11 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkPost();
-      } while (patience.awaitGrants(null));
+      } while (timeLimit.awaitGrants(null));
       epochs.post();
       origins = members;
       for (int origin : members) {
-        window.exposure.visit(origin).post(window.accessLocked(origin).knock(Knocks.Kind.POST));
+        window.exposure.session(origin).post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
       }
       engine.links.flush();
     } finally {
@@ -155,7 +155,7 @@ final class ActiveCalls {
       do {
         window.checkLive();
         epochs.checkStart();
-      } while (patience.awaitGrants(null));
+      } while (timeLimit.awaitGrants(null));
       epochs.beginStart();
       awaitPosts(targets);
       return epochs.opened();
@@ -170,7 +170,7 @@ final class ActiveCalls {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        patience.await(postOrAbsence, target, access.worldRank(), missingPosts);
+        timeLimit.await(postOrAbsence, target, access.worldRank(), missingPosts);
         epochs.checkStillOpening(access);
         Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
       }
@@ -190,7 +190,7 @@ final class ActiveCalls {
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.finish(engine, patience);
+      completions.finish(engine, timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -209,7 +209,7 @@ final class ActiveCalls {
       Fault fault = null;
       for (int origin : origins) {
         if (waits) {
-          patience.await(
+          timeLimit.await(
               doneOrEnded,
               epoch * window.size + origin,
               window.team.worldRank(origin),
@@ -242,12 +242,12 @@ final class ActiveCalls {
   }
 
   private boolean hasCompleted(int origin) {
-    Visit visit = window.exposure.visit(origin);
-    while (!visit.hasCompleted()
-        && window.accessLocked(origin).knocks().take(Knocks.Kind.COMPLETE)) {
-      visit.onComplete();
+    OriginSession session = window.exposure.session(origin);
+    while (!session.hasCompleted()
+        && window.accessLocked(origin).doorbells().take(Doorbells.Kind.COMPLETE)) {
+      session.onComplete();
     }
-    return visit.hasCompleted();
+    return session.hasCompleted();
   }
 
   private boolean hasPosted(int target) {

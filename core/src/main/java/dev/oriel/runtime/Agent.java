@@ -127,7 +127,7 @@ final class Agent implements Host {
   public void ready(Link link) {
     lock.lock();
     try {
-      if (engine.conversations.serve(link)) {
+      if (engine.handshaker.serve(link)) {
         engine.waits.changed();
         engine.links.flush();
       } else if (engine.links.serve(link)) {
@@ -162,11 +162,14 @@ final class Agent implements Host {
 
   private long work(long now) {
     if (now - nextTimer >= 0) {
-      engine.links.checkPulses(engine.watchdog.tick(now));
-      engine.conversations.expire(engine.watchdog.awakeNanos());
-      engine.roster.startListeners();
+      engine.links.checkPulses(engine.detector.tick(now));
+      engine.handshaker.expire(engine.detector.awakeNanos());
+      engine.lifecycle.startListeners();
       nextTimer =
-          now + (engine.roster.checkLodgers() ? LODGER_NANOS : engine.watchdog.periodNanos());
+          now
+              + (engine.lifecycle.checkLocalMembers()
+                  ? LODGER_NANOS
+                  : engine.detector.periodNanos());
       engine.waits.changed();
     }
     engine.connector.dialWanted(platform.nanoTime());
@@ -174,7 +177,7 @@ final class Agent implements Host {
     lengthenTick(engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS);
     callerProgress = 0;
 
-    engine.muting.serve(aside);
+    engine.polledSockets.serve(aside);
     boolean moved = engine.links.flush();
     engine.links.watchBusy();
     if (engine.links.serveRings(!aside) && !aside) {

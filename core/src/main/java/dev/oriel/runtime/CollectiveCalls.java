@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the collectives that move data, and gives the trees their buffers. */
 final class CollectiveCalls {
-  private final Rounds rounds;
+  private final CollectiveSequence sequence;
   private final int rank;
   private final int size;
 
-  CollectiveCalls(Team team, Rounds rounds) {
-    this.rounds = rounds;
+  CollectiveCalls(Team team, CollectiveSequence sequence) {
+    this.sequence = sequence;
     this.rank = team.rank();
     this.size = team.size();
   }
@@ -29,7 +29,7 @@ final class CollectiveCalls {
   void broadcast(int root, MemorySegment data) {
     checkRoot(root);
     Checks.buffer(data, "buffer", rank != root);
-    rounds.run(
+    sequence.run(
         Collective.BROADCAST.signature(root), root, tree -> broadcast(tree, data, rank == root));
   }
 
@@ -37,13 +37,13 @@ final class CollectiveCalls {
     checkRoot(root);
     long share = Checks.buffer(source, "source", false).byteSize();
     MemorySegment all = rank == root ? allShares(result, share, "result", true) : null;
-    rounds.run(Collective.GATHER.signature(root), root, tree -> gather(tree, root, source, all));
+    sequence.run(Collective.GATHER.signature(root), root, tree -> gather(tree, root, source, all));
   }
 
   void allGather(Collective kind, MemorySegment source, MemorySegment result) {
     long share = Checks.buffer(source, "source", false).byteSize();
     MemorySegment all = allShares(result, share, "result", true);
-    rounds.run(
+    sequence.run(
         kind.signature(0),
         0,
         tree -> {
@@ -63,11 +63,11 @@ final class CollectiveCalls {
     checkRoot(root);
     long share = Checks.buffer(result, "result", true).byteSize();
     MemorySegment all = rank == root ? allShares(source, share, "source", false) : null;
-    rounds.run(
+    sequence.run(
         Collective.SCATTER.signature(root),
         root,
         tree -> {
-          try (var shares = Temporary.of(tree.subtreeSize() * share)) {
+          try (var shares = ScratchBuffer.of(tree.subtreeSize() * share)) {
             if (all != null) {
               rotate(all, shares.memory(), root * share);
             }
@@ -95,12 +95,12 @@ final class CollectiveCalls {
     Layout layout = Checks.filling(Checks.buffer(source, "source", false), map);
     MemorySegment into =
         toAll || rank == root ? Checks.buffer(result, layout, "result", true) : null;
-    rounds.run(
+    sequence.run(
         (toAll ? Collective.ALL_REDUCE : Collective.REDUCE).signature(root, element, op),
         root,
         tree -> {
-          try (var total = Temporary.of(layout.size());
-              var scratch = Temporary.of(tree.subtreeSize() > 1 ? layout.size() : 0)) {
+          try (var total = ScratchBuffer.of(layout.size());
+              var scratch = ScratchBuffer.of(tree.subtreeSize() > 1 ? layout.size() : 0)) {
             Packing.pack(source, 0, layout, 0, total.memory(), 0, layout.size());
             tree.reduce(total.memory(), scratch.memory(), element, op);
             if (toAll) {
@@ -114,7 +114,7 @@ final class CollectiveCalls {
   }
 
   private static void broadcast(Trees tree, MemorySegment data, boolean isRoot) {
-    try (var shared = Temporary.standIn(data, isRoot)) {
+    try (var shared = ScratchBuffer.standIn(data, isRoot)) {
       tree.broadcast(shared.memory());
       if (!isRoot) {
         shared.copyBack(data, data.byteSize());
@@ -123,7 +123,7 @@ final class CollectiveCalls {
   }
 
   private void gather(Trees tree, int root, MemorySegment source, @Nullable MemorySegment all) {
-    try (var shares = Temporary.of(tree.subtreeSize() * source.byteSize())) {
+    try (var shares = ScratchBuffer.of(tree.subtreeSize() * source.byteSize())) {
       tree.gather(shares.memory().copyFrom(source));
       if (all != null) {
         rotate(shares.memory(), all, (size - root) * source.byteSize());

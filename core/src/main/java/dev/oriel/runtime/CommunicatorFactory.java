@@ -4,7 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.collective.Collective;
-import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.MatchQueues;
 import dev.oriel.wire.Team;
 import java.util.Comparator;
 import java.util.Optional;
@@ -38,7 +38,7 @@ final class CommunicatorFactory {
   }
 
   CommunicatorImpl splitByHost() {
-    return derive(Collective.SPLIT_BY_HOST, engine.neighbourhood.sharingDomain() >>> 1, 0)
+    return derive(Collective.SPLIT_BY_HOST, engine.localPeers.sharingDomain() >>> 1, 0)
         .orElseThrow();
   }
 
@@ -54,12 +54,12 @@ final class CommunicatorFactory {
 
   private Optional<CommunicatorImpl> derive(Collective kind, long color, int key) {
     int context;
-    Mailbox mailbox;
+    MatchQueues queues;
     engine.lock();
     try {
-      context = engine.roster.newContext();
+      context = engine.lifecycle.newContext();
       // A faster rank may send here before this one's gather has returned.
-      mailbox = engine.mail.open(context);
+      queues = engine.messenger.open(context);
     } finally {
       engine.unlock();
     }
@@ -67,13 +67,12 @@ final class CommunicatorFactory {
     try {
       long[] all = collectives.allGather(kind, color, key, context);
       if (color != NO_COLOR) {
-        derived =
-            new CommunicatorImpl(node, teamOf(color, all), mailbox, "communicator " + context);
+        derived = new CommunicatorImpl(node, teamOf(color, all), queues, "communicator " + context);
       }
       return Optional.ofNullable(derived);
     } finally {
       if (derived == null) {
-        engine.locked(() -> engine.mail.close(context));
+        engine.locked(() -> engine.messenger.close(context));
       }
     }
   }

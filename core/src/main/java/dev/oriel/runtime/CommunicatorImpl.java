@@ -12,7 +12,7 @@ import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
-import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.MatchQueues;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -29,31 +29,31 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   private final Engine engine;
   private final Team team;
   private final String name;
-  private final Rounds rounds;
+  private final CollectiveSequence sequence;
   private final CollectiveCalls collectives;
   private final MessageCalls messages;
-  private final Patience patience;
+  private final TimeLimit timeLimit;
   private final Communicator facade;
   private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
   private volatile boolean closed;
 
-  CommunicatorImpl(Node node, Team team, Mailbox mailbox, String name) {
+  CommunicatorImpl(Node node, Team team, MatchQueues queues, String name) {
     this.node = node;
     this.engine = node.engine;
     this.team = team;
     this.name = name;
-    patience = new Patience(engine);
-    patience.setOwner(this);
-    rounds =
-        new Rounds(
+    timeLimit = new TimeLimit(engine);
+    timeLimit.setOwner(this);
+    sequence =
+        new CollectiveSequence(
             engine,
             team,
-            mailbox,
+            queues,
             member -> engine.membership.absence(team.worldRank(member)),
             _ -> null,
-            patience);
-    collectives = new CollectiveCalls(team, rounds);
-    messages = new MessageCalls(engine, team, mailbox, patience);
+            timeLimit);
+    collectives = new CollectiveCalls(team, sequence);
+    messages = new MessageCalls(engine, team, queues, timeLimit);
 
     facade = node.interception.wrap(Communicator.class, this);
   }
@@ -135,7 +135,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public void barrier() {
-    run("barrier", () -> engine.locked(() -> rounds.barrier(Collective.BARRIER)));
+    run("barrier", () -> engine.locked(() -> sequence.barrier(Collective.BARRIER)));
   }
 
   @Override
@@ -250,7 +250,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
           Checks.given(listener, ErrorClass.ARG, "listener");
           engine.locked(
               () ->
-                  engine.roster.listen(
+                  engine.lifecycle.listen(
                       team.context(rank()), rank -> group().rankOf(rank).ifPresent(listener)));
         });
   }
@@ -279,7 +279,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
             }
             engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, ABORT_NANOS);
           } finally {
-            engine.roster.onAbort(engine.settings.rank(), status);
+            engine.lifecycle.onAbort(engine.settings.rank(), status);
           }
         });
     engine.checkRunning();
@@ -289,19 +289,19 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   public void close() {
     int context = team.context(team.rank());
     // The world and self belong to the cluster, and end with it.
-    if (!closed && context > Roster.SELF) {
+    if (!closed && context > JobLifecycle.SELF) {
       closed = true;
       engine.locked(
           () -> {
-            engine.mail.close(context);
-            engine.roster.dropListeners(context);
+            engine.messenger.close(context);
+            engine.lifecycle.dropListeners(context);
           });
     }
   }
 
   @Override
-  public Patience patience() {
-    return patience;
+  public TimeLimit timeLimit() {
+    return timeLimit;
   }
 
   @Override

@@ -55,10 +55,10 @@ final class Completions {
         || access.completion().peekFault() != null;
   }
 
-  void await(Engine engine, Patience patience) {
+  void await(Engine engine, TimeLimit timeLimit) {
     engine.links.flush();
     for (int i = 0; i < awaited.size(); i++) {
-      patience.await(awaited.get(i).access, awaited.get(i).ticket);
+      timeLimit.await(awaited.get(i).access, awaited.get(i).ticket);
     }
   }
 
@@ -66,9 +66,9 @@ final class Completions {
    * Waits for an epoch that has ended, even through an interrupt: its operations cannot be
    * withdrawn. If the wait fails, nothing of that epoch touches the caller's buffers again.
    */
-  void finish(Engine engine, Patience patience) {
+  void finish(Engine engine, TimeLimit timeLimit) {
     try {
-      await(engine, patience);
+      await(engine, timeLimit);
     } catch (RmaException first) {
       // What is left then needs no call by another rank.
       awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
@@ -76,10 +76,10 @@ final class Completions {
         if (first.errorClass() != ErrorClass.INTERRUPTED) {
           throw first;
         }
-        Patience.despiteInterrupts(() -> await(engine, patience));
+        TimeLimit.despiteInterrupts(() -> await(engine, timeLimit));
       } catch (RmaException e) {
         giveUp(engine);
-        throw Patience.inDoubt(e, ENDED);
+        throw TimeLimit.inDoubt(e, ENDED);
       }
     }
   }
@@ -93,12 +93,12 @@ final class Completions {
    * Waits for the tickets, and until nothing is in a backlog, where a later message would overtake
    * it. If there is nothing to wait for, the batches stay to leave with that message.
    */
-  void awaitOperations(Patience patience) {
+  void awaitOperations(TimeLimit timeLimit) {
     for (int i = 0; i < awaited.size(); i++) {
       Access access = awaited.get(i).access;
-      patience.await(access, awaited.get(i).ticket);
+      timeLimit.await(access, awaited.get(i).ticket);
       if (!access.pipeline().isDrained()) {
-        patience.await(
+        timeLimit.await(
             _ -> access.pipeline().isDrained(),
             access.worldRank(),
             () -> "room on the link to rank " + access.rank());

@@ -2,9 +2,9 @@ package dev.oriel.runtime;
 
 import dev.oriel.origin.Access;
 import dev.oriel.origin.DirectPath;
-import dev.oriel.target.Visit;
+import dev.oriel.target.OriginSession;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.ControlCodec;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
@@ -41,8 +41,8 @@ final class Dispatcher implements Inbox.Handler {
       return false;
     }
     if (Frame.kind(head) >= Frame.PUT_SERIES || Frame.kind(head) == Frame.LAYOUT) {
-      Visit visit = visit(head);
-      return visit == null || visit.onData(head, offset, body, at);
+      OriginSession session = session(head);
+      return session == null || session.onData(head, offset, body, at);
     }
     return onOtherFrame(head, offset, body, at);
   }
@@ -58,8 +58,8 @@ final class Dispatcher implements Inbox.Handler {
           access.completion().onReply(Frame.length(head), body, at);
         }
       }
-      case Frame.MESSAGE -> engine.mail.onMessage(worldRank, head, offset, body, at);
-      default -> engine.mail.onBody(worldRank, head, offset, body, at);
+      case Frame.MESSAGE -> engine.messenger.onMessage(worldRank, head, offset, body, at);
+      default -> engine.messenger.onBody(worldRank, head, offset, body, at);
     }
     return true;
   }
@@ -67,10 +67,10 @@ final class Dispatcher implements Inbox.Handler {
   @Override
   public @Nullable MemorySegment landing(long head, long offset) {
     if (Frame.kind(head) == Frame.PUT) {
-      Visit visit = visit(head);
-      return visit == null ? null : visit.landing(offset, Frame.length(head));
+      OriginSession session = session(head);
+      return session == null ? null : session.landing(offset, Frame.length(head));
     } else if (Frame.kind(head) == Frame.BODY) {
-      return engine.mail.landing(worldRank, head, offset);
+      return engine.messenger.landing(worldRank, head, offset);
     }
     Access access = Frame.kind(head) == Frame.REPLY ? access(head) : null;
     return access == null ? null : access.completion().landing(Frame.length(head));
@@ -78,21 +78,21 @@ final class Dispatcher implements Inbox.Handler {
 
   @Override
   public void landed(long head, long offset, int bytes) {
-    Visit visit = Frame.kind(head) == Frame.PUT ? visit(head) : null;
-    if (visit != null) {
-      visit.landed(bytes);
+    OriginSession session = Frame.kind(head) == Frame.PUT ? session(head) : null;
+    if (session != null) {
+      session.landed(bytes);
     }
     Access access = Frame.kind(head) == Frame.REPLY ? access(head) : null;
     if (access != null) {
       access.completion().landed(bytes);
     } else if (Frame.kind(head) == Frame.BODY) {
-      engine.mail.landed(worldRank, head, bytes);
+      engine.messenger.landed(worldRank, head, bytes);
     }
   }
 
   private boolean onControl(Control control, long head, MemorySegment body, long at) {
-    if (control instanceof Signal signal) {
-      return onSignal(signal, head, body, at);
+    if (control instanceof Simple message) {
+      return onSimple(message, head, body, at);
     }
     switch (control) {
       case Control.Precheck _ -> {
@@ -113,10 +113,10 @@ final class Dispatcher implements Inbox.Handler {
       case Control.KeyRequest _, Control.Key _, Control.Recall _, Control.Surrender _ ->
           onKeys(control, head);
       case Control.Departed notice ->
-          engine.roster.onDeparted(worldRank, Frame.context(head), notice);
-      case Control.Failed failed -> engine.roster.onRumour(worldRank, failed);
-      case Control.Abort(int status) -> engine.roster.onAbort(worldRank, status);
-      default -> engine.mail.onControl(worldRank, Frame.context(head), control);
+          engine.lifecycle.onDeparted(worldRank, Frame.context(head), notice);
+      case Control.Failed failed -> engine.lifecycle.onRumour(worldRank, failed);
+      case Control.Abort(int status) -> engine.lifecycle.onAbort(worldRank, status);
+      default -> engine.messenger.onControl(worldRank, Frame.context(head), control);
     }
     return true;
   }
@@ -139,14 +139,14 @@ final class Dispatcher implements Inbox.Handler {
     }
   }
 
-  private boolean onSignal(Signal signal, long head, MemorySegment body, long at) {
-    switch (signal) {
+  private boolean onSimple(Simple message, long head, MemorySegment body, long at) {
+    switch (message) {
       case GRANT, ACK, POST -> {
         Access access = access(head);
-        if (access != null && signal == Signal.POST) {
+        if (access != null && message == Simple.POST) {
           access.onPost();
         } else if (access != null) {
-          access.completion().onSignal(signal);
+          access.completion().onSimple(message);
         }
       }
       case HEARTBEAT -> {}
@@ -158,20 +158,20 @@ final class Dispatcher implements Inbox.Handler {
       }
       case LEAVING -> engine.membership.onLeft(worldRank);
       default -> {
-        return toTarget(signal, head, body, at);
+        return toTarget(message, head, body, at);
       }
     }
     return true;
   }
 
   private boolean toTarget(Control control, long head, MemorySegment body, long at) {
-    Visit visit = visit(head);
-    return visit == null || visit.onControl(control, head, body, at);
+    OriginSession session = session(head);
+    return session == null || session.onControl(control, head, body, at);
   }
 
-  private @Nullable Visit visit(long head) {
+  private @Nullable OriginSession session(long head) {
     WindowState found = window(head);
-    return found == null ? null : found.exposure.visit(member);
+    return found == null ? null : found.exposure.session(member);
   }
 
   private @Nullable Access access(long head) {
@@ -185,7 +185,7 @@ final class Dispatcher implements Inbox.Handler {
       return last;
     }
     window = null;
-    WindowState found = engine.roster.window(Frame.context(head));
+    WindowState found = engine.lifecycle.window(Frame.context(head));
     if (found != null) {
       member = found.team.memberOf(worldRank);
       window = found;

@@ -1,13 +1,13 @@
 package dev.oriel.runtime;
 
+import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Connector;
-import dev.oriel.bootstrap.Conversations;
-import dev.oriel.bootstrap.Roll;
+import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.Settings;
-import dev.oriel.collective.Mail;
+import dev.oriel.collective.Messenger;
+import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
-import dev.oriel.membership.Watchdog;
-import dev.oriel.memory.Sleepers;
+import dev.oriel.memory.WaiterCount;
 import dev.oriel.origin.Origin;
 import dev.oriel.spi.Network;
 import dev.oriel.target.Target;
@@ -29,22 +29,22 @@ final class Engine {
   final Platform platform;
   final Chunks chunks = new Chunks();
   final Links links;
-  final Muting muting;
-  final Waits waits;
+  final PolledSockets polledSockets;
+  final Waiter waits;
   final Agent agent;
   final Origin origin;
   final Target target;
-  final Mail mail;
+  final Messenger messenger;
   final Membership membership;
-  final Roster roster;
-  final Conversations conversations;
-  final Roll roll;
+  final JobLifecycle lifecycle;
+  final Handshaker handshaker;
+  final AddressBook addressBook;
   final Connector connector;
-  final Neighbourhood neighbourhood;
-  final Watchdog watchdog;
+  final LocalPeers localPeers;
+  final FailureDetector detector;
   final Futures futures;
   final Staging staging = new Staging();
-  final Tally tally = new Tally();
+  final OperationCounters counters = new OperationCounters();
 
   final EngineLock lock = new EngineLock();
   private volatile @Nullable Fault stopped;
@@ -55,32 +55,32 @@ final class Engine {
     this.platform = platform;
     int size = settings.size();
     links = new Links(this, settings.rank(), size);
-    muting = new Muting(this);
-    waits = new Waits(this, lock, platform);
+    polledSockets = new PolledSockets(this);
+    waits = new Waiter(this, lock, platform);
     agent = new Agent(this, lock, platform);
     origin = new Origin(links, size);
     target = new Target(links, size, platform::nanoTime);
-    mail = new Mail(links, size);
+    messenger = new Messenger(links, size);
     membership = new Membership(size);
-    roster = new Roster(this);
+    lifecycle = new JobLifecycle(this);
     futures = new Futures(this);
-    watchdog = new Watchdog(settings.failureTimeout().toNanos(), platform.nanoTime());
-    conversations =
-        new Conversations(
+    detector = new FailureDetector(settings.failureTimeout().toNanos(), platform.nanoTime());
+    handshaker =
+        new Handshaker(
             settings,
             chunks,
-            watchdog::awakeNanos,
+            detector::awakeNanos,
             withEndpoints -> Snapshots.take(this, withEndpoints));
-    roll = new Roll(settings, conversations);
-    neighbourhood = new Neighbourhood(settings, roll);
+    addressBook = new AddressBook(settings, handshaker);
+    localPeers = new LocalPeers(settings, addressBook);
     connector =
         new Connector(
             settings,
-            conversations,
-            roll,
+            handshaker,
+            addressBook,
             agent.networks,
             links,
-            neighbourhood,
+            localPeers,
             platform::nanoTime);
   }
 
@@ -136,7 +136,7 @@ final class Engine {
 
   /** Waits for a condition that a world rank, or {@link #ANYBODY}, brings about. */
   void await(LongPredicate ready, long ticket, int worldRank) {
-    await(ready, ticket, worldRank, Waits.FOREVER);
+    await(ready, ticket, worldRank, Waiter.FOREVER);
   }
 
   boolean await(LongPredicate ready, long ticket, int worldRank, long nanos) {
@@ -145,9 +145,13 @@ final class Engine {
 
   /** With {@code sleepers}, the condition may also come true by a store to their part. */
   boolean await(
-      LongPredicate ready, long ticket, int worldRank, long nanos, @Nullable Sleepers sleepers) {
+      LongPredicate ready,
+      long ticket,
+      int worldRank,
+      long nanos,
+      @Nullable WaiterCount waiterCount) {
     return waits.await(
-        ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos, sleepers);
+        ready, ticket, worldRank == ANYBODY ? null : links.peer(worldRank), nanos, waiterCount);
   }
 
   /** Makes what progress it can without a wait, for a call that tests. */
@@ -179,9 +183,9 @@ final class Engine {
   void stop(Fault fault) {
     if (stopped == null) {
       stopped = fault;
-      conversations.closeAll();
+      handshaker.closeAll();
       links.closeAll();
-      roster.onStopped(fault);
+      lifecycle.onStopped(fault);
       agent.networks.values().forEach(Network::close);
       waits.changed();
     }

@@ -27,7 +27,7 @@ final class Futures {
   private record Queued(long ticket, PendingRequest request) {}
 
   private final Engine engine;
-  private final Couriers couriers;
+  private final CallbackExecutor callbacks;
   private final Map<Access, PriorityQueue<Queued>> operations = new LinkedHashMap<>();
   private final Set<PendingRequest> messages = new LinkedHashSet<>();
   private final ArrayDeque<PendingRequest> moved = new ArrayDeque<>();
@@ -38,7 +38,7 @@ final class Futures {
 
   Futures(Engine engine) {
     this.engine = engine;
-    this.couriers = new Couriers(engine.platform);
+    this.callbacks = new CallbackExecutor(engine.platform);
   }
 
   /**
@@ -81,9 +81,9 @@ final class Futures {
         var over = new ArrayList<Runnable>();
         collectOperations(over, end);
         collectMessages(over, end);
-        if (!couriers.deliver(over)) {
+        if (!callbacks.deliver(over)) {
           long waited = engine.suspend();
-          couriers.run();
+          callbacks.run();
           engine.resume(waited);
         }
       } else {
@@ -96,7 +96,7 @@ final class Futures {
 
   private boolean hasNews() {
     if (engine.isStopped()
-        || engine.mail.isShut()
+        || engine.messenger.isShut()
         || !moved.isEmpty()
         || absencesSeen != engine.membership.absences()) {
       return true;
@@ -113,7 +113,7 @@ final class Futures {
   private @Nullable RmaException end() {
     try {
       engine.checkRunning();
-      return engine.mail.isShut() ? Node.CLOSED.exception() : null;
+      return engine.messenger.isShut() ? Node.CLOSED.exception() : null;
     } catch (RmaException e) {
       return e;
     }

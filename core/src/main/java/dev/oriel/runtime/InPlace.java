@@ -124,7 +124,7 @@ final class InPlace {
         position += length;
       }
     } catch (RmaException e) {
-      throw begun ? Patience.inDoubt(e, "the update has begun") : e;
+      throw begun ? TimeLimit.inDoubt(e, "the update has begun") : e;
     } finally {
       if (begun) {
         endWrite(access, part, position >= operation.sourceBytes());
@@ -148,9 +148,9 @@ final class InPlace {
     while (!part.stripes().tryLockAll(stripes)) {
       long here = engine.platform.nanoTime() - start;
       if (!begun) {
-        Waits.checkInterrupt();
+        Waiter.checkInterrupt();
       }
-      window.patience.check(
+      window.timeLimit.check(
           waited,
           waitedBefore + here,
           () ->
@@ -158,7 +158,7 @@ final class InPlace {
                   .formatted(access.rank(), part.stripes().holders(stripes)));
       waited = waitedBefore + here;
       engine.locked(() -> checkHolders(access, part, here > RECLAIM_NANOS ? stripes : 0));
-      Patience.despiteInterrupts(() -> engine.platform.park(NAP_NANOS));
+      TimeLimit.despiteInterrupts(() -> engine.platform.park(NAP_NANOS));
     }
     return waited;
   }

@@ -9,8 +9,8 @@ import dev.oriel.memory.Bulk;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
-import dev.oriel.origin.Answer;
 import dev.oriel.origin.Operation;
+import dev.oriel.origin.PendingReply;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.origin.Transfer;
 import dev.oriel.runtime.PendingRequest.Ticketed;
@@ -28,16 +28,16 @@ final class Issuer {
 
   private final WindowState window;
   private final Engine engine;
-  private final Patience patience;
+  private final TimeLimit timeLimit;
   private final InPlace inPlace;
-  private final Tally tally;
+  private final OperationCounters counters;
 
   Issuer(WindowState window) {
     this.window = window;
     this.engine = window.engine;
-    this.patience = window.patience;
+    this.timeLimit = window.timeLimit;
     this.inPlace = new InPlace(window);
-    this.tally = engine.tally;
+    this.counters = engine.counters;
   }
 
   void put(Access access, long displacement, Element element, long bits) {
@@ -173,7 +173,7 @@ final class Issuer {
               request,
               request);
     }
-    tally.add(operation.length());
+    counters.add(operation.length());
     return work;
   }
 
@@ -186,7 +186,7 @@ final class Issuer {
       engine.locked(
           () -> {
             admit(access, displacement, target.low(), target.high(), request);
-            patience.await(access, access.lockTicket());
+            timeLimit.await(access, access.lockTicket());
           });
     }
     engine.staging.run(window, access, operation, submitter);
@@ -232,7 +232,7 @@ final class Issuer {
           pipeline.seriesHead(kind, op, element),
           admit(access, displacement, 0, element.width(), false),
           bits);
-      tally.add(element.width());
+      counters.add(element.width());
       sendIfFull(pipeline);
     } finally {
       engine.unlock();
@@ -254,19 +254,19 @@ final class Issuer {
       long offset;
       do {
         offset = admit(access, displacement, 0, element.width(), false);
-      } while (result == null && patience.awaitGrants(access));
-      Answer answer = pipeline.fetch(kind, op, element, offset, operand, expected, result);
-      tally.add(element.width());
+      } while (result == null && timeLimit.awaitGrants(access));
+      PendingReply reply = pipeline.fetch(kind, op, element, offset, operand, expected, result);
+      counters.add(element.width());
       if (result != null) {
         sendIfFull(pipeline);
         return 0;
       }
       try {
-        patience.await(access, answer.ticket());
+        timeLimit.await(access, reply.ticket());
       } catch (RmaException e) {
-        finishFetch(access, answer.ticket(), op, e);
+        finishFetch(access, reply.ticket(), op, e);
       }
-      return access.completion().take(answer);
+      return access.completion().take(reply);
     } finally {
       engine.unlock();
     }
@@ -278,12 +278,12 @@ final class Issuer {
     if (op == Op.NO_OP) {
       throw cause;
     } else if (access.isQueued()) {
-      throw Patience.inDoubt(cause, left);
+      throw TimeLimit.inDoubt(cause, left);
     }
     try {
-      Patience.despiteInterrupts(() -> patience.await(access, ticket));
+      TimeLimit.despiteInterrupts(() -> timeLimit.await(access, ticket));
     } catch (RmaException e) {
-      throw Patience.inDoubt(e, left);
+      throw TimeLimit.inDoubt(e, left);
     }
   }
 
@@ -294,7 +294,7 @@ final class Issuer {
       long offset = admit(access, displacement, 0, buffer.byteSize(), false);
       long asked = puts ? 0 : buffer.byteSize();
       if (pipeline.waitsForLink(asked)) {
-        patience.await(
+        timeLimit.await(
             _ -> !pipeline.waitsForLink(asked),
             access.worldRank(),
             () -> "room on the link to rank " + access.rank());
@@ -302,7 +302,7 @@ final class Issuer {
       }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
       if (done) {
-        tally.add(buffer.byteSize());
+        counters.add(buffer.byteSize());
       }
       sendIfFull(pipeline);
       return done;
@@ -322,7 +322,7 @@ final class Issuer {
         access.isOpen()
             ? access.offset(displacement, 0, length)
             : admitSlowlyLocking(access, displacement, 0, length, false);
-    tally.add(length);
+    counters.add(length);
     return offset;
   }
 
@@ -355,7 +355,7 @@ final class Issuer {
         return offset;
       }
       // Until it is empty, so that later operations need not queue at all.
-      patience.await(
+      timeLimit.await(
           _ -> access.pipeline().isDrained(),
           access.worldRank(),
           () -> "rank " + access.rank() + " to grant its lock or take earlier operations");
@@ -364,7 +364,7 @@ final class Issuer {
 
   private void checkEpoch(Access access, boolean request) {
     if (window.epochs.isFencing()) {
-      patience.await(
+      timeLimit.await(
           _ -> !window.epochs.isFencing(), Engine.ANYBODY, () -> "another thread's fence");
     }
     window.checkLive();

@@ -2,7 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
-import dev.oriel.membership.Watchdog;
+import dev.oriel.membership.FailureDetector;
 import dev.oriel.shm.RingLink;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
@@ -105,7 +105,7 @@ final class Links implements Peers, Connector.Listener {
 
   /** Takes the end of a link as its peer's failure, unless this rank has itself to blame. */
   void broke(int worldRank, String reason) {
-    long pause = engine.watchdog.fatalPauseNanos(engine.platform.nanoTime());
+    long pause = engine.detector.fatalPauseNanos(engine.platform.nanoTime());
     if (pause > 0 && !engine.membership.hasLeft(worldRank)) {
       expelled(
           worldRank,
@@ -118,16 +118,16 @@ final class Links implements Peers, Connector.Listener {
 
   /** Sends heartbeats where nothing else is on its way, and fails the ranks that are silent. */
   void checkPulses(boolean beats) {
-    Watchdog watchdog = engine.watchdog;
+    FailureDetector detector = engine.detector;
     for (Peer peer : List.copyOf(linked)) {
       if (beats && peer.outbox.pending() == 0) {
-        peer.outbox.send(Roster.JOB, Control.Signal.HEARTBEAT);
+        peer.outbox.send(JobLifecycle.JOB, Control.Simple.HEARTBEAT);
       }
       // A stalled link is not being read, so its silence proves nothing.
-      if (peer.heard || peer.isStalled() || (watchdog.hasExpired(peer.heardAt) && peer.read())) {
+      if (peer.heard || peer.isStalled() || (detector.hasExpired(peer.heardAt) && peer.read())) {
         peer.heard = false;
-        peer.heardAt = watchdog.awakeNanos();
-      } else if (watchdog.hasExpired(peer.heardAt)) {
+        peer.heardAt = detector.awakeNanos();
+      } else if (detector.hasExpired(peer.heardAt)) {
         suspect(
             peer.rank,
             "rank %d heard nothing from it for %s s"
@@ -170,7 +170,9 @@ final class Links implements Peers, Connector.Listener {
   }
 
   private boolean hasBacklog() {
-    return engine.origin.hasBacklog() || engine.target.hasBacklog() || engine.mail.hasBacklog();
+    return engine.origin.hasBacklog()
+        || engine.target.hasBacklog()
+        || engine.messenger.hasBacklog();
   }
 
   /** Sends every batch and whatever backlogs allow, and returns whether anything moved. */
@@ -184,13 +186,13 @@ final class Links implements Peers, Connector.Listener {
         for (int reads = 0; reads < LAST_READS && peer.read(); ) {
           reads++;
         }
-        engine.roster.onFailed(failed.rank(), failed.reason());
+        engine.lifecycle.onFailed(failed.rank(), failed.reason());
         moved = true;
       }
       if (hasBacklog()) {
         moved |= engine.target.pump();
         moved |= engine.origin.pump();
-        moved |= engine.mail.pump();
+        moved |= engine.messenger.pump();
       }
       boolean handled = false;
       int kept = 0;
@@ -236,7 +238,7 @@ final class Links implements Peers, Connector.Listener {
   private boolean readForCaller(Peer peer) {
     boolean read = peer.read();
     if (read) {
-      engine.muting.polled(peer);
+      engine.polledSockets.polled(peer);
     }
     return read;
   }
@@ -338,7 +340,7 @@ final class Links implements Peers, Connector.Listener {
         // It was declared failed during the handshake, and would blame this rank for a bare close.
         var lastWord = new Outbox(engine.chunks, () -> {});
         lastWord.connect(link);
-        engine.roster.tellFailureNow(lastWord, rank);
+        engine.lifecycle.tellFailureNow(lastWord, rank);
         lastWord.close();
       }
       link.close();
@@ -351,7 +353,7 @@ final class Links implements Peers, Connector.Listener {
       rings.add(ring);
     }
     byLink.put(link instanceof RingLink ring ? ring.socket() : link, peer);
-    engine.roster.onLinked(peer);
+    engine.lifecycle.onLinked(peer);
     engine.wakeAgent();
     // The handshake may have read ahead.
     markBusy(peer);
@@ -367,7 +369,7 @@ final class Links implements Peers, Connector.Listener {
 
   @Override
   public void expelled(int byRank, String reason) {
-    engine.roster.onExpelled(byRank, reason);
+    engine.lifecycle.onExpelled(byRank, reason);
   }
 
   private Peer create(int worldRank) {

@@ -8,7 +8,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.collective.Envelope;
-import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.MatchQueues;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
 import dev.oriel.collective.Send.State;
@@ -32,8 +32,8 @@ final class MessageCalls {
 
   private final Engine engine;
   private final Team team;
-  private final Patience patience;
-  private final Mailbox mailbox;
+  private final TimeLimit timeLimit;
+  private final MatchQueues queues;
 
   /**
    * A receive from any source cannot know whether the rank that it hopes for has crashed. So each
@@ -41,11 +41,11 @@ final class MessageCalls {
    */
   private int crashesReported;
 
-  MessageCalls(Engine engine, Team team, Mailbox mailbox, Patience patience) {
-    this.patience = patience;
+  MessageCalls(Engine engine, Team team, MatchQueues queues, TimeLimit timeLimit) {
+    this.timeLimit = timeLimit;
     this.engine = engine;
     this.team = team;
-    this.mailbox = mailbox;
+    this.queues = queues;
   }
 
   void send(int destination, int tag, MemorySegment data) {
@@ -60,13 +60,13 @@ final class MessageCalls {
       return PendingRequest.DONE;
     }
     int worldRank = team.worldRank(destination);
-    Temporary shared = Temporary.standIn(Checks.buffer(data, "data", false), true);
+    ScratchBuffer shared = ScratchBuffer.standIn(Checks.buffer(data, "data", false), true);
     Send send = null;
     engine.lock();
     try {
-      patience.awaitGrants(null);
+      timeLimit.awaitGrants(null);
       Fault.throwIfAny(engine.membership.absence(worldRank));
-      send = engine.mail.send(worldRank, team.context(destination), tag, shared.memory());
+      send = engine.messenger.send(worldRank, team.context(destination), tag, shared.memory());
       engine.links.flush();
       return send == null ? PendingRequest.DONE : new Sending(send, worldRank, shared);
     } finally {
@@ -88,7 +88,7 @@ final class MessageCalls {
     engine.lock();
     try {
       try {
-        patience.await(_ -> message.isOver(), message.awaited(), what);
+        timeLimit.await(_ -> message.isOver(), message.awaited(), what);
       } catch (RuntimeException e) {
         if (message.revoke()) {
           throw e;
@@ -128,9 +128,9 @@ final class MessageCalls {
     var receiving = new Receiving(source, tag, Checks.buffer(buffer, "buffer", true));
     engine.lock();
     try {
-      patience.awaitGrants(null);
+      timeLimit.awaitGrants(null);
       watch(source);
-      engine.mail.post(mailbox, receiving.receive);
+      engine.messenger.post(queues, receiving.receive);
       engine.links.flush();
       return receiving;
     } catch (RmaException e) {
@@ -148,20 +148,20 @@ final class MessageCalls {
     }
     int from = worldRank(source);
     engine.lock();
-    int misses = mailbox.peek(from, tag) == null ? 1 : 0;
+    int misses = queues.peek(from, tag) == null ? 1 : 0;
     try {
-      engine.mail.countAwaited(from, tag, misses);
+      engine.messenger.countAwaited(from, tag, misses);
       watch(source);
       if (waits) {
-        patience.awaitGrants(null);
-        patience.await(
-            _ -> mailbox.peek(from, tag) != null || hopeless(source) != null,
+        timeLimit.awaitGrants(null);
+        timeLimit.await(
+            _ -> queues.peek(from, tag) != null || hopeless(source) != null,
             worldRank(source),
             () -> messageFrom(source));
       } else {
         engine.progress();
       }
-      Envelope envelope = mailbox.peek(from, tag);
+      Envelope envelope = queues.peek(from, tag);
       if (envelope != null) {
         envelope.promise();
       } else if (waits || engine.membership.crashIn(team, 0) != null) {
@@ -169,7 +169,7 @@ final class MessageCalls {
       }
       return Optional.ofNullable(envelope).map(this::status);
     } finally {
-      engine.mail.countAwaited(from, tag, -misses);
+      engine.messenger.countAwaited(from, tag, -misses);
       engine.unlock();
     }
   }
@@ -248,14 +248,14 @@ final class MessageCalls {
   private final class Sending implements Revocable {
     final Send send;
     final int worldRank;
-    final Temporary data;
+    final ScratchBuffer data;
 
     /** Whether the data is the caller's again, and whether the message goes on without it. */
     private boolean ended;
 
     private boolean copied;
 
-    Sending(Send send, int worldRank, Temporary data) {
+    Sending(Send send, int worldRank, ScratchBuffer data) {
       this.send = send;
       this.worldRank = worldRank;
       this.data = data;
@@ -268,7 +268,7 @@ final class MessageCalls {
 
     @Override
     public boolean revoke() {
-      engine.mail.withdraw(send);
+      engine.messenger.withdraw(send);
       awaitAgent(() -> send.state() != State.OFFERED || isOver(), worldRank);
       if (send.state() == State.WITHDRAWN) {
         return true;
@@ -309,7 +309,7 @@ final class MessageCalls {
       if (!ended) {
         ended = true;
         if (!copied) {
-          engine.mail.cancel(send);
+          engine.messenger.cancel(send);
         }
         data.close();
       }
@@ -321,14 +321,14 @@ final class MessageCalls {
               ? engine.membership.failure(worldRank)
               : engine.membership.absence(worldRank);
       // The receiver may have left only because this rank did.
-      return fault != null && engine.mail.isShut() ? Node.CLOSED : fault;
+      return fault != null && engine.messenger.isShut() ? Node.CLOSED : fault;
     }
   }
 
   private final class Receiving implements Revocable {
     final int source;
     final MemorySegment buffer;
-    final Temporary shared;
+    final ScratchBuffer shared;
     final Receive receive;
 
     /** Remembered, because another receive may report the same crash before this one finishes. */
@@ -339,14 +339,14 @@ final class MessageCalls {
     Receiving(int source, int tag, MemorySegment buffer) {
       this.source = source;
       this.buffer = buffer;
-      this.shared = Temporary.standIn(buffer, false);
+      this.shared = ScratchBuffer.standIn(buffer, false);
       this.receive = new Receive(worldRank(source), tag, shared.memory());
     }
 
     @Override
     public boolean isOver() {
       Envelope envelope = receive.envelope();
-      if (engine.mail.isShut()) {
+      if (engine.messenger.isShut()) {
         obstacle = Node.CLOSED;
       } else if (envelope != null) {
         obstacle = engine.membership.failure(envelope.source);
@@ -402,7 +402,7 @@ final class MessageCalls {
     public void abandon() {
       if (!ended) {
         ended = true;
-        engine.mail.cancel(mailbox, receive);
+        engine.messenger.cancel(queues, receive);
         shared.close();
       }
     }

@@ -36,18 +36,18 @@ public final class Node {
   private Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
     engine = new Engine(settings, platform);
     interception = new Interception(interceptors);
-    var everybody = engine.roster.everybody;
+    var everybody = engine.lifecycle.everybody;
     world =
         new CommunicatorImpl(
             this,
-            new Team(everybody, settings.rank(), _ -> Roster.WORLD),
-            engine.mail.open(Roster.WORLD),
+            new Team(everybody, settings.rank(), _ -> JobLifecycle.WORLD),
+            engine.messenger.open(JobLifecycle.WORLD),
             "the world");
     self =
         new CommunicatorImpl(
             this,
-            new Team(everybody.include(settings.rank()), 0, _ -> Roster.SELF),
-            engine.mail.open(Roster.SELF),
+            new Team(everybody.include(settings.rank()), 0, _ -> JobLifecycle.SELF),
+            engine.messenger.open(JobLifecycle.SELF),
             "self");
   }
 
@@ -59,7 +59,7 @@ public final class Node {
   static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {
     var node = new Node(settings, platform, interceptors);
     try {
-      Joining.join(node.engine);
+      Startup.join(node.engine);
       if (settings.jmx()) {
         node.registerBean();
       }
@@ -83,8 +83,8 @@ public final class Node {
     engine.lock();
     try {
       return new Counts(
-          engine.tally.operations(),
-          engine.tally.bytes(),
+          engine.counters.operations(),
+          engine.counters.bytes(),
           engine.target.queuedLocks(),
           engine.membership.crashed().size());
     } finally {
@@ -110,10 +110,10 @@ public final class Node {
 
   public Transport transportTo(int rank) {
     checkOpen();
-    int worldRank = engine.roster.everybody.worldRank(rank);
+    int worldRank = engine.lifecycle.everybody.worldRank(rank);
     if (worldRank == engine.settings.rank()) {
       Transport set = engine.settings.transport();
-      return engine.neighbourhood.isWilling()
+      return engine.localPeers.isWilling()
           ? Transport.SHM
           : set == Transport.RDMA ? set : Transport.TCP;
     }
@@ -176,7 +176,7 @@ public final class Node {
     }
     engine.locked(
         () -> {
-          engine.roster.leave();
+          engine.lifecycle.leave();
           engine.waits.changed();
           engine.links.flush();
         });
@@ -196,14 +196,14 @@ public final class Node {
 
   private void linger() {
     try {
-      engine.await(_ -> engine.roster.isOver(), 0, Engine.ANYBODY);
+      engine.await(_ -> engine.lifecycle.isOver(), 0, Engine.ANYBODY);
       engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, FAREWELL_NANOS);
     } catch (RmaException _) {
       // Stopped or interrupted: either way there is nothing more to serve.
     } finally {
       engine.stop(CLOSED);
-      engine.roster.windows().forEach(WindowState::release);
-      engine.mail.clear();
+      engine.lifecycle.windows().forEach(WindowState::release);
+      engine.messenger.clear();
       engine.chunks.clear();
       engine.staging.clear();
     }

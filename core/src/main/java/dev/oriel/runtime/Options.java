@@ -67,7 +67,7 @@ public final class Options {
     try {
       return Launch.settings(variables);
     } catch (RmaException e) {
-      Joining.excuse(place, platform, e);
+      Startup.excuse(place, platform, e);
       throw e;
     }
   }

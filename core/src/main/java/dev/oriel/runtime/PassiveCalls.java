@@ -10,7 +10,7 @@ import dev.oriel.origin.Access;
 import dev.oriel.origin.Accesses;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -24,7 +24,7 @@ final class PassiveCalls {
 
   private final WindowState window;
   private final Engine engine;
-  private final Patience patience;
+  private final TimeLimit timeLimit;
   private final Accesses accesses;
   private final Epochs epochs;
   private final Synchronization calls;
@@ -35,7 +35,7 @@ final class PassiveCalls {
   PassiveCalls(WindowState window, Synchronization calls) {
     this.window = window;
     this.engine = window.engine;
-    this.patience = window.patience;
+    this.timeLimit = window.timeLimit;
     this.accesses = window.accesses;
     this.epochs = window.epochs;
     this.calls = calls;
@@ -54,7 +54,7 @@ final class PassiveCalls {
 
   Epoch lock(LockType type, int rank, Assertion[] assertions, long wait) {
     window.checkLive();
-    Signal mode = mode(type);
+    Simple mode = mode(type);
     boolean real = Checks.target(rank, window.size);
     boolean checked = Checks.assertions(assertions, ACCEPTED) == 0;
     if (!real) {
@@ -66,7 +66,7 @@ final class PassiveCalls {
 
   Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
     window.checkLive();
-    Signal mode = mode(type);
+    Simple mode = mode(type);
     boolean real = Checks.target(rank, window.size);
     long nanos = Checks.nanos(timeout);
     if (!real) {
@@ -85,7 +85,7 @@ final class PassiveCalls {
       return NO_EPOCH;
     }
     Access access = window.access(rank);
-    return new LockEpoch(access, acquirer.lock(access, Signal.LOCK_RECOVERY, Acquirer.UNTIMED));
+    return new LockEpoch(access, acquirer.lock(access, Simple.LOCK_RECOVERY, Acquirer.UNTIMED));
   }
 
   void markRepaired(int rank) {
@@ -99,10 +99,10 @@ final class PassiveCalls {
     }
   }
 
-  private static Signal mode(LockType type) {
+  private static Simple mode(LockType type) {
     return Checks.given(type, ErrorClass.LOCKTYPE, "lock type") == LockType.EXCLUSIVE
-        ? Signal.LOCK_EXCLUSIVE
-        : Signal.LOCK_SHARED;
+        ? Simple.LOCK_EXCLUSIVE
+        : Simple.LOCK_SHARED;
   }
 
   void unlock(int rank) {
@@ -134,13 +134,13 @@ final class PassiveCalls {
 
   private boolean awaitGrantsBeforeUnlock(Access access) {
     try {
-      return patience.awaitGrants(access);
+      return timeLimit.awaitGrants(access);
     } catch (RmaException e) {
       // Nobody calls unlock a second time, so the epoch must end all the same.
       if (epochs.holdsLock(access)) {
         release(access);
       }
-      throw Patience.inDoubt(e, Completions.ENDED);
+      throw TimeLimit.inDoubt(e, Completions.ENDED);
     }
   }
 
@@ -149,16 +149,16 @@ final class PassiveCalls {
     long lockTicket = access.lockTicket();
     long ticket = epochs.unlock(access);
     try {
-      patience.settle(access, ticket);
+      timeLimit.settle(access, ticket);
     } catch (RmaException e) {
       var completions = Completions.of(access, ticket, lockTicket);
-      if (Patience.gaveUp(e)
+      if (TimeLimit.gaveUp(e)
           && acquirer.cancel(access, lockTicket)
           && access.completion().wasLockRefused()) {
         completions.giveUp(engine);
         throw e;
       }
-      completions.finish(engine, patience);
+      completions.finish(engine, timeLimit);
     }
   }
 
@@ -178,17 +178,17 @@ final class PassiveCalls {
       window.checkLive();
       long epoch = epochs.checkUnlockAll();
       try {
-        patience.awaitGrants(null);
+        timeLimit.awaitGrants(null);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
-          releaseAll().finish(engine, patience);
+          releaseAll().finish(engine, timeLimit);
         }
-        throw Patience.inDoubt(e, Completions.ENDED);
+        throw TimeLimit.inDoubt(e, Completions.ENDED);
       }
       window.checkLive();
       epochs.checkUnlockAll();
       Completions completions = releaseAll();
-      completions.finish(engine, patience);
+      completions.finish(engine, timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -221,8 +221,8 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlush(access);
-      } while (patience.awaitGrants(access));
-      patience.settle(
+      } while (timeLimit.awaitGrants(access));
+      timeLimit.settle(
           access,
           atTarget
               ? access.pipeline().flush()
@@ -239,12 +239,12 @@ final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlushAll();
-      } while (patience.awaitGrantsUnless(accesses::owns));
+      } while (timeLimit.awaitGrantsUnless(accesses::owns));
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
-      completions.await(engine, patience);
-      patience.awaitGrants(null);
+      completions.await(engine, timeLimit);
+      timeLimit.awaitGrants(null);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();

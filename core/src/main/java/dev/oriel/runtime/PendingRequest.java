@@ -56,7 +56,7 @@ final class PendingRequest implements Request {
 
   /** The window or communicator whose error handler sees a failure. */
   interface Owner {
-    Patience patience();
+    TimeLimit timeLimit();
 
     RuntimeException failure(String call, RuntimeException e);
   }

@@ -54,7 +54,7 @@ final class RdmaSetup {
           "this rank's transport is " + settings.transport().name().toLowerCase(Locale.ROOT));
     } else if (settings.transport() == Transport.AUTO && settings.size() == 1) {
       throw new IOException("the job has only one rank");
-    } else if (oneHost && engine.neighbourhood.isWilling()) {
+    } else if (oneHost && engine.localPeers.isWilling()) {
       throw new IOException("every rank is on this host, where shared memory is faster");
     }
     Network network = provider(engine).open(engine.agent, settings.rank());

@@ -105,7 +105,7 @@ public final class RequestSet {
       try {
         request
             .owner
-            .patience()
+            .timeLimit()
             .await(
                 ready,
                 awaited,

@@ -46,7 +46,7 @@ final class SignalCalls {
     try {
       signal(rank, counter);
     } catch (RmaException e) {
-      throw Patience.inDoubt(e, "the put is still under way, and no signal follows it");
+      throw TimeLimit.inDoubt(e, "the put is still under way, and no signal follows it");
     }
   }
 
@@ -64,7 +64,7 @@ final class SignalCalls {
     operations.updateScalar(rank, counter, Element.LONG, Op.SUM, 1, false);
     if (part == null) {
       engine.locked(flush);
-    } else if (part.sleepers().any()) {
+    } else if (part.waiterCount().any()) {
       engine.locked(() -> wake(access));
     }
   }
@@ -78,8 +78,8 @@ final class SignalCalls {
     engine.lock();
     try {
       window.checkLive();
-      window.patience.awaitGrants(access);
-      window.patience.await(access, window.isDynamic() ? pipeline.flush() : pipeline.flushLocal());
+      window.timeLimit.awaitGrants(access);
+      window.timeLimit.await(access, window.isDynamic() ? pipeline.flush() : pipeline.flushLocal());
       access.completion().throwFault();
     } finally {
       engine.unlock();
@@ -109,7 +109,7 @@ final class SignalCalls {
     try {
       wait.begin(offset, source, atLeast);
       if (source != PROC_NULL) {
-        window.patience.awaitGrants(null);
+        window.timeLimit.awaitGrants(null);
       }
       window.checkLive();
       wait.read();
@@ -127,7 +127,7 @@ final class SignalCalls {
 
   private void await(Wait wait, int worldRank) {
     while (!wait.isMet()) {
-      window.patience.await(wait, worldRank, wait);
+      window.timeLimit.await(wait, worldRank, wait);
       window.checkLive();
       // In this order, since the source may signal in place and then go.
       Fault hopeless = wait.isMet() ? null : wait.hopeless();

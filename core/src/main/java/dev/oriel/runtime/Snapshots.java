@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.oriel.Transport;
 import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Snapshot;
-import dev.oriel.target.Claim;
+import dev.oriel.target.LockRequest;
 import dev.oriel.wire.Team;
 import java.net.InetSocketAddress;
 
@@ -21,8 +21,8 @@ final class Snapshots {
             .setPid(ProcessHandle.current().pid())
             .setPhase(phase(engine))
             .setClockNanos(engine.platform.nanoTime())
-            .setOperations(engine.tally.operations())
-            .setBytes(engine.tally.bytes());
+            .setOperations(engine.counters.operations())
+            .setBytes(engine.counters.bytes());
     for (Peer peer : engine.links.linked()) {
       out.addLinks(
           Snapshot.Link.newBuilder().setRank(peer.rank).setTransport(peer.transport().name()));
@@ -36,18 +36,18 @@ final class Snapshots {
                 .setHadLeft(engine.membership.hasLeft(rank)));
       }
     }
-    engine.roster.windows().forEach(window -> out.addParts(part(window)));
+    engine.lifecycle.windows().forEach(window -> out.addParts(part(window)));
     if (withEndpoints) {
-      engine.roll.tcpEndpoints().forEach(address -> out.addEndpoints(endpoint(address)));
+      engine.addressBook.tcpEndpoints().forEach(address -> out.addEndpoints(endpoint(address)));
     }
     return out.build().toByteArray();
   }
 
   private static Snapshot.Phase phase(Engine engine) {
-    if (!engine.roll.isComplete()) {
+    if (!engine.addressBook.isComplete()) {
       return Snapshot.Phase.JOINING;
     }
-    return engine.roster.isLeaving() ? Snapshot.Phase.LEFT : Snapshot.Phase.RUNNING;
+    return engine.lifecycle.isLeaving() ? Snapshot.Phase.LEFT : Snapshot.Phase.RUNNING;
   }
 
   private static Snapshot.Part part(WindowState window) {
@@ -59,16 +59,16 @@ final class Snapshots {
             .setNameBytes(text(window.name))
             .setMembers(team.size())
             .setBytes(window.byteSize(team.rank()));
-    window.exposure.holders().forEach(holder -> out.addHolders(claim(team, holder)));
-    window.exposure.waiters().forEach(waiter -> out.addWaiters(claim(team, waiter)));
+    window.exposure.holders().forEach(holder -> out.addHolders(request(team, holder)));
+    window.exposure.waiters().forEach(waiter -> out.addWaiters(request(team, waiter)));
     return out.build();
   }
 
-  private static Snapshot.Claim claim(Team team, Claim claim) {
+  private static Snapshot.Claim request(Team team, LockRequest request) {
     return Snapshot.Claim.newBuilder()
-        .setRank(team.worldRank(claim.member()))
-        .setExclusive(claim.exclusive())
-        .setSinceNanos(claim.sinceNanos())
+        .setRank(team.worldRank(request.member()))
+        .setExclusive(request.exclusive())
+        .setSinceNanos(request.sinceNanos())
         .build();
   }
 

@@ -6,7 +6,7 @@ import dev.oriel.memory.Span;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Operation;
 import dev.oriel.runtime.PendingRequest.Work;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -49,20 +49,20 @@ final class Staging {
     }
     boolean marks = operation.piece(0, PIECE_BYTES) < operation.sourceBytes();
     if (marks) {
-      window.engine.locked(() -> access.pipeline().mark(Signal.BEGIN_WRITE));
+      window.engine.locked(() -> access.pipeline().mark(Simple.BEGIN_WRITE));
     }
     boolean refused = false;
     try {
-      Patience.despiteInterrupts(run);
+      TimeLimit.despiteInterrupts(run);
     } catch (RmaException e) {
       refused = e.errorClass() == ErrorClass.RMA_RANGE;
-      throw run.position > 0 ? Patience.inDoubt(e, "the update has begun") : e;
+      throw run.position > 0 ? TimeLimit.inDoubt(e, "the update has begun") : e;
     } finally {
       if (!refused && run.position > 0 && run.position < operation.sourceBytes()) {
         window.engine.locked(access.pipeline()::tear);
       }
       if (marks) {
-        window.engine.locked(() -> access.pipeline().mark(Signal.END_WRITE));
+        window.engine.locked(() -> access.pipeline().mark(Simple.END_WRITE));
       }
     }
   }
@@ -114,7 +114,7 @@ final class Staging {
     private void finish(Piece piece) {
       window.engine.resume(waited);
       try {
-        window.patience.await(
+        window.timeLimit.await(
             _ -> piece.work.isOver(),
             piece.work.awaited(),
             () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");

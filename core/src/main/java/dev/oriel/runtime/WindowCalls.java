@@ -674,8 +674,8 @@ abstract class WindowCalls
   }
 
   @Override
-  public final Patience patience() {
-    return state.patience;
+  public final TimeLimit timeLimit() {
+    return state.timeLimit;
   }
 
   private Request request(PendingRequest.Work work) {

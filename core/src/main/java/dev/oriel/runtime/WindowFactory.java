@@ -138,17 +138,17 @@ final class WindowFactory {
     } else if (unit <= 0) {
       throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
     }
-    engine.locked(() -> mine[CONTEXT] = engine.roster.newContext());
+    engine.locked(() -> mine[CONTEXT] = engine.lifecycle.newContext());
     mine[FLAVOR] = flavor.ordinal();
     mine[SIZE] = size;
     mine[UNIT] = unit;
     mine[ALIGNMENT] = Hints.alignment(hints);
     mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
-    if (flavor == WindowFlavor.SHARED || engine.neighbourhood.isRequired()) {
+    if (flavor == WindowFlavor.SHARED || engine.localPeers.isRequired()) {
       MappingBudget.OF_PROCESS.forgetShortage();
     }
     if (flavor == WindowFlavor.SHARED
-        || (flavor == WindowFlavor.ALLOCATE && engine.neighbourhood.isWilling())) {
+        || (flavor == WindowFlavor.ALLOCATE && engine.localPeers.isWilling())) {
       LocalProcess process = SharedFile.self();
       if (process.pid() == 0) {
         // Without it, the others would not agree with this rank on its slot in their lock words.
@@ -183,7 +183,7 @@ final class WindowFactory {
 
   private void checkOneHost() {
     for (int rank = 0; rank < parent.size(); rank++) {
-      if (!engine.neighbourhood.isOnThisHost(parent.worldRank(rank))) {
+      if (!engine.localPeers.isOnThisHost(parent.worldRank(rank))) {
         throw new RmaException(
             ErrorClass.RMA_SHARED,
             "rank " + rank + " is on another host; split the communicator by host first");
@@ -229,14 +229,14 @@ final class WindowFactory {
     var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
     IntToLongFunction size = rank -> sizes[rank];
     var shape = new WindowState.Shape(flavor, size, rank -> (int) units[rank]);
-    var lodgers =
-        new Lodgers(
+    var localMembers =
+        new LocalMembers(
             engine, team, rank -> new LocalProcess(field(rank, PID), field(rank, START_TIME)));
     engine.locked(
         () -> {
           engine.checkRunning();
-          var state = new WindowState(engine, team, shape, memory, lodgers, hints);
-          engine.roster.add(state);
+          var state = new WindowState(engine, team, shape, memory, localMembers, hints);
+          engine.lifecycle.add(state);
           window = new WindowImpl(node, state);
         });
   }

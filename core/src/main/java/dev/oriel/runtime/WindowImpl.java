@@ -23,7 +23,7 @@ final class WindowImpl extends WindowCalls implements Window {
   private final Engine engine;
   private final Window facade;
   private final Attributes attributes;
-  private final Ending ending;
+  private final WindowCloser closer;
   private volatile ErrorHandler<Window> handler = (_, _) -> {};
 
   WindowImpl(Node node, WindowState state) {
@@ -32,8 +32,8 @@ final class WindowImpl extends WindowCalls implements Window {
     this.engine = node.engine;
     facade = node.interception.wrap(Window.class, this);
     attributes = new Attributes(facade, state);
-    state.patience.setOwner(this);
-    ending = new Ending(state, attributes, node.handles());
+    state.timeLimit.setOwner(this);
+    closer = new WindowCloser(state, attributes, node.handles());
   }
 
   /** Returns this window behind any interceptors. */
@@ -83,7 +83,7 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public void setTimeLimit(Duration limit) {
-    run("setTimeLimit", () -> state.patience.setLimit(Checks.nanos(limit)));
+    run("setTimeLimit", () -> state.timeLimit.setLimit(Checks.nanos(limit)));
   }
 
   @Override
@@ -153,7 +153,7 @@ final class WindowImpl extends WindowCalls implements Window {
           Checks.given(info, ErrorClass.INFO, "info object");
           engine.locked(
               () -> {
-                state.rounds.barrier(Collective.SET_INFO);
+                state.sequence.barrier(Collective.SET_INFO);
                 state.setHints(Hints.updated(state.hints(), info));
               });
         });
@@ -206,13 +206,13 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public void free() {
-    run("free", ending::free);
+    run("free", closer::free);
   }
 
   @Override
   public void close() {
     try {
-      ending.close();
+      closer.close();
     } catch (RuntimeException e) {
       throw failure("close", e);
     }

@@ -68,15 +68,15 @@ final class WindowMemory {
 
   /** Allocates this rank's part: in a file if a neighbour could map it, and else in private. */
   void allocate(long size, long alignment) {
-    Neighbourhood neighbours = engine.neighbourhood;
+    LocalPeers localPeers = engine.localPeers;
     if (IntStream.range(0, team.size())
-        .anyMatch(rank -> rank != team.rank() && neighbours.mayShareWith(team.worldRank(rank)))) {
+        .anyMatch(rank -> rank != team.rank() && localPeers.mayShareWith(team.worldRank(rank)))) {
       try {
         MemorySegment file = offer(1, size, alignment);
         add(team.rank(), file, 0, offsetInFile, size);
         return;
       } catch (IOException e) {
-        if (neighbours.isRequired()) {
+        if (localPeers.isRequired()) {
           throw noRoom(e);
         }
       }
@@ -90,11 +90,11 @@ final class WindowMemory {
 
   /** Maps another rank's allocated part if that is possible, or required. */
   void map(int member, Ticket ticket, long offset, long size) {
-    if (!ticket.equals(Ticket.NONE) && engine.neighbourhood.mayShareWith(team.worldRank(member))) {
+    if (!ticket.equals(Ticket.NONE) && engine.localPeers.mayShareWith(team.worldRank(member))) {
       try {
         add(member, ticket.map(arena()), 0, offset, size);
       } catch (IOException e) {
-        if (engine.neighbourhood.isRequired()) {
+        if (engine.localPeers.isRequired()) {
           throw notShared(member, e);
         }
       }

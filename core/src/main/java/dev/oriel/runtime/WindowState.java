@@ -3,15 +3,15 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.WindowFlavor;
-import dev.oriel.collective.Departure;
-import dev.oriel.memory.Knocks;
+import dev.oriel.collective.ExitBarrier;
+import dev.oriel.memory.Doorbells;
 import dev.oriel.memory.Part;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Accesses;
 import dev.oriel.origin.Epochs;
-import dev.oriel.origin.Reach;
+import dev.oriel.origin.TargetBounds;
 import dev.oriel.target.Exposure;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -38,9 +38,9 @@ final class WindowState {
   final Accesses accesses;
   final Epochs epochs;
   final Exposure exposure;
-  final Departure departure;
-  final Rounds rounds;
-  final Patience patience;
+  final ExitBarrier exitBarrier;
+  final CollectiveSequence sequence;
+  final TimeLimit timeLimit;
 
   /** The ranks whose parts this one can load and store, ascending. Their locks are never lazy. */
   final int[] localRanks;
@@ -50,7 +50,7 @@ final class WindowState {
   private final Shape shape;
   private volatile Part own;
   private final WindowMemory memory;
-  private final Lodgers lodgers;
+  private final LocalMembers localMembers;
 
   private volatile Info hints;
   private volatile boolean noLocks;
@@ -66,14 +66,19 @@ final class WindowState {
 
   /** The caller holds the engine lock. */
   WindowState(
-      Engine engine, Team team, Shape shape, WindowMemory memory, Lodgers lodgers, Info hints) {
+      Engine engine,
+      Team team,
+      Shape shape,
+      WindowMemory memory,
+      LocalMembers localMembers,
+      Info hints) {
     this.engine = engine;
     this.team = team;
     this.shape = shape;
     this.memory = memory;
-    this.lodgers = lodgers;
+    this.localMembers = localMembers;
     own = memory.own();
-    patience = new Patience(engine, own.sleepers());
+    timeLimit = new TimeLimit(engine, own.waiterCount());
     this.hints = hints;
     noLocks = Hints.noLocks(hints);
     size = team.size();
@@ -82,33 +87,38 @@ final class WindowState {
     localRanks = memory.localRanks();
     accesses = new Accesses(engine.origin, size, this::destination);
     epochs = new Epochs(accesses, team.rank());
-    exposure = new Exposure(engine.target, team, own, isDynamic(), lodgers::memberIn);
-    departure = new Departure(engine.links, team, this::release);
-    rounds =
-        new Rounds(
-            engine, team, engine.mail.open(context), this::absence, this::accessLocked, patience);
+    exposure = new Exposure(engine.target, team, own, isDynamic(), localMembers::memberIn);
+    exitBarrier = new ExitBarrier(engine.links, team, this::release);
+    sequence =
+        new CollectiveSequence(
+            engine,
+            team,
+            engine.messenger.open(context),
+            this::absence,
+            this::accessLocked,
+            timeLimit);
     for (int rank : localRanks) {
-      Knocks.announce(cellAt(rank));
+      Doorbells.announce(cellAt(rank));
     }
   }
 
-  private Reach.Destination destination(int rank) {
+  private TargetBounds.Destination destination(int rank) {
     // Attached memory is reached by message even from its owner, so that one table guards it.
     Part part = isDynamic() ? null : memory.part(rank);
-    long bytes = isDynamic() ? Reach.DYNAMIC : byteSize(rank);
-    return new Reach.Destination(
+    long bytes = isDynamic() ? TargetBounds.DYNAMIC : byteSize(rank);
+    return new TargetBounds.Destination(
         team.worldRank(rank),
         team.context(rank),
         bytes,
         unit(rank),
         part,
-        lodgers.slotOf(team.rank()),
-        new Knocks(cellAt(rank), own.cell(lodgers.slotOf(rank))));
+        localMembers.slotOf(team.rank()),
+        new Doorbells(cellAt(rank), own.cell(localMembers.slotOf(rank))));
   }
 
   private MemorySegment cellAt(int rank) {
     Part part = memory.part(rank);
-    return part == null ? MemorySegment.NULL : part.cell(lodgers.slotOf(team.rank()));
+    return part == null ? MemorySegment.NULL : part.cell(localMembers.slotOf(team.rank()));
   }
 
   boolean isDynamic() {
@@ -212,7 +222,7 @@ final class WindowState {
     epochs.forbidQuickLocks();
     if (!engine.isStopped()) {
       engine.links.linked().forEach(this::tellIfEnded);
-      departure.enter();
+      exitBarrier.enter();
     }
     engine.waits.changed();
     engine.links.flush();
@@ -222,7 +232,7 @@ final class WindowState {
     if (hasEnded()) {
       team.group()
           .rankOf(peer.rank)
-          .ifPresent(member -> peer.outbox.send(team.context(member), Signal.ENDED));
+          .ifPresent(member -> peer.outbox.send(team.context(member), Simple.ENDED));
     }
   }
 
@@ -246,13 +256,13 @@ final class WindowState {
     if (access != null) {
       access.fail(fault);
     }
-    exposure.onFailed(member, fault, lodgers.slotOf(member) >= 0);
-    lodgers.onFailed(member, fault, exposure);
-    departure.account(member);
+    exposure.onFailed(member, fault, localMembers.slotOf(member) >= 0);
+    localMembers.onFailed(member, fault, exposure);
+    exitBarrier.account(member);
   }
 
-  boolean checkLodgers() {
-    return !released && lodgers.check(exposure);
+  boolean checkLocalMembers() {
+    return !released && localMembers.check(exposure);
   }
 
   /** Fails every call, because the rank is out of the job. The memory stays until it closes. */
@@ -269,8 +279,8 @@ final class WindowState {
       released = true;
       stop(ENDED);
       exposure.end();
-      engine.mail.close(context);
-      engine.roster.remove(this);
+      engine.messenger.close(context);
+      engine.lifecycle.remove(this);
       memory.release();
       // The program may keep the window, which must not keep the program's memory.
       own = Part.NONE;

@@ -22,14 +22,14 @@ final class Words {
   private final Accesses accesses;
   private final EngineLock lock;
 
-  private final Tally tally;
+  private final OperationCounters counters;
   private final Operations operations;
 
   Words(WindowState window, Operations operations) {
     this.accesses = window.accesses;
     this.lock = window.engine.lock;
 
-    this.tally = window.engine.tally;
+    this.counters = window.engine.counters;
     this.operations = operations;
   }
 
@@ -37,7 +37,7 @@ final class Words {
     Access access = accesses.existing(rank);
     if (access != null && access.admitsWord(displacement)) {
       access.data().set(JAVA_LONG_UNALIGNED, displacement * access.unit(), bits);
-      tally.addWord();
+      counters.addWord();
     } else if (!joinsSeries(access, displacement, Frame.PUT_SERIES, Op.REPLACE, element, bits)) {
       operations.putScalar(rank, displacement, element, bits);
     }
@@ -48,7 +48,7 @@ final class Words {
     if (access == null || !access.admitsWord(displacement)) {
       return operations.getScalar(rank, displacement, element);
     }
-    tally.addWord();
+    counters.addWord();
     return access.data().get(JAVA_LONG_UNALIGNED, displacement * access.unit());
   }
 
@@ -63,7 +63,7 @@ final class Words {
         try {
           long old = data.get(JAVA_LONG_UNALIGNED, offset);
           data.set(JAVA_LONG_UNALIGNED, offset, old + operand);
-          tally.addWord();
+          counters.addWord();
           return old;
         } finally {
           stripes.unlock(stripe);
@@ -89,7 +89,7 @@ final class Words {
     boolean joined = pipeline.mayHaveSeries() && extend(access, head, offset, bits);
 
     if (joined) {
-      tally.addWord();
+      counters.addWord();
     }
     return joined;
   }

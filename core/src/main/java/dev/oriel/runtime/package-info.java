@@ -4,10 +4,10 @@
  * of {@code Engine} or {@code WindowState}. Start reading at the first name of each group:
  *
  * <ul>
- *   <li>A rank: {@code Node}, {@code Engine}, {@code Joining}, {@code Roster}.
- *   <li>Progress: {@code Waits}, {@code Agent}, {@code Links}, {@code Peer}, {@code Dispatcher}.
+ *   <li>A rank: {@code Node}, {@code Engine}, {@code Startup}, {@code JobLifecycle}.
+ *   <li>Progress: {@code Waiter}, {@code Agent}, {@code Links}, {@code Peer}, {@code Dispatcher}.
  *   <li>A window's life: {@code WindowImpl}, {@code WindowFactory}, {@code WindowState}, {@code
- *       Ending}.
+ *       WindowCloser}.
  *   <li>Its operations: {@code WindowCalls}, {@code Words}, {@code Operations}, {@code Issuer},
  *       {@code SignalCalls}.
  *   <li>Its epochs: {@code PassiveCalls}, {@code Acquirer}, {@code QuickLocks}, {@code

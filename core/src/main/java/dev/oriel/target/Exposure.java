@@ -33,7 +33,7 @@ public final class Exposure {
 
   @Nullable Fault withdrawn;
 
-  private final @Nullable Visit[] visits;
+  private final @Nullable OriginSession[] sessions;
   private final IntUnaryOperator slotMembers;
   private final Keys keys = new Keys(this);
 
@@ -49,16 +49,16 @@ public final class Exposure {
     this.part = part;
     this.locks = new LockQueue(part.lockWord(), team.rank());
     this.regions = dynamic ? new Regions() : null;
-    this.visits = new Visit[team.size()];
+    this.sessions = new OriginSession[team.size()];
   }
 
-  public Visit visit(int origin) {
-    Visit visit = visits[origin];
-    if (visit == null) {
-      visit = new Visit(this, origin);
-      visits[origin] = visit;
+  public OriginSession session(int origin) {
+    OriginSession session = sessions[origin];
+    if (session == null) {
+      session = new OriginSession(this, origin);
+      sessions[origin] = session;
     }
-    return visit;
+    return session;
   }
 
   public Keys keys() {
@@ -75,7 +75,7 @@ public final class Exposure {
 
   public void detach(MemorySegment region) {
     regions().detach(region);
-    forEach(Visit::returnBorrowed);
+    forEach(OriginSession::returnBorrowed);
   }
 
   /** Reads a {@code long} of this rank's own attached memory. */
@@ -103,15 +103,15 @@ public final class Exposure {
     if (regions != null) {
       regions.clear();
     }
-    forEach(Visit::returnBorrowed);
+    forEach(OriginSession::returnBorrowed);
   }
 
   /** Forgets every origin, before the memory is released. */
   public void end() {
     keys.destroy();
     withdraw();
-    forEach(Visit::discard);
-    Arrays.fill(visits, null);
+    forEach(OriginSession::discard);
+    Arrays.fill(sessions, null);
     part = Part.NONE;
   }
 
@@ -121,11 +121,11 @@ public final class Exposure {
    */
   public void onFailed(int origin, Fault fault, boolean mayHaveMapped) {
     keys.onSurrender(origin);
-    Visit visit = visits[origin];
-    if (visit != null && mayHaveMapped && visit.holdsLock()) {
-      visit.onFailed(fault);
-    } else if (visit != null) {
-      visit.expel(fault);
+    OriginSession session = sessions[origin];
+    if (session != null && mayHaveMapped && session.holdsLock()) {
+      session.onFailed(fault);
+    } else if (session != null) {
+      session.expel(fault);
     }
   }
 
@@ -137,7 +137,7 @@ public final class Exposure {
   /** Poisons the part if a failed rank that maps it is in the middle of an update. */
   public void checkWrites(int slot, Fault fault) {
     if (part.isShared() && part.writes(slot).any()) {
-      locks.poison(Visit.WRITER, fault);
+      locks.poison(OriginSession.WRITER, fault);
     }
   }
 
@@ -152,7 +152,7 @@ public final class Exposure {
   /** Refuses whoever would wait for the locks of a failed rank whose process still exists. */
   public void refuseBehind(int slot, int worldRank, Fault fault) {
     stuck.put(worldRank, fault);
-    locks.refuseBehind(slot, visit(slotMembers.applyAsInt(slot)), fault);
+    locks.refuseBehind(slot, session(slotMembers.applyAsInt(slot)), fault);
   }
 
   /** Returns the failure of a rank that holds one of these accumulate locks and is stuck. */
@@ -166,26 +166,26 @@ public final class Exposure {
   }
 
   /** Returns who holds the lock, whether by a bit in the word or by message. */
-  public List<Claim> holders() {
-    var holders = new ArrayList<Claim>();
+  public List<LockRequest> holders() {
+    var holders = new ArrayList<LockRequest>();
     LockWord.Holders local = part.lockWord().holders();
     for (int slot = 0; slot < LockWord.SLOTS; slot++) {
       if ((local.slots() >>> slot & 1) != 0) {
-        holders.add(Claim.held(slotMembers.applyAsInt(slot), local.exclusive()));
+        holders.add(LockRequest.held(slotMembers.applyAsInt(slot), local.exclusive()));
       }
     }
     forEach(
-        visit -> {
-          if (visit.holdsLock()) {
-            holders.add(visit.claim());
+        session -> {
+          if (session.holdsLock()) {
+            holders.add(session.request());
           }
         });
     return holders;
   }
 
   /** Returns who waits for the lock, in the queue's order. */
-  public List<Claim> waiters() {
-    return locks.waiters().stream().map(Visit::claim).toList();
+  public List<LockRequest> waiters() {
+    return locks.waiters().stream().map(OriginSession::request).toList();
   }
 
   String describeLock() {
@@ -199,10 +199,10 @@ public final class Exposure {
     return regions;
   }
 
-  private void forEach(Consumer<Visit> action) {
-    for (Visit visit : visits) {
-      if (visit != null) {
-        action.accept(visit);
+  private void forEach(Consumer<OriginSession> action) {
+    for (OriginSession session : sessions) {
+      if (session != null) {
+        action.accept(session);
       }
     }
   }

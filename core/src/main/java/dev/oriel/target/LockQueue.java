@@ -13,13 +13,13 @@ import java.util.Map;
  * while the part is poisoned, or while a failed rank that cannot be cut off is in their way.
  */
 final class LockQueue {
-  private record Stuck(Visit visit, Fault fault) {}
+  private record Stuck(OriginSession session, Fault fault) {}
 
   static final String CUT_SHORT = "a call gave up in the middle of its updates";
 
   private final LockWord word;
   private final int rank;
-  private final ArrayDeque<Visit> waiters = new ArrayDeque<>(0);
+  private final ArrayDeque<OriginSession> waiters = new ArrayDeque<>(0);
 
   /** The failed ranks whose processes still exist, by their slots in the word. */
   private final Map<Integer, Stuck> stuck = new HashMap<>();
@@ -34,16 +34,16 @@ final class LockQueue {
     this.rank = rank;
   }
 
-  Collection<Visit> waiters() {
+  Collection<OriginSession> waiters() {
     return waiters;
   }
 
-  void request(Visit visit) {
-    if (refuse(visit) || (waiters.isEmpty() && grant(visit))) {
+  void request(OriginSession session) {
+    if (refuse(session) || (waiters.isEmpty() && grant(session))) {
       return;
     }
-    visit.queued();
-    waiters.addLast(visit);
+    session.queued();
+    waiters.addLast(session);
 
     word.setWaiters(true);
     advance();
@@ -56,8 +56,8 @@ final class LockQueue {
     advance();
   }
 
-  void withdraw(Visit visit) {
-    if (waiters.remove(visit)) {
+  void withdraw(OriginSession session) {
+    if (waiters.remove(session)) {
 
       word.setWaiters(!waiters.isEmpty());
       advance();
@@ -92,9 +92,9 @@ final class LockQueue {
     advance();
   }
 
-  void refuseBehind(int slot, Visit visit, Fault fault) {
+  void refuseBehind(int slot, OriginSession session, Fault fault) {
     String reason = "the lock is held by a process that has not exited, though " + fault.reason();
-    stuck.put(slot, new Stuck(visit, new Fault(fault.errorClass(), reason)));
+    stuck.put(slot, new Stuck(session, new Fault(fault.errorClass(), reason)));
     advance();
   }
 
@@ -106,8 +106,8 @@ final class LockQueue {
     boolean mayRefuse = word.isPoisoned() || !stuck.isEmpty();
     boolean blocked = false;
     for (var each = waiters.iterator(); each.hasNext() && (!blocked || mayRefuse); ) {
-      Visit visit = each.next();
-      if (refuse(visit) || (!blocked && grant(visit))) {
+      OriginSession session = each.next();
+      if (refuse(session) || (!blocked && grant(session))) {
         each.remove();
 
       } else {
@@ -119,28 +119,28 @@ final class LockQueue {
     }
   }
 
-  private boolean grant(Visit visit) {
-    if (!word.tryLockForAgent(visit.isExclusive(), visit.recovers())) {
+  private boolean grant(OriginSession session) {
+    if (!word.tryLockForAgent(session.isExclusive(), session.recovers())) {
       return false;
     }
     holders++;
-    visit.granted();
+    session.granted();
     return true;
   }
 
-  private boolean refuse(Visit visit) {
-    Fault fault = word.isPoisoned() && !visit.recovers() ? poisoned() : null;
+  private boolean refuse(OriginSession session) {
+    Fault fault = word.isPoisoned() && !session.recovers() ? poisoned() : null;
     if (!stuck.isEmpty()) {
       for (var failed : stuck.entrySet()) {
-        Visit holder = failed.getValue().visit;
-        boolean byMessage = holder.holdsLock() && (holder.isExclusive() || visit.isExclusive());
-        if (byMessage || word.blocks(failed.getKey(), visit.isExclusive())) {
+        OriginSession holder = failed.getValue().session;
+        boolean byMessage = holder.holdsLock() && (holder.isExclusive() || session.isExclusive());
+        if (byMessage || word.blocks(failed.getKey(), session.isExclusive())) {
           fault = failed.getValue().fault;
         }
       }
     }
     if (fault != null) {
-      visit.refuseLock(fault);
+      session.refuseLock(fault);
     }
     return fault != null;
   }

@@ -3,7 +3,7 @@ package dev.oriel.target;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Outbox;
@@ -29,8 +29,8 @@ final class Replies {
     this.context = context;
   }
 
-  void signal(Signal signal) {
-    answering().send(context, signal);
+  void message(Simple message) {
+    answering().send(context, message);
   }
 
   void value(long bits, int width) {
@@ -97,7 +97,7 @@ final class Replies {
   }
 
   void post() {
-    outbox().send(context, Signal.POST);
+    outbox().send(context, Simple.POST);
   }
 
   /** One read can ask for a gigabyte, so the check after each read would come too late. */

@@ -15,7 +15,7 @@ public final class Target {
   private final int[] parkedBytes;
 
   /** Visits that have their answer and still hold parked frames. */
-  private final ArrayDeque<Visit> replays = new ArrayDeque<>();
+  private final ArrayDeque<OriginSession> replays = new ArrayDeque<>();
 
   private long queuedLocks;
 
@@ -37,11 +37,11 @@ public final class Target {
   public boolean pump() {
     boolean moved = false;
     for (int stalled = 0; stalled < replays.size(); ) {
-      Visit visit = replays.removeFirst();
-      if (visit.replay()) {
+      OriginSession session = replays.removeFirst();
+      if (session.replay()) {
         moved = true;
       } else {
-        replays.addLast(visit);
+        replays.addLast(session);
         stalled++;
       }
     }
@@ -59,8 +59,8 @@ public final class Target {
     return clock.getAsLong();
   }
 
-  void scheduleReplay(Visit visit) {
-    replays.addLast(visit);
+  void scheduleReplay(OriginSession session) {
+    replays.addLast(session);
   }
 
   void park(int worldRank, int bytes) {

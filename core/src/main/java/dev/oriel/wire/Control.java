@@ -3,7 +3,7 @@ package dev.oriel.wire;
 /** A message of control.proto, which documents each. */
 public sealed interface Control {
   /** The messages with nothing variable in them. All that a lock epoch needs are among them. */
-  enum Signal implements Control {
+  enum Simple implements Control {
     LOCK_SHARED,
     LOCK_EXCLUSIVE,
 

@@ -37,7 +37,7 @@ import dev.oriel.proto.Surrender;
 import dev.oriel.proto.Unlock;
 import dev.oriel.proto.Withdraw;
 import dev.oriel.proto.Withdrawn;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -50,33 +50,33 @@ import java.util.Arrays;
 @SuppressWarnings("EnumOrdinal")
 public final class ControlCodec {
   private static final int MAX_REASON_CHARS = 2000;
-  private static final Signal[] SIGNALS = Signal.values();
-  private static final long[] BITS = new long[SIGNALS.length];
-  private static final int[] LENGTHS = new int[SIGNALS.length];
+  private static final Simple[] SIMPLE = Simple.values();
+  private static final long[] BITS = new long[SIMPLE.length];
+  private static final int[] LENGTHS = new int[SIMPLE.length];
 
   static {
-    for (Signal signal : SIGNALS) {
-      byte[] bytes = encode(signal);
-      LENGTHS[signal.ordinal()] = bytes.length;
-      BITS[signal.ordinal()] =
+    for (Simple message : SIMPLE) {
+      byte[] bytes = encode(message);
+      LENGTHS[message.ordinal()] = bytes.length;
+      BITS[message.ordinal()] =
           MemorySegment.ofArray(Arrays.copyOf(bytes, Long.BYTES)).get(Frame.WORD, 0);
     }
   }
 
   private ControlCodec() {}
 
-  static long bits(Signal signal) {
-    return BITS[signal.ordinal()];
+  static long bits(Simple message) {
+    return BITS[message.ordinal()];
   }
 
-  static int length(Signal signal) {
-    return LENGTHS[signal.ordinal()];
+  static int length(Simple message) {
+    return LENGTHS[message.ordinal()];
   }
 
   public static byte[] encode(Control control) {
     var out = dev.oriel.proto.Control.newBuilder();
     switch (control) {
-      case Signal signal -> encode(signal, out);
+      case Simple message -> encode(message, out);
       case Control.Refused(Fault fault, boolean answers) ->
           out.setError(
               dev.oriel.proto.Error.newBuilder()
@@ -127,8 +127,8 @@ public final class ControlCodec {
     return out.build().toByteArray();
   }
 
-  private static void encode(Signal signal, dev.oriel.proto.Control.Builder out) {
-    switch (signal) {
+  private static void encode(Simple message, dev.oriel.proto.Control.Builder out) {
+    switch (message) {
       case LOCK_SHARED -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.SHARED));
       case LOCK_EXCLUSIVE -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
 
@@ -161,7 +161,7 @@ public final class ControlCodec {
       long bits = body.get(Frame.WORD, at) & ((1L << (8 * length)) - 1);
       for (int i = 0; i < BITS.length; i++) {
         if (BITS[i] == bits && LENGTHS[i] == length) {
-          return SIGNALS[i];
+          return SIMPLE[i];
         }
       }
     }
@@ -178,8 +178,8 @@ public final class ControlCodec {
 
   private static Control decode(dev.oriel.proto.Control in) {
     return switch (in.getBodyCase()) {
-      case LOCK -> Signal.valueOf("LOCK_" + in.getLock().getMode());
-      case UNLOCK -> in.getUnlock().getRepaired() ? Signal.UNLOCK_REPAIRED : Signal.UNLOCK;
+      case LOCK -> Simple.valueOf("LOCK_" + in.getLock().getMode());
+      case UNLOCK -> in.getUnlock().getRepaired() ? Simple.UNLOCK_REPAIRED : Simple.UNLOCK;
       case GRANT,
           FLUSH,
           ACK,
@@ -194,7 +194,7 @@ public final class ControlCodec {
           BEGIN_WRITE,
           END_WRITE,
           POISON ->
-          Signal.valueOf(in.getBodyCase().name());
+          Simple.valueOf(in.getBodyCase().name());
       case ERROR -> {
         var m = in.getError();
         yield new Control.Refused(fault(m.getErrorClass(), m.getReason()), m.getAnswers());

@@ -2,7 +2,7 @@ package dev.oriel.wire;
 
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Chunks.Chunk;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -180,10 +180,10 @@ public final class Outbox {
     commit(head, offset, bodyBytes);
   }
 
-  public void send(int context, Signal signal) {
-    int length = ControlCodec.length(signal);
+  public void send(int context, Simple message) {
+    int length = ControlCodec.length(message);
     int at = reserve(length);
-    memory.set(Frame.WORD, at, ControlCodec.bits(signal));
+    memory.set(Frame.WORD, at, ControlCodec.bits(message));
     commit(Frame.head(Frame.CONTROL, length, context), 0, length);
   }
 

@@ -50,7 +50,7 @@ final class Caller {
   /** Sits where the rank expects rank 0's rendezvous. */
   static Caller reportedTo(LoneRank rank) {
     var caller = new Caller(rank, false);
-    rank.engine.roll.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
+    rank.engine.addressBook.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
     rank.serve(caller.link);
     return caller;
   }
@@ -69,7 +69,7 @@ final class Caller {
   /** Returns rank 0, at whose rendezvous so many ranks have arrived, itself included. */
   static LoneRank rankZero(int arrivals) {
     var rank = new LoneRank(0);
-    rank.engine.roll.open(MEMBER);
+    rank.engine.addressBook.open(MEMBER);
     for (int other = LoneRank.SIZE - 1; other > LoneRank.SIZE - arrivals; other--) {
       dialling(rank).say(hello(other, true)).prove().say(MEMBER);
     }
@@ -103,7 +103,7 @@ final class Caller {
   /** A handshake's messages are small, so each write holds whole frames. */
   private void hear(ByteBuffer bytes) {
     bytes.order(ByteOrder.LITTLE_ENDIAN);
-    while (bytes.hasRemaining() && !rank.engine.conversations.isEmpty() && !isHandedOver()) {
+    while (bytes.hasRemaining() && !rank.engine.handshaker.isEmpty() && !isHandedOver()) {
       long head = bytes.getLong();
       byte[] body = new byte[Frame.length(head)];
       bytes.position(bytes.position() + Long.BYTES).get(body);

@@ -2,7 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.Messages;
 import dev.oriel.Op;
-import dev.oriel.collective.Mailbox;
+import dev.oriel.collective.MatchQueues;
 import dev.oriel.collective.Receive;
 import dev.oriel.fuzz.Allocation;
 import dev.oriel.fuzz.Choices;
@@ -14,7 +14,7 @@ import dev.oriel.origin.Operation;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.origin.Transfer;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.Arena;
@@ -49,7 +49,7 @@ public final class FrameFuzzing {
   private final WindowState[] windows = {
     rank.window(area(NATIVE, 0)), rank.window(MemorySegment.NULL)
   };
-  private final Mailbox mailbox = rank.engine.mail.open(Roster.WORLD);
+  private final MatchQueues queues = rank.engine.messenger.open(JobLifecycle.WORLD);
   private final long attachedAt = windows[1].exposure.attach(area(ATTACHED, 0));
   private int bodyBytesLeft = MAX_BODY_BYTES;
 
@@ -95,13 +95,13 @@ public final class FrameFuzzing {
     switch (what) {
       case 0 -> link.feed(choices.bytes());
       case 1 -> link.feedControl(choices.below(6), choices.bytes());
-      case 2, 3 -> link.feed(context, choices.among(Signal.values()));
+      case 2, 3 -> link.feed(context, choices.among(Simple.values()));
       case 4 -> define(link, context, choices.bytes());
       case 5 -> define(link, context, strided());
       case 6 ->
           link.feed(
               context, new Control.Precheck(place(window), choices.below(3), choices.number()));
-      case 7 -> link.feed(Roster.WORLD, aboutMessages());
+      case 7 -> link.feed(JobLifecycle.WORLD, aboutMessages());
       default -> sendData(link, window);
     }
   }
@@ -169,18 +169,18 @@ public final class FrameFuzzing {
     Pipeline pipeline = window.accessLocked(peer).pipeline();
     switch (what) {
       case 0, 1 -> window.exposure.setFenced(what == 0);
-      case 2 -> window.exposure.visit(peer).post(false);
+      case 2 -> window.exposure.session(peer).post(false);
       case 3 -> link.full = !link.full;
       case 4 -> link.readBytes = 7 + 61 * choices.below(256);
       case 5 -> pipeline.flush();
-      case 6 -> window.accessLocked(peer).requestLock(Signal.LOCK_SHARED);
+      case 6 -> window.accessLocked(peer).requestLock(Simple.LOCK_SHARED);
       case 7 -> pipeline.fetch(Frame.FETCH, Op.SUM, Element.LONG, 0, 1, 0, null);
       case 8 -> pipeline.tryGet(0, area(NATIVE, 1).asSlice(AREA - 24));
       case 9 -> get(pipeline, Layout.block(AREA));
       case 10 -> get(pipeline, Layout.block(8).repeat(2, AREA - 8));
       case 11 ->
-          rank.engine.mail.post(mailbox, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
-      case 12 -> rank.engine.mail.send(peer, Roster.WORLD, 0, NATIVE);
+          rank.engine.messenger.post(queues, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
+      case 12 -> rank.engine.messenger.send(peer, JobLifecycle.WORLD, 0, NATIVE);
       case 13 ->
           window.accessLocked(peer).pipeline().disown(window.accessLocked(peer).pipeline().flush());
       case 14 -> window.exposure.withdraw();

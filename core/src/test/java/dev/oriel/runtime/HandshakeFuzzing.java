@@ -36,7 +36,7 @@ public final class HandshakeFuzzing {
   }
 
   private void run() {
-    boolean wasComplete = rank.engine.roll.isComplete();
+    boolean wasComplete = rank.engine.addressBook.isComplete();
     while (choices.hasMore() && !caller.link.closed && !caller.isHandedOver()) {
       step();
       rank.serve(caller.link);
@@ -45,13 +45,13 @@ public final class HandshakeFuzzing {
         && (caller.isHandedOver()
             || caller.snapshot.size() > 0
             || rank.engine.isStopped()
-            || rank.engine.roll.isAdmitted()
-            || rank.engine.roll.isComplete() != wasComplete
+            || rank.engine.addressBook.isAdmitted()
+            || rank.engine.addressBook.isComplete() != wasComplete
             || caller.heard.stream().anyMatch(Handshake.Directory.class::isInstance))) {
       throw new AssertionError("a stranger got somewhere, and heard " + caller.heard);
     }
     if (caller.snapshot.size() > 0
-        && (!caller.link.closed || rank.engine.roll.isComplete() != wasComplete)) {
+        && (!caller.link.closed || rank.engine.addressBook.isComplete() != wasComplete)) {
       throw new AssertionError("an observer did more than look, and heard " + caller.heard);
     }
   }

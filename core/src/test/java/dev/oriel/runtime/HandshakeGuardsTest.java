@@ -27,9 +27,9 @@ class HandshakeGuardsTest {
     assertThat(idle).filteredOn(caller -> !caller.link.closed).hasSize(256 + LoneRank.SIZE);
 
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(rank.engine.roll.isComplete()).isTrue();
+    assertThat(rank.engine.addressBook.isComplete()).isTrue();
 
-    rank.engine.conversations.expire(Duration.ofSeconds(31).toNanos());
+    rank.engine.handshaker.expire(Duration.ofSeconds(31).toNanos());
     assertThat(idle).allMatch(caller -> caller.link.closed);
   }
 
@@ -82,7 +82,7 @@ class HandshakeGuardsTest {
   @Test
   void aFailedRankThatDialsIsExpelledWithProof() {
     LoneRank rank = Caller.rankZero(3);
-    rank.engine.roster.onFailed(1, "it was silent");
+    rank.engine.lifecycle.onFailed(1, "it was silent");
     Caller woken = Caller.dialling(rank).say(Caller.hello(1, false)).prove();
     Refusal refusal = (Refusal) woken.heard.getLast();
     assertThat(refusal.kind()).isEqualTo(Kind.EXPELLED);
@@ -96,20 +96,21 @@ class HandshakeGuardsTest {
         .say(Caller.hello(1, true))
         .prove()
         .say(new Refusal(Kind.FINAL, "no card", ""));
-    assertThat(rank.engine.roll.loss()).isEqualTo("rank 1 left before all had joined: no card");
+    assertThat(rank.engine.addressBook.loss())
+        .isEqualTo("rank 1 left before all had joined: no card");
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(rank.engine.roll.loss()).isNull();
-    assertThat(rank.engine.roll.isComplete()).isTrue();
+    assertThat(rank.engine.addressBook.loss()).isNull();
+    assertThat(rank.engine.addressBook.isComplete()).isTrue();
   }
 
   @Test
   void aJoinerHearsOnceThatTheJobIsOffAndThenWaitsForTheNext() {
     LoneRank rank = Caller.rankZero(2);
     Caller halfway = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
-    rank.engine.roll.giveUp("off");
+    rank.engine.addressBook.giveUp("off");
     assertThat(((Refusal) halfway.say(Caller.MEMBER).heard.getLast()).reason()).isEqualTo("off");
-    assertThat(rank.engine.roll.isComplete()).isFalse();
-    assertThat(rank.engine.roll.hasToldAll()).isTrue();
+    assertThat(rank.engine.addressBook.isComplete()).isFalse();
+    assertThat(rank.engine.addressBook.hasToldAll()).isTrue();
 
     Caller again = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
     assertThat(again.link.closed).isTrue();
@@ -123,7 +124,7 @@ class HandshakeGuardsTest {
         new Handshake.Member(0, Map.of("x".repeat(100_000), Caller.MEMBER.endpoints().get("TCP")));
     Caller joiner = Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(huge);
     assertThat(joiner.link.closed).isTrue();
-    assertThat(rank.engine.roll.isComplete()).isFalse();
+    assertThat(rank.engine.addressBook.isComplete()).isFalse();
   }
 
   @Test
@@ -133,6 +134,6 @@ class HandshakeGuardsTest {
         .say(CHALLENGE)
         .prove()
         .say(new Handshake.Directory(Collections.nCopies(4, Caller.MEMBER)));
-    assertThat(rank.engine.roll.setback()).isEqualTo("it listed more than 3 ranks");
+    assertThat(rank.engine.addressBook.setback()).isEqualTo("it listed more than 3 ranks");
   }
 }

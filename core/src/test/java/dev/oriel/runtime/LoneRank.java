@@ -59,7 +59,7 @@ final class LoneRank {
 
   /** Makes a window at rank 0, which is dynamic if it has no memory. */
   WindowState window(MemorySegment data) {
-    int context = engine.roster.newContext();
+    int context = engine.lifecycle.newContext();
     var team = new Team(Group.of(0, 1, 2), 0, _ -> context);
     var memory = new WindowMemory(engine, team);
     memory.adopt(data);
@@ -70,9 +70,9 @@ final class LoneRank {
             team,
             new WindowState.Shape(flavor, _ -> data.byteSize(), _ -> 1),
             memory,
-            new Lodgers(engine, team, _ -> new LocalProcess(0, 0)),
+            new LocalMembers(engine, team, _ -> new LocalProcess(0, 0)),
             Hints.atCreation(Info.EMPTY, false));
-    engine.roster.add(window);
+    engine.lifecycle.add(window);
     return window;
   }
 
@@ -80,7 +80,7 @@ final class LoneRank {
   void serve(ScriptedLink link) {
     boolean moved = true;
     while (moved) {
-      moved = engine.conversations.serve(link) ? link.hasInput() : engine.links.serve(link);
+      moved = engine.handshaker.serve(link) ? link.hasInput() : engine.links.serve(link);
     }
     engine.links.flush();
   }

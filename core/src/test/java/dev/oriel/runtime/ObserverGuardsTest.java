@@ -58,7 +58,7 @@ class ObserverGuardsTest {
     LoneRank rank = Caller.rankZero(3);
     List<Caller> idle = Stream.generate(() -> stalledObserver(rank)).limit(300).toList();
     assertThat(idle).filteredOn(caller -> !caller.link.closed).hasSize(256 + LoneRank.SIZE);
-    rank.engine.conversations.expire(Duration.ofSeconds(31).toNanos());
+    rank.engine.handshaker.expire(Duration.ofSeconds(31).toNanos());
     assertThat(idle).allMatch(caller -> caller.link.closed);
   }
 
@@ -70,7 +70,7 @@ class ObserverGuardsTest {
     window.exposure.setFenced(true);
     Caller observer = stalledObserver(rank);
     observer.link.feed(Frame.head(Frame.PUT, 8, window.context), 0, new byte[8]);
-    rank.engine.conversations.serve(observer.link);
+    rank.engine.handshaker.serve(observer.link);
     observer.link.full = false;
     observer.say(new Handshake.Share(List.of()));
     assertThat(observer.link.closed).isTrue();

@@ -6,7 +6,7 @@ import dev.oriel.fuzz.Allocation;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.LayoutCodec;
 import dev.oriel.wire.Control;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.ControlCodec;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
@@ -39,7 +39,7 @@ class ReceiverLimitsTest {
   void parkedData() {
     queueBehindBystander();
     put(Limits.parkedBytes(LoneRank.SIZE) - Frame.HEADER_BYTES);
-    peer.feed(context, Signal.UNLOCK);
+    peer.feed(context, Simple.UNLOCK);
     assertTolerated();
     put(1);
     assertCutOff("more than 65536 bytes ahead of a grant");
@@ -49,8 +49,8 @@ class ReceiverLimitsTest {
   void paddingInAnUnlockCountsAsParkedData() {
     queueBehindBystander();
     // Field 100, which no message has, with 128 KiB in it.
-    var padded = ByteBuffer.wrap(new byte[ControlCodec.encode(Signal.UNLOCK).length + 5 + 131072]);
-    padded.put(ControlCodec.encode(Signal.UNLOCK)).put(HexFormat.of().parseHex("a206808008"));
+    var padded = ByteBuffer.wrap(new byte[ControlCodec.encode(Simple.UNLOCK).length + 5 + 131072]);
+    padded.put(ControlCodec.encode(Simple.UNLOCK)).put(HexFormat.of().parseHex("a206808008"));
     peer.feedControl(context, padded.array());
     assertCutOff("ahead of a grant");
   }
@@ -68,12 +68,12 @@ class ReceiverLimitsTest {
 
   @Test
   void unreadReports() {
-    assertFloodIsCutOff(context, Signal.INQUIRE);
+    assertFloodIsCutOff(context, Simple.INQUIRE);
   }
 
   @Test
   void unreadAcknowledgements() {
-    assertFloodIsCutOff(context, Signal.FLUSH);
+    assertFloodIsCutOff(context, Simple.FLUSH);
   }
 
   @Test
@@ -90,31 +90,31 @@ class ReceiverLimitsTest {
   void aGrantToAPeerThatDoesNotReadIsNotBlamedOnTheRankThatUnlocked() {
     queueBehindBystander();
     fillOutbox(Limits.UNREAD_BYTES + 1);
-    bystander.feed(context, Signal.UNLOCK);
+    bystander.feed(context, Simple.UNLOCK);
     rank.serve(bystander);
     assertCutOff("answers that it does not read");
   }
 
   @Test
   void unreceivedMessages() {
-    rank.engine.mail.open(Roster.WORLD);
+    rank.engine.messenger.open(JobLifecycle.WORLD);
     int length = 1024 - Limits.ITEM_BYTES;
     for (int i = 0; i < Limits.MESSAGE_CREDIT_BYTES / 1024; i++) {
-      peer.feed(Frame.head(Frame.MESSAGE, length, Roster.WORLD), 0, new byte[length]);
+      peer.feed(Frame.head(Frame.MESSAGE, length, JobLifecycle.WORLD), 0, new byte[length]);
     }
     assertTolerated();
-    peer.feed(Frame.head(Frame.MESSAGE, 0, Roster.WORLD), 0, NOTHING);
+    peer.feed(Frame.head(Frame.MESSAGE, 0, JobLifecycle.WORLD), 0, NOTHING);
     assertCutOff("without credit");
   }
 
   @Test
   void unacceptedOffers() {
-    rank.engine.mail.open(Roster.WORLD);
+    rank.engine.messenger.open(JobLifecycle.WORLD);
     for (int id = 1; id <= Limits.OFFERS; id++) {
-      peer.feed(Roster.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
+      peer.feed(JobLifecycle.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
     }
     assertTolerated();
-    peer.feed(Roster.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
+    peer.feed(JobLifecycle.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
     assertCutOff("offered more than 65536 messages");
   }
 
@@ -126,7 +126,7 @@ class ReceiverLimitsTest {
 
   @Test
   void aWildcardAsATag() {
-    peer.feed(Frame.head(Frame.MESSAGE, 0, Roster.WORLD), -1, NOTHING);
+    peer.feed(Frame.head(Frame.MESSAGE, 0, JobLifecycle.WORLD), -1, NOTHING);
     assertCutOff("with the tag -1");
   }
 
@@ -186,9 +186,9 @@ class ReceiverLimitsTest {
   }
 
   private void queueBehindBystander() {
-    bystander.feed(context, Signal.LOCK_EXCLUSIVE);
+    bystander.feed(context, Simple.LOCK_EXCLUSIVE);
     rank.serve(bystander);
-    peer.feed(context, Signal.LOCK_EXCLUSIVE);
+    peer.feed(context, Simple.LOCK_EXCLUSIVE);
     rank.serve(peer);
   }
 

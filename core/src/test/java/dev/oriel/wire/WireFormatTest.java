@@ -8,7 +8,7 @@ import dev.oriel.Op;
 import dev.oriel.collective.Collective;
 import dev.oriel.layout.Element;
 import dev.oriel.proto.Lock;
-import dev.oriel.wire.Control.Signal;
+import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -61,15 +61,15 @@ class WireFormatTest {
 
   @ParameterizedTest
   @EnumSource
-  void aSignalsShortcutIsItsProtobufEncoding(Signal signal) throws Exception {
+  void aSignalsShortcutIsItsProtobufEncoding(Simple message) throws Exception {
     MemorySegment word = MemorySegment.ofArray(new byte[Long.BYTES]);
-    word.set(Frame.WORD, 0, ControlCodec.bits(signal));
-    byte[] sent = word.asSlice(0, ControlCodec.length(signal)).toArray(JAVA_BYTE);
+    word.set(Frame.WORD, 0, ControlCodec.bits(message));
+    byte[] sent = word.asSlice(0, ControlCodec.length(message)).toArray(JAVA_BYTE);
 
     var parsed = dev.oriel.proto.Control.parseFrom(sent);
-    assertThat(signal.name()).startsWith(parsed.getBodyCase().name());
-    assertThat(ControlCodec.decode(sent)).isEqualTo(signal);
-    assertThat(ControlCodec.decode(word, 0, sent.length)).isEqualTo(signal);
+    assertThat(message.name()).startsWith(parsed.getBodyCase().name());
+    assertThat(ControlCodec.decode(sent)).isEqualTo(message);
+    assertThat(ControlCodec.decode(word, 0, sent.length)).isEqualTo(message);
   }
 
   @Test
@@ -79,7 +79,7 @@ class WireFormatTest {
             .setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
     byte[] bytes = lock.build().toByteString().concat(lock.build().toByteString()).toByteArray();
     assertThat(ControlCodec.decode(MemorySegment.ofArray(bytes), 0, bytes.length))
-        .isEqualTo(Signal.LOCK_EXCLUSIVE);
+        .isEqualTo(Simple.LOCK_EXCLUSIVE);
   }
 
   @Test

@@ -1,0 +1,190 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.spi.Link;
+import dev.oriel.wire.Chunks;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Handshake.Hello;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedSet;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Every handshake in progress, and the proof of the secret with which each begins. */
+public final class Handshaker {
+  /** What an observer gets to see. */
+  public interface Subject {
+    /** Returns an encoded message of snapshot.proto. */
+    byte[] snapshot(boolean withEndpoints);
+  }
+
+  /** Observers, and connections that have not yet proved the secret, beyond one for each rank. */
+  private static final int MAX_STRANGERS = 256;
+
+  private final Settings settings;
+  private final Chunks chunks;
+  private final LongSupplier clock;
+  private final Subject subject;
+  private final Map<Link, PendingHandshake> open = new LinkedHashMap<>();
+  private final SequencedSet<PendingHandshake> unproven = new LinkedHashSet<>();
+
+  public Handshaker(Settings settings, Chunks chunks, LongSupplier clock, Subject subject) {
+    this.settings = settings;
+    this.chunks = chunks;
+    this.clock = clock;
+    this.subject = subject;
+  }
+
+  /** Serves a link, and returns false if it is not in a handshake. */
+  public boolean serve(Link link) {
+    PendingHandshake pending = open.get(link);
+    if (pending != null) {
+      pending.serve();
+    }
+    return pending != null;
+  }
+
+  public boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  public void expire(long now) {
+    for (PendingHandshake pending : List.copyOf(open.values())) {
+      if (pending.deadline != PendingHandshake.NO_DEADLINE && now - pending.deadline > 0) {
+        pending.timeOut(
+            "it did not answer within " + settings.failureTimeout().toMillis() / 1000.0 + " s");
+      }
+    }
+  }
+
+  public void closeAll() {
+    List.copyOf(open.values()).forEach(PendingHandshake::close);
+  }
+
+  /** Begins the dialer's side, and runs {@code onTrust} once both ends have proved the secret. */
+  PendingHandshake dial(
+      Link link, int toRank, boolean joining, BiConsumer<PendingHandshake, Hello> onTrust) {
+    PendingHandshake pending = begin(link);
+    Secret secret = settings.secret();
+    var hello =
+        new Hello(
+            Frame.PROTOCOL_VERSION,
+            settings.job(),
+            settings.size(),
+            settings.rank(),
+            toRank,
+            joining,
+            Secret.nonce());
+    pending.send(hello);
+    pending.expect(
+        Handshake.Challenge.class,
+        challenge -> {
+          pending.isOthersMac = mac -> secret.accepts(mac, false, hello, challenge.nonce());
+          pending.send(new Handshake.Proof(secret.prove(true, hello, challenge.nonce())));
+          pending.expect(
+              Handshake.Proof.class,
+              proof -> {
+                if (pending.isOthersMac.test(proof.mac())) {
+                  pending.inbox.trust();
+                  onTrust.accept(pending, hello);
+                } else {
+                  pending.breakOff(PendingHandshake.UNPROVEN);
+                }
+              });
+        });
+    return pending;
+  }
+
+  /** The acceptor's choice, once the dialer has proved the secret. */
+  interface Admission {
+    /** Either refuses the conversation, or sends {@code proof} and goes on with it. */
+    void decide(PendingHandshake pending, Hello hello, Handshake.Proof proof);
+  }
+
+  void accept(Link link, Admission admission) {
+    if (unproven.size() >= MAX_STRANGERS + settings.size()) {
+      // The oldest goes, so that idle strangers cannot lock the job's own ranks out.
+      unproven.getFirst().close();
+    }
+    PendingHandshake pending = begin(link);
+    unproven.add(pending);
+    pending.expect(Hello.class, hello -> challenge(pending, hello, admission));
+  }
+
+  private void challenge(PendingHandshake pending, Hello hello, Admission admission) {
+    if (hello.version() != Frame.PROTOCOL_VERSION) {
+      String reason =
+          "it speaks protocol version %d, not version %d; all ranks need the same release of Oriel"
+              .formatted(Frame.PROTOCOL_VERSION, hello.version());
+      pending.refuse(Handshake.Kind.FINAL, reason);
+      return;
+    }
+    Secret secret = settings.secret();
+    String nonce = Secret.nonce();
+    pending.send(new Handshake.Challenge(nonce));
+    pending.expect(
+        Handshake.Proof.class,
+        proof -> {
+          if (!secret.accepts(proof.mac(), true, hello, nonce)) {
+            pending.refuse(Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET");
+            return;
+          }
+          pending.ownMac = secret.prove(false, hello, nonce);
+          String mismatch = mismatch(hello);
+          if (mismatch != null) {
+            pending.refuse(Handshake.Kind.FINAL, mismatch);
+            return;
+          }
+          if (hello.isFromObserver()) {
+            // It keeps a stranger's limits, and nothing more is read from it.
+            pending.send(new Handshake.Proof(pending.ownMac));
+            pending.sendBody(subject.snapshot(hello.toRank() == Hello.NO_RANK));
+            pending.closeWhenSent();
+            return;
+          }
+          unproven.remove(pending);
+          pending.inbox.trust();
+          admission.decide(pending, hello, new Handshake.Proof(pending.ownMac));
+        });
+  }
+
+  private @Nullable String mismatch(Hello hello) {
+    if (hello.isFromObserver()) {
+      return hello.toRank() == Hello.NO_RANK ? null : wrongAddressee(hello);
+    } else if (!hello.job().equals(settings.job())) {
+      return "it belongs to job '%s', not '%s'".formatted(settings.job(), hello.job());
+    } else if (hello.size() != settings.size()) {
+      return "its job has %d ranks, not %d".formatted(settings.size(), hello.size());
+    } else if (hello.toRank() != settings.rank()) {
+      return wrongAddressee(hello);
+    } else if (hello.fromRank() < 0 || hello.fromRank() >= settings.size()) {
+      return "its job has no rank " + hello.fromRank();
+    }
+    return hello.fromRank() == settings.rank()
+        ? "rank " + settings.rank() + " is already taken"
+        : null;
+  }
+
+  private @Nullable String wrongAddressee(Hello hello) {
+    return hello.toRank() == settings.rank()
+        ? null
+        : "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
+  }
+
+  private PendingHandshake begin(Link link) {
+    var pending =
+        new PendingHandshake(
+            link, chunks, clock.getAsLong() + settings.failureTimeout().toNanos(), this::forget);
+    open.put(link, pending);
+    return pending;
+  }
+
+  private void forget(PendingHandshake pending) {
+    open.remove(pending.link);
+    unproven.remove(pending);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.oriel.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Counts the threads of a part's owner that may be parked until a signal or a knock comes.
+ *
+ * <p>A waiter enters and then reads its counter. A rank that maps the part changes the counter and
+ * then asks {@link #any}. A full fence parts the two steps on each side, so one sees the other.
+ */
+public final class WaiterCount {
+  private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+
+  private final MemorySegment word;
+
+  WaiterCount(MemorySegment word) {
+    this.word = word;
+  }
+
+  public void enter() {
+    add(1);
+    VarHandle.fullFence();
+  }
+
+  public void leave() {
+    add(-1);
+  }
+
+  private void add(long threads) {
+    // Another thread may have freed the window during the wait.
+    if (word.scope().isAlive()) {
+      var _ = (long) WORD.getAndAdd(word, 0L, threads);
+    }
+  }
+
+  public boolean any() {
+    VarHandle.fullFence();
+    return (long) WORD.getVolatile(word, 0L) != 0;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.oriel.origin;
+
+import dev.oriel.memory.Span;
+import dev.oriel.wire.Fault;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A reply that the target owes, and where it goes. Pooled, so that a fetch allocates nothing. */
+public final class PendingReply {
+  enum Kind {
+    GRANT,
+    ACK,
+    /** A number for the thread that waits for it, which then recycles the answer. */
+    VALUE,
+    DATA
+  }
+
+  Kind kind = Kind.ACK;
+
+  /** The operations up to this one are complete once the answer is in. */
+  long ticket;
+
+  int cost;
+  int missingBytes;
+  long position;
+  @Nullable MemorySegment segment;
+  @Nullable Span span;
+  @Nullable Transfer transfer;
+  long value;
+  @Nullable Fault fault;
+
+  public long ticket() {
+    return ticket;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.oriel.runtime;
+
+import dev.oriel.RmaException;
+import dev.oriel.origin.Access;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.target.Keys;
+import dev.oriel.wire.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The two ways to end a window: free, which waits for the other ranks, and close (W8). */
+final class WindowCloser {
+  private final WindowState window;
+  private final Engine engine;
+  private final TimeLimit timeLimit;
+  private final Attributes attributes;
+  private final Handles handles;
+  private final AtomicBoolean closing = new AtomicBoolean();
+
+  /** Why some operation of the epochs that a close ended was not applied. */
+  private @Nullable Fault loss;
+
+  WindowCloser(WindowState window, Attributes attributes, Handles handles) {
+    this.window = window;
+    this.engine = window.engine;
+    this.timeLimit = window.timeLimit;
+    this.attributes = attributes;
+    this.handles = handles;
+  }
+
+  void free() {
+    long waited;
+    engine.lock();
+    try {
+      checkFree();
+    } finally {
+      waited = engine.suspend();
+    }
+    attributes.deleteAll();
+    engine.resume(waited);
+    try {
+      // A callback may have opened an epoch, or ended the window.
+      checkFree();
+      endAndAwaitOthers();
+    } finally {
+      engine.unlock();
+    }
+  }
+
+  private void endAndAwaitOthers() {
+    end();
+    try {
+      timeLimit.await(
+          _ -> window.isReleased(),
+          Engine.ANYBODY,
+          () -> window.exitBarrier.missing() + " to free or close it");
+    } catch (RmaException e) {
+      throw TimeLimit.gaveUp(e)
+          ? new RmaException(e.errorClass(), e.getMessage() + "; the window is closed")
+          : e;
+    } finally {
+      withdrawUserMemory();
+      awaitKeys();
+    }
+  }
+
+  void close() {
+    if (window.hasEnded() || closing.getAndSet(true)) {
+      return;
+    }
+    var failures = new Failures();
+    engine.locked(this::endEpochs);
+    attributes.discardAll(failures);
+    engine.locked(
+        () -> {
+          endEpochs();
+          if (!window.hasEnded()) {
+            withdrawUserMemory();
+            end();
+            awaitKeys();
+          }
+        });
+    failures.collect(() -> Fault.throwIfAny(loss));
+    failures.throwFirst();
+  }
+
+  private void checkFree() {
+    do {
+      window.checkLive();
+      window.epochs.checkFree();
+    } while (timeLimit.awaitGrants(null) || awaitDirectTransfers());
+  }
+
+  /**
+   * An interrupted unlock leaves its transfers in flight, and their keys die when the last rank has
+   * ended the window. Returns whether it waited.
+   */
+  private boolean awaitDirectTransfers() {
+    for (int rank = 0; rank < window.size; rank++) {
+      Access access = window.accesses.existing(rank);
+      if (access != null && !access.pipeline().isDoneWithKeys()) {
+        timeLimit.await(
+            _ -> access.pipeline().isDoneWithKeys(),
+            access.worldRank(),
+            () -> "transfers to rank " + access.rank());
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Waits until no adapter can reach withdrawn memory. That needs only the other ranks' agents. */
+  private void awaitKeys() {
+    Keys keys = window.exposure.keys();
+    try {
+      if (window.isUserMemory() && !keys.areDestroyed()) {
+        TimeLimit.despiteInterrupts(
+            () -> engine.await(_ -> keys.areDestroyed(), 0, Engine.ANYBODY));
+      }
+    } catch (RmaException _) {
+      // The rank has stopped, so its links are closed.
+      keys.destroy();
+    }
+  }
+
+  private void end() {
+    handles.remove(window.context);
+    window.end();
+  }
+
+  private void withdrawUserMemory() {
+    if (window.isUserMemory()) {
+      window.exposure.withdraw();
+    }
+  }
+
+  /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
+  private void endEpochs() {
+    timeLimit.setLimit(Waiter.FOREVER);
+    List<Access> open = List.copyOf(window.epochs.open());
+    try {
+      while (window.isLive() && !endEpochsOnce()) {
+        // Another thread has opened one meanwhile.
+      }
+    } catch (RmaException _) {
+      // The rank has stopped.
+    }
+    if (window.hasStoppedUnnoticed()) {
+      open.forEach(access -> noteLoss(access.completion().peekFault()));
+    }
+  }
+
+  private boolean endEpochsOnce() {
+    window.epochs.endAll();
+    engine.waits.changed();
+    List<Access> all = new ArrayList<>();
+    window.accesses.forEach(all::add);
+    var completions = Completions.of(all, Pipeline::flush);
+    TimeLimit.despiteInterrupts(
+        () -> {
+          completions.await(engine, timeLimit);
+          completions.awaitOperations(timeLimit);
+        });
+    for (Access access : all) {
+      // Left in place, for a thread that may still be waiting in an unlock.
+      Fault fault = access.completion().peekFault();
+      // A failed target's whole part is lost, which its own failure says.
+      noteLoss(access.completion().isDead() ? null : fault);
+    }
+    return window.epochs.isQuiet();
+  }
+
+  private void noteLoss(@Nullable Fault fault) {
+    if (loss == null && fault != null) {
+      loss =
+          new Fault(
+              fault.errorClass(),
+              "the window is closed, but not all of its operations were applied: "
+                  + fault.reason());
+    }
+  }
+}

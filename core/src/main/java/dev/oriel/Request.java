@@ -1,6 +1,6 @@
 package dev.oriel;
 
-import dev.oriel.runtime.RequestSet;
+import dev.oriel.runtime.RequestCalls;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -52,39 +52,31 @@ public interface Request {
 
   /** Waits for all the requests, and then throws the first failure among them. */
   static void awaitAll(Request... requests) {
-    RequestSet.call(
-        "awaitAll",
-        requests,
-        set -> {
-          set.awaitAll();
-          return null;
-        });
+    RequestCalls.awaitAll(requests);
   }
 
   /** Returns whether all the requests are complete, without waiting. If not, all stay active. */
   static boolean testAll(Request... requests) {
-    return RequestSet.call("testAll", requests, RequestSet::testAll);
+    return RequestCalls.testAll(requests);
   }
 
   /** Waits for one active request and returns its index, or nothing if none is active. */
   static OptionalInt awaitAny(Request... requests) {
-    return RequestSet.call("awaitAny", requests, set -> set.collect(1, true).findFirst());
+    return RequestCalls.any("awaitAny", requests, true);
   }
 
   /** Returns the index of one active request that is complete, without waiting. */
   static OptionalInt testAny(Request... requests) {
-    return RequestSet.call("testAny", requests, set -> set.collect(1, false).findFirst());
+    return RequestCalls.any("testAny", requests, false);
   }
 
   /** Waits for an active request, if there is one, and returns the indexes of all such complete. */
   static int[] awaitSome(Request... requests) {
-    return RequestSet.call(
-        "awaitSome", requests, set -> set.collect(Integer.MAX_VALUE, true).toArray());
+    return RequestCalls.some("awaitSome", requests, true);
   }
 
   /** Returns the indexes of the active requests that are complete, without waiting. */
   static int[] testSome(Request... requests) {
-    return RequestSet.call(
-        "testSome", requests, set -> set.collect(Integer.MAX_VALUE, false).toArray());
+    return RequestCalls.some("testSome", requests, false);
   }
 }

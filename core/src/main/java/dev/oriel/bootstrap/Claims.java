@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The places that this process has, or has had, in jobs. */
@@ -20,7 +21,7 @@ public final class Claims {
   private static final Set<String> LEFT = ConcurrentHashMap.newKeySet();
 
   /** Never closed, because that would release all of this process's locks on the file. */
-  private static @Nullable FileChannel locks;
+  private static final AtomicReference<@Nullable FileChannel> LOCKS = new AtomicReference<>();
 
   private Claims() {}
 
@@ -33,8 +34,10 @@ public final class Claims {
       return true;
     }
     try {
+      FileChannel locks = LOCKS.get();
       if (locks == null) {
         locks = FileChannel.open(UserFiles.local().resolve("ranks"), CREATE, WRITE);
+        LOCKS.set(locks);
       }
       Path network = Path.of("/proc/self/ns/net");
       String place =

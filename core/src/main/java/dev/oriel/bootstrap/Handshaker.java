@@ -83,8 +83,9 @@ public final class Handshaker {
     pending.expect(
         Handshake.Challenge.class,
         challenge -> {
-          pending.isOthersMac = mac -> secret.accepts(mac, false, hello, challenge.nonce());
-          pending.send(new Handshake.Proof(secret.prove(true, hello, challenge.nonce())));
+          pending.isOthersMac =
+              mac -> secret.accepts(mac, hello.statement(false, challenge.nonce()));
+          pending.send(new Handshake.Proof(secret.prove(hello.statement(true, challenge.nonce()))));
           pending.expect(
               Handshake.Proof.class,
               proof -> {
@@ -129,11 +130,11 @@ public final class Handshaker {
     pending.expect(
         Handshake.Proof.class,
         proof -> {
-          if (!secret.accepts(proof.mac(), true, hello, nonce)) {
+          if (!secret.accepts(proof.mac(), hello.statement(true, nonce))) {
             pending.refuse(Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET");
             return;
           }
-          pending.ownMac = secret.prove(false, hello, nonce);
+          pending.ownMac = secret.prove(hello.statement(false, nonce));
           String mismatch = mismatch(hello);
           if (mismatch != null) {
             pending.refuse(Handshake.Kind.FINAL, mismatch);

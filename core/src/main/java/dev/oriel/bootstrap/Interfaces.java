@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** This host's addresses, and which of another's it can reach. */
-final class Interfaces {
+public final class Interfaces {
   private static final int PROBE_MILLIS = 2000;
 
   /** One address of an interface. */
@@ -121,5 +121,16 @@ final class Interfaces {
 
   private static InetAddress withoutScope(InetAddress address) throws UnknownHostException {
     return InetAddress.getByAddress(address.getAddress());
+  }
+
+  /** Returns addresses as they are from here, given where the rank that listed them was reached. */
+  public static List<InetSocketAddress> seenFrom(InetAddress lister, List<InetSocketAddress> all) {
+    return all.stream()
+        .map(
+            each ->
+                each.getAddress().isLoopbackAddress() && !lister.isLoopbackAddress()
+                    ? new InetSocketAddress(lister, each.getPort())
+                    : each)
+        .toList();
   }
 }

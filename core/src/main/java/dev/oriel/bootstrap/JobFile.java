@@ -141,7 +141,7 @@ final class JobFile implements Rendezvous {
       // Rank 0 may have died, while others on its host live.
       rankZero = contents.rankZero.getFirst();
     }
-    return Observer.seenFrom(rankZero.getAddress(), contents.ranks);
+    return Interfaces.seenFrom(rankZero.getAddress(), contents.ranks);
   }
 
   private InetSocketAddress reachable(List<InetSocketAddress> rankZero) throws IOException {

@@ -8,7 +8,6 @@ import dev.oriel.wire.ProtocolViolation;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
@@ -16,7 +15,6 @@ import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 
 /** Asks ranks for their snapshots, from outside the job. Its calls block, and may overlap. */
@@ -48,17 +46,6 @@ public final class Observer {
     return rendezvous;
   }
 
-  /** Returns addresses as they are from here, given where the rank that listed them was reached. */
-  public static List<InetSocketAddress> seenFrom(InetAddress lister, List<InetSocketAddress> all) {
-    return all.stream()
-        .map(
-            each ->
-                each.getAddress().isLoopbackAddress() && !lister.isLoopbackAddress()
-                    ? new InetSocketAddress(lister, each.getPort())
-                    : each)
-        .toList();
-  }
-
   /**
    * Returns an encoded message of snapshot.proto.
    *
@@ -73,8 +60,9 @@ public final class Observer {
       line.connect(address);
       line.send(hello);
       String challenge = line.expect(Handshake.Challenge.class).nonce();
-      line.send(new Handshake.Proof(secret.prove(true, hello, challenge)));
-      if (!secret.accepts(line.expect(Handshake.Proof.class).mac(), false, hello, challenge)) {
+      line.send(new Handshake.Proof(secret.prove(hello.statement(true, challenge))));
+      if (!secret.accepts(
+          line.expect(Handshake.Proof.class).mac(), hello.statement(false, challenge))) {
         throw new RefusedException(PendingHandshake.UNPROVEN);
       }
       return line.body();

@@ -2,7 +2,6 @@ package dev.oriel.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.oriel.wire.Handshake.Hello;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -48,21 +47,8 @@ public final class Secret {
     return local;
   }
 
-  /** Returns a proof that holds for one role on one connection between two ranks of one job. */
-  String prove(boolean dialer, Hello hello, String challenge) {
-    // The job's name goes last, because it alone can contain the separator.
-    String statement =
-        String.join(
-            "\n",
-            dialer ? "dialer" : "acceptor",
-            Integer.toString(hello.version()),
-            Integer.toString(hello.size()),
-            Integer.toString(hello.fromRank()),
-            Integer.toString(hello.toRank()),
-            Boolean.toString(hello.joining()),
-            hello.nonce(),
-            challenge,
-            hello.job());
+  /** Returns a proof of the secret that holds for this statement alone. */
+  String prove(String statement) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(key);
@@ -72,9 +58,8 @@ public final class Secret {
     }
   }
 
-  boolean accepts(String proof, boolean dialer, Hello hello, String challenge) {
-    return MessageDigest.isEqual(
-        proof.getBytes(UTF_8), prove(dialer, hello, challenge).getBytes(UTF_8));
+  boolean accepts(String proof, String statement) {
+    return MessageDigest.isEqual(proof.getBytes(UTF_8), prove(statement).getBytes(UTF_8));
   }
 
   @Override

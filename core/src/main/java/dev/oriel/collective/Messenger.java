@@ -9,12 +9,13 @@ import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
+import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
+import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class Messenger {
   private static final int OFFER_BATCH = Limits.OFFERS / 4;
 
   /** The state of both directions of one link. */
-  private static final class PeerState {
+  private static final class PeerState implements Task {
     final int rank;
 
     int credit = Limits.MESSAGE_CREDIT_BYTES;
@@ -59,10 +60,28 @@ public final class Messenger {
     PeerState(int rank) {
       this.rank = rank;
     }
+
+    /** Sends on the accepted messages. */
+    @Override
+    public boolean run() {
+      boolean moved = false;
+      while (!sending.isEmpty() && sending.getFirst().emit()) {
+        moved = true;
+        if (sending.getFirst().isDone()) {
+          sending.removeFirst();
+        }
+      }
+      return moved;
+    }
+
+    @Override
+    public boolean hasWork() {
+      return !sending.isEmpty();
+    }
   }
 
   private final Peers peers;
-  private final @Nullable PeerState[] states;
+  private final PeerTable<PeerState> states = new PeerTable<>();
   private final Map<Integer, MatchQueues> queuesByContext = new HashMap<>();
 
   /** Those with accepted messages to send on, and those whose credit for offers is kept back. */
@@ -72,9 +91,8 @@ public final class Messenger {
   private int awaitedFromAny;
   private boolean shut;
 
-  public Messenger(Peers peers, int jobSize) {
+  public Messenger(Peers peers) {
     this.peers = peers;
-    this.states = new PeerState[jobSize];
   }
 
   public MatchQueues open(int context) {
@@ -104,18 +122,13 @@ public final class Messenger {
   /** Makes sure that no receive touches its buffer again, because the program has left. */
   public void shut() {
     shut = true;
-    for (PeerState peer : states) {
-      if (peer != null) {
-        peer.accepted.values().forEach(Receive::loseBuffer);
-      }
-    }
+    states.values().forEach(peer -> peer.accepted.values().forEach(Receive::loseBuffer));
   }
 
   /** Lets go of all messages and buffers, once the links are closed. */
   public void clear() {
     queuesByContext.values().forEach(MatchQueues::clear);
-    Arrays.fill(states, null);
-    backlogged.clear();
+    states.clear();
     throttled.clear();
   }
 
@@ -191,28 +204,6 @@ public final class Messenger {
     if (!throttled.isEmpty()) {
       List.copyOf(throttled).forEach(this::returnOfferCredit);
     }
-  }
-
-  public boolean hasBacklog() {
-    return !backlogged.isEmpty();
-  }
-
-  /** Sends on the accepted messages, and returns whether anything moved. */
-  public boolean pump() {
-    boolean moved = false;
-    for (int i = backlogged.size() - 1; i >= 0; i--) {
-      ArrayDeque<Send> sending = backlogged.get(i).sending;
-      while (!sending.isEmpty() && sending.getFirst().emit()) {
-        moved = true;
-        if (sending.getFirst().isDone()) {
-          sending.removeFirst();
-        }
-      }
-      if (sending.isEmpty()) {
-        backlogged.remove(i);
-      }
-    }
-    return moved;
   }
 
   public void onMessage(int source, long head, long tag, MemorySegment body, long at) {
@@ -292,7 +283,7 @@ public final class Messenger {
     peer.offered.clear();
     peer.sending.clear();
     peer.accepted.clear();
-    backlogged.remove(peer);
+
     throttled.remove(peer);
   }
 
@@ -326,7 +317,7 @@ public final class Messenger {
     send.accept(length);
     if (!send.isDone()) {
       if (to.sending.isEmpty()) {
-        backlogged.add(to);
+        peers.schedule(to);
       }
       to.sending.add(send);
     }
@@ -448,12 +439,8 @@ public final class Messenger {
     }
   }
 
-  private PeerState peer(int worldRank) {
-    PeerState known = states[worldRank];
-    if (known == null) {
-      known = new PeerState(worldRank);
-      states[worldRank] = known;
-    }
-    return known;
+  private PeerState peer(int id) {
+    PeerState known = states.get(id);
+    return known != null ? known : states.add(id, new PeerState(id));
   }
 }

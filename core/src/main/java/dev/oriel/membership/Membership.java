@@ -1,13 +1,15 @@
 package dev.oriel.membership;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.ErrorClass;
+import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Team;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,36 +18,40 @@ import org.jspecify.annotations.Nullable;
  * reached, and has <em>crashed</em> if it failed without leaving. None of this is ever undone.
  */
 public final class Membership {
-  private final @Nullable Fault[] failures;
-  private final Map<Integer, String> reasons = new HashMap<>();
+  private record Failure(Fault fault, String reason) {}
+
+  private final int jobSize;
+  private final PeerTable<Failure> failures = new PeerTable<>();
   private final BitSet left = new BitSet();
   private final List<Integer> crashed = new ArrayList<>();
+  private int absences;
 
   public Membership(int jobSize) {
-    failures = new Fault[jobSize];
+    this.jobSize = jobSize;
   }
 
   public void onLeft(int worldRank) {
     left.set(worldRank);
+    absences++;
   }
 
-  /** Records a failure, and returns it unless it was known. */
-  public @Nullable Fault onFailed(int worldRank, String reason) {
-    if (failures[worldRank] != null) {
+  /** Records a failure, and returns it unless it was known. Only a rank's counts as a crash. */
+  public @Nullable Fault onFailed(int peer, String reason) {
+    if (failure(peer) != null) {
       return null;
+    } else if (!hasLeft(peer) && peer < jobSize) {
+      crashed.add(peer);
     }
-    if (!hasLeft(worldRank)) {
-      crashed.add(worldRank);
-    }
-    reasons.put(worldRank, reason);
-    String what = hasLeft(worldRank) ? " has left the cluster and ended: " : " has failed: ";
-    failures[worldRank] = new Fault(ErrorClass.PROC_FAILED, "rank " + worldRank + what + reason);
-    return failures[worldRank];
+    absences++;
+    String what = hasLeft(peer) ? " has left the cluster and ended: " : " has failed: ";
+    var fault = new Fault(ErrorClass.PROC_FAILED, "rank " + peer + what + reason);
+    return failures.add(peer, new Failure(fault, reason)).fault;
   }
 
-  /** Returns what was observed of a rank that has failed. */
-  public String reason(int worldRank) {
-    return reasons.getOrDefault(worldRank, "");
+  /** Returns what was observed of a rank that has failed, as others are told it. */
+  public Control.Failed notice(int worldRank) {
+    Failure failure = requireNonNull(failures.get(worldRank));
+    return new Control.Failed(worldRank, failure.reason, hasLeft(worldRank));
   }
 
   public boolean hasLeft(int worldRank) {
@@ -54,20 +60,21 @@ public final class Membership {
 
   /** Returns why a rank's agent cannot be reached, or null if it can. */
   public @Nullable Fault failure(int worldRank) {
-    return failures[worldRank];
+    Failure failure = failures.get(worldRank);
+    return failure == null ? null : failure.fault;
   }
 
   /** Returns why a rank will make no more calls, or null if it may. */
   public @Nullable Fault absence(int worldRank) {
-    if (failures[worldRank] == null && hasLeft(worldRank)) {
+    if (failure(worldRank) == null && hasLeft(worldRank)) {
       return new Fault(ErrorClass.PROC_FAILED, "rank " + worldRank + " has left the cluster");
     }
-    return failures[worldRank];
+    return failure(worldRank);
   }
 
   /** Returns a number that grows whenever a rank leaves or fails. */
   public int absences() {
-    return left.cardinality() + reasons.size();
+    return absences;
   }
 
   /** Returns the ranks that have crashed, in the order in which that became known. */
@@ -80,7 +87,7 @@ public final class Membership {
     for (int i = 0; i < crashed.size(); i++) {
       int rank = crashed.get(i);
       if (team.group().rankOf(rank).isPresent() && skip-- == 0) {
-        return failures[rank];
+        return failure(rank);
       }
     }
     return null;

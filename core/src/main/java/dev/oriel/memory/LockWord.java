@@ -21,6 +21,10 @@ public final class LockWord {
   private static final long WAITERS = 1L << 58;
   private static final long POISONED = 1L << 59;
   private static final long GUARDED = 1L << 60;
+
+  /** A holder on this host is usually done sooner than a message could reach the queue. */
+  private static final int SPINS = 32;
+
   private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
   private final MemorySegment word;
@@ -36,6 +40,19 @@ public final class LockWord {
       return swap(0, bit | EXCLUSIVE);
     }
     return trySet(bit, bit | EXCLUSIVE | POISONED | GUARDED | WAITERS);
+  }
+
+  /** As {@link #tryLock}, for a moment. */
+  public boolean tryLockSoon(int slot, boolean exclusive) {
+    for (int i = 0; !tryLock(slot, exclusive); i++) {
+      if (i == SPINS || hasWaiters()) {
+        return false;
+      }
+      for (int pause = 0; pause < 4; pause++) {
+        Thread.onSpinWait();
+      }
+    }
+    return true;
   }
 
   /** Releases a local rank's lock if it has one, and returns whether the agent must be told. */

@@ -7,6 +7,7 @@ import dev.oriel.RmaException;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.WriteCount;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import java.lang.invoke.MethodHandles;
@@ -14,7 +15,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's epoch on one target's part of one window, and the lock that it holds there. */
-public final class Access extends TargetBounds {
+public final class Access extends TargetBounds implements Condition {
   /** Outside any epoch. */
   static final int CLOSED = 0;
 
@@ -41,7 +42,7 @@ public final class Access extends TargetBounds {
     }
   }
 
-  private final Origin origin;
+  private final LazyLocks lazyLocks;
 
   /** The part's lock word, if this rank has a slot in it. */
   private final @Nullable LockWord word;
@@ -73,15 +74,15 @@ public final class Access extends TargetBounds {
   private long lockTicket;
   private long locks;
 
-  Access(Origin origin, int rank, Destination destination) {
+  Access(Origin origin, LazyLocks lazyLocks, int rank, Destination destination) {
     super(rank, destination);
-    this.origin = origin;
+    this.lazyLocks = lazyLocks;
     slot = destination.slot();
     writes = part == null ? null : part.writes(slot);
     doorbells = destination.doorbells();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
     pipeline = new Pipeline(origin, worldRank(), destination.context(), this::lockAnswered);
-    completion = pipeline.completion;
+    completion = pipeline.completion();
   }
 
   public Doorbells doorbells() {
@@ -101,6 +102,22 @@ public final class Access extends TargetBounds {
     return completion;
   }
 
+  /** Returns whether the operations up to a ticket are complete, or the target has failed. */
+  @Override
+  public boolean isMet(long ticket) {
+    return completion.hasPassed(ticket);
+  }
+
+  @Override
+  public int awaitedPeer(long ticket) {
+    return worldRank();
+  }
+
+  @Override
+  public String describe(long ticket) {
+    return (isQueued() ? "the lock on rank " : "an answer from rank ") + rank();
+  }
+
   /** Returns whether operations may go ahead. Needs no lock. */
   public boolean isOpen() {
     return gate >= ACTIVE;
@@ -111,27 +128,22 @@ public final class Access extends TargetBounds {
     return gate == LOCKED;
   }
 
-  /** Returns whether an operation on a 64-bit word may go ahead in place. Needs no lock. */
+  /** Returns whether an operation on a 64-bit word may go ahead. Needs no lock. */
   public boolean admitsWord(long displacement) {
-    return gate >= ACTIVE && hasMappedWord(displacement);
-  }
-
-  /** Returns whether an operation on a 64-bit word may go ahead through the pipeline. */
-  public boolean admitsRemoteWord(long displacement) {
-    return gate >= ACTIVE && hasRemoteWord(displacement);
+    return gate >= ACTIVE && hasWord(displacement);
   }
 
   /** Returns whether this rank can take the lock without a message. */
-  public boolean hasSlot() {
+  private boolean hasSlot() {
     return word != null && !completion.isDead();
   }
 
-  /** Takes the lock with one CAS, if this rank maps the part and nobody is in the way. */
+  /** Takes the lock without a message, if this rank maps the part and nobody stays in the way. */
   public boolean tryLockWord(Simple mode) {
     if (word == null
         || !hasSlot()
         || mode == Simple.LOCK_RECOVERY
-        || !word.tryLock(slot, mode == Simple.LOCK_EXCLUSIVE)) {
+        || !word.tryLockSoon(slot, mode == Simple.LOCK_EXCLUSIVE)) {
       return false;
     }
     hold = BY_WORD;
@@ -179,7 +191,7 @@ public final class Access extends TargetBounds {
   }
 
   public void nudge() {
-    pipeline.outbox().send(pipeline.context, Simple.NUDGE);
+    pipeline.sendAtOnce(Simple.NUDGE);
   }
 
   /** Tells the target of an event through its memory. Returns false if that needs a frame. */
@@ -199,11 +211,6 @@ public final class Access extends TargetBounds {
     return word != null && hasSlot() && mode != Simple.LOCK_RECOVERY && !word.isBarred();
   }
 
-  /** Returns whether the word could come free before a queue does: if nobody waits in that. */
-  public boolean mayRetryWord() {
-    return part != null && !part.lockWord().hasWaiters();
-  }
-
   /** Joins the target's queue. The request leaves with the next batch. */
   public void requestLock(Simple mode) {
     hold = BY_MESSAGE;
@@ -216,13 +223,13 @@ public final class Access extends TargetBounds {
   public void deferGrant(long thread) {
     if (isQueued()) {
       locker = thread;
-      origin.lockRequested(this);
+      lazyLocks.add(this);
     }
   }
 
   /** Returns whether the latest lock request is unanswered. */
   public boolean isQueued() {
-    return !completion.test(lockTicket);
+    return !completion.hasPassed(lockTicket);
   }
 
   public void markRepaired() {
@@ -235,7 +242,7 @@ public final class Access extends TargetBounds {
   /** Asks the target who holds its lock. */
   public void inquire() {
     report = null;
-    pipeline.outbox().send(pipeline.context, Simple.INQUIRE);
+    pipeline.sendAtOnce(Simple.INQUIRE);
   }
 
   public void onReport(String text) {
@@ -337,7 +344,7 @@ public final class Access extends TargetBounds {
   }
 
   private void lockAnswered() {
-    if (completion.test(lockTicket)) {
+    if (completion.hasPassed(lockTicket)) {
       forgetLocker();
     }
   }
@@ -345,7 +352,7 @@ public final class Access extends TargetBounds {
   void forgetLocker() {
     if (locker != 0) {
       locker = 0;
-      origin.lockSettled(this);
+      lazyLocks.remove(this);
     }
   }
 }

@@ -10,12 +10,18 @@ import org.jspecify.annotations.Nullable;
 /** One window's accesses by rank. Each is made on first use, and lasts as long as the window. */
 public final class Accesses {
   private final Origin origin;
+  private final LazyLocks lazyLocks;
   private final IntFunction<TargetBounds.Destination> destinations;
   private final @Nullable Access[] byRank;
   private final List<Access> mapped = new ArrayList<>();
 
-  public Accesses(Origin origin, int size, IntFunction<TargetBounds.Destination> destinations) {
+  public Accesses(
+      Origin origin,
+      LazyLocks lazyLocks,
+      int size,
+      IntFunction<TargetBounds.Destination> destinations) {
     this.origin = origin;
+    this.lazyLocks = lazyLocks;
     this.destinations = destinations;
     this.byRank = new Access[size];
   }
@@ -25,12 +31,20 @@ public final class Accesses {
     return rank >= 0 && rank < byRank.length ? byRank[rank] : null;
   }
 
+  public int size() {
+    return byRank.length;
+  }
+
+  public LazyLocks lazyLocks() {
+    return lazyLocks;
+  }
+
   public boolean owns(Access access) {
     return existing(access.rank()) == access;
   }
 
   public Access create(int rank) {
-    var access = new Access(origin, rank, destinations.apply(rank));
+    var access = new Access(origin, lazyLocks, rank, destinations.apply(rank));
     if (access.part() != null) {
       mapped.add(access);
     }

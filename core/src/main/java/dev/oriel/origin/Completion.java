@@ -11,7 +11,6 @@ import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * failures for the calls that must throw them (H5).
  *
  * <p>Operations are numbered by tickets. The target works and answers in order, so one counter says
- * which are complete. As a predicate, this tells whether a wait for a ticket is over.
+ * which are complete.
  */
-public final class Completion implements LongPredicate {
+public final class Completion {
   static final Fault BUFFER_CLOSED =
       new Fault(ErrorClass.BUFFER, "a buffer's arena was closed before its operation was complete");
 
@@ -51,8 +50,8 @@ public final class Completion implements LongPredicate {
     this.onLockAnswered = onLockAnswered;
   }
 
-  @Override
-  public boolean test(long ticket) {
+  /** Returns whether the wait for a ticket is over. */
+  public boolean hasPassed(long ticket) {
     return confirmed >= ticket || dead != null;
   }
 
@@ -197,7 +196,7 @@ public final class Completion implements LongPredicate {
 
   /** Drops the refusal of a lock that was never used, whether that has come or is to come. */
   void abandonLock(long ticket) {
-    if (!test(ticket)) {
+    if (!hasPassed(ticket)) {
       abandonedLocks.add(ticket);
     } else if (Objects.equals(unreported, lockRefusal)) {
       unreported = null;

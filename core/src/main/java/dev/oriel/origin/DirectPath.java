@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Whatever cannot go directly goes on in frames, where the target can refuse it with a reason.
  */
-public final class DirectPath {
+final class DirectPath {
   /** Below this, the wait between the two ways costs more than the target's copy. */
   static final int MIN_BYTES = 32 << 10;
 
@@ -62,8 +62,7 @@ public final class DirectPath {
     this.link = link;
   }
 
-  /** Takes the target's answer to a request for a key, or its demand for all of them back. */
-  public void onControl(Control control) {
+  void onControl(Control control) {
     if (control instanceof Control.Key key) {
       if (!awaitsKey) {
         throw new ProtocolViolation("it sent a key that was not asked for");

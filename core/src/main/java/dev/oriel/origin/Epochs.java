@@ -48,7 +48,7 @@ public final class Epochs {
   private boolean quickLocksForbidden;
   private boolean posted;
   private long accessEpochs;
-  private long exposureEpochs;
+  private int exposureEpochs;
 
   public Epochs(Accesses accesses, int self) {
     this.accesses = accesses;
@@ -358,19 +358,19 @@ public final class Epochs {
     exposureEpochs++;
   }
 
-  public boolean isPosted(long epoch) {
+  public boolean isPosted(int epoch) {
     return posted && epoch == exposureEpochs;
   }
 
   /** Returns the number of the open exposure epoch. */
-  public long checkPosted() {
+  public int checkPosted() {
     if (!posted) {
       throw refusal("there is no post epoch to end");
     }
     return exposureEpochs;
   }
 
-  public void endPost(long epoch) {
+  public void endPost(int epoch) {
     if (!isPosted(epoch)) {
       throw refusal("another thread has ended the post epoch");
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind the kind of frame that carries it
  * @param target the bytes at the target, relative to the operation's offset
  * @param sourceBytes how many leading bytes of the target the source covers
+ * @param confinedSource whether only the caller's thread can read the source
  */
 public record Operation(
     int kind,
@@ -20,7 +21,9 @@ public record Operation(
     Layout target,
     @Nullable Span source,
     long sourceBytes,
-    @Nullable Span result) {
+    @Nullable Span result,
+    boolean confinedSource,
+    boolean confinedResult) {
 
   /** Returns how many of the target's bytes are touched. */
   public long length() {
@@ -38,7 +41,9 @@ public record Operation(
     return position < sourceBytes ? source : null;
   }
 
+  /** Returns it with buffers of Oriel's own. */
   public Operation with(@Nullable Span newSource, @Nullable Span newResult) {
-    return new Operation(kind, op, element, target, newSource, sourceBytes, newResult);
+    return new Operation(
+        kind, op, element, target, newSource, sourceBytes, newResult, false, false);
   }
 }

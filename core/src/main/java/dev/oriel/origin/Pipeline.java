@@ -5,11 +5,14 @@ import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
 import dev.oriel.spi.DirectAccess;
+import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
+import dev.oriel.wire.ProtocolViolation;
+import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An operation is normally written straight into the link's batch. When flow control holds it
  * back, it and all that follow wait in a backlog, which whoever makes progress sends on.
  */
-public final class Pipeline {
+public final class Pipeline implements Task {
   /** A caller waits rather than add to a backlog of this many steps. */
   private static final int MAX_BACKLOG = 1024;
 
@@ -29,7 +32,6 @@ public final class Pipeline {
 
   final int context;
   final Completion completion;
-  boolean listed;
 
   private final Origin origin;
   private final LinkUsage usage;
@@ -69,6 +71,15 @@ public final class Pipeline {
     this.context = context;
     this.onLockAnswered = onLockAnswered;
     this.completion = new Completion(origin, usage, this::lockAnswered);
+  }
+
+  public Completion completion() {
+    return completion;
+  }
+
+  /** Sends a message that is outside the order of operations. */
+  public void sendAtOnce(Simple message) {
+    outbox().send(context, message);
   }
 
   public Outbox outbox() {
@@ -114,11 +125,6 @@ public final class Pipeline {
     if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
       enqueue(() -> emitStore(head, offset, bits));
     }
-  }
-
-  /** Guesses, without the lock, whether {@link #extendSeries} is worth a try. */
-  public boolean mayHaveSeries() {
-    return answerable != issued;
   }
 
   /**
@@ -251,9 +257,12 @@ public final class Pipeline {
     return true;
   }
 
-  /** Returns the way past the target's agent, once a transfer has tried it. */
-  public @Nullable DirectPath directPath() {
-    return direct;
+  /** Takes the target's answer to a request for a key, or its demand for all of them back. */
+  public void onKeys(Control control) {
+    if (direct == null) {
+      throw new ProtocolViolation("it sent " + control + " to a rank that asked for no key");
+    }
+    direct.onControl(control);
   }
 
   /** Returns whether no key of the target's is in use, or about to be. */
@@ -281,7 +290,7 @@ public final class Pipeline {
     if (completion.isDead()) {
       return issued;
     }
-    if (requestsOnly == issued || completion.test(issued)) {
+    if (requestsOnly == issued || completion.hasPassed(issued)) {
       requestsOnly = issued + 1;
     }
     answerable = ++issued;
@@ -340,7 +349,7 @@ public final class Pipeline {
   }
 
   private void returnBorrowed() {
-    if (outbox != null && !completion.test(buffersInUse)) {
+    if (outbox != null && !completion.hasPassed(buffersInUse)) {
       outbox.returnBorrowed();
     }
   }
@@ -363,8 +372,8 @@ public final class Pipeline {
   /** Has the part poisoned before the epoch ends. This may run in the middle of a write. */
   public void tear() {
     if (!completion.isDead()) {
+      schedule();
       torn = true;
-      origin.backlogged(this);
     }
   }
 
@@ -412,7 +421,13 @@ public final class Pipeline {
     lockAnswered();
   }
 
-  boolean pump() {
+  @Override
+  public boolean hasWork() {
+    return !isDrained();
+  }
+
+  @Override
+  public boolean run() {
     long before = outbox().pending();
     int steps = backlog.size();
     for (Step step = backlog.peekFirst(); step != null && step.emit(); step = backlog.peekFirst()) {
@@ -454,8 +469,14 @@ public final class Pipeline {
   }
 
   private void enqueue(Step step) {
+    schedule();
     backlog.addLast(step);
-    origin.backlogged(this);
+  }
+
+  private void schedule() {
+    if (isDrained()) {
+      origin.peers.schedule(this);
+    }
   }
 
   private void lockAnswered() {

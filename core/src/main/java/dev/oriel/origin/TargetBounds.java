@@ -38,13 +38,8 @@ public abstract sealed class TargetBounds permits Access {
   final @Nullable Part part;
   private final MemorySegment data;
 
-  /**
-   * One more than the last displacement of a whole word, for the way that reaches the part. The
-   * other is 0.
-   */
+  /** One more than the last displacement of a whole word. */
   private final long wordLimit;
-
-  private final long remoteWordLimit;
 
   TargetBounds(int rank, Destination destination) {
     this.rank = rank;
@@ -54,9 +49,7 @@ public abstract sealed class TargetBounds permits Access {
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
     data = part == null ? MemorySegment.NULL : part.data();
-    long words = size < Long.BYTES ? 0 : (size - Long.BYTES) / unit + 1;
-    wordLimit = part == null ? 0 : words;
-    remoteWordLimit = part == null ? words : 0;
+    wordLimit = size < Long.BYTES ? 0 : (size - Long.BYTES) / unit + 1;
   }
 
   public final int rank() {
@@ -80,12 +73,8 @@ public abstract sealed class TargetBounds permits Access {
     return unit;
   }
 
-  final boolean hasMappedWord(long displacement) {
+  final boolean hasWord(long displacement) {
     return Long.compareUnsigned(displacement, wordLimit) < 0;
-  }
-
-  final boolean hasRemoteWord(long displacement) {
-    return Long.compareUnsigned(displacement, remoteWordLimit) < 0;
   }
 
   /** Returns an operation's offset, once sure that its bytes are in range (C14). */

@@ -44,24 +44,18 @@ public final class Transfer implements Step {
   private int slot;
 
   /**
-   * Prepares the positions {@code from} up to {@code to} of an operation.
+   * Prepares the positions {@code from} up to {@code to} of an operation. A confined source, which
+   * is lost when the call returns, must fit one frame.
    *
    * @param dynamic whether only the target knows if the bytes are in range
-   * @param confinedSource whether the source, of at most one frame, is lost when the call returns
    */
-  public Transfer(
-      Operation operation,
-      long offset,
-      long from,
-      long to,
-      boolean dynamic,
-      boolean confinedSource) {
+  public Transfer(Operation operation, long offset, long from, long to, boolean dynamic) {
     this.operation = operation;
     this.offset = offset;
     this.start = from;
     this.position = from;
     this.end = to;
-    this.confinedSource = confinedSource;
+    this.confinedSource = operation.confinedSource();
     Span source = operation.sourceAt(from);
     lendsSource =
         !confinedSource

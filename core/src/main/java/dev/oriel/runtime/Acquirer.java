@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 
@@ -20,36 +21,28 @@ final class Acquirer {
 
   static final long NOT_LOCKED = -1;
 
-  /** A holder on this host is usually done sooner than a message could reach the queue. */
-  private static final int RETRIES = 32;
-
-  private static final int SPINS_PER_RETRY = 4;
-
-  /**
-   * With a core to spare these take a third of a millisecond. Otherwise the time may run out first.
-   */
-  private static final int YIELDS = 64;
-
   private static final long OUTWAIT_NANOS = 20_000_000;
 
   /** How long a target gets to say whether a cancelled lock had been granted. */
   private static final long CANCEL_NANOS = 1_000_000_000;
 
-  private final WindowState window;
+  private final WindowOrigin window;
+  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Epochs epochs;
 
-  Acquirer(WindowState window) {
+  Acquirer(Engine engine, Links links, WindowOrigin window) {
+    this.engine = engine;
+    this.links = links;
     this.window = window;
-    this.engine = window.engine;
     this.timeLimit = window.timeLimit;
     this.epochs = window.epochs;
   }
 
   /** Returns the epoch's {@link Access#lockCount}, or {@link #NOT_LOCKED} if the time ran out. */
   long lock(Access access, Simple mode, long timeoutNanos) {
-    checkAllowed();
+    window.checkLocksAllowed();
     engine.lock();
     try {
       do {
@@ -57,7 +50,7 @@ final class Acquirer {
         epochs.checkLock(access);
       } while (timeoutNanos < 0 && timeLimit.awaitGrants(null));
       if (timeoutNanos >= 0) {
-        if (!timeLimit.awaitGrantsWithin(timeoutNanos)) {
+        if (!timeLimit.tryAwaitGrants(timeoutNanos)) {
           return NOT_LOCKED;
         }
         window.checkLive();
@@ -79,7 +72,7 @@ final class Acquirer {
    * Takes every part, or if not {@code checked} the mapped ones, and returns the epoch's number.
    */
   long lockAll(boolean checked) {
-    checkAllowed();
+    window.checkLocksAllowed();
     engine.lock();
     try {
       do {
@@ -99,7 +92,7 @@ final class Acquirer {
         }
       } catch (RmaException e) {
         epochs.abandon();
-        engine.links.flush();
+        links.flush();
         throw e;
       }
       return epochs.opened();
@@ -171,31 +164,15 @@ final class Acquirer {
     boolean held = false;
     try {
       held =
-          (access.mayGetWord(mode)
-                  && (retryWord(access, mode) || outwait(access, mode, timeoutNanos)))
+          (access.mayGetWord(mode) && outwait(access, mode, timeoutNanos))
               || queue(access, mode, timeoutNanos);
       return held;
     } finally {
       if (!held) {
         epochs.abandonLock(access);
-        engine.links.flush();
+        links.flush();
       }
     }
-  }
-
-  private boolean retryWord(Access access, Simple mode) {
-    for (int i = 0; i < RETRIES && access.mayRetryWord(); i++) {
-      long waited = engine.suspend();
-      for (int spin = 0; spin < SPINS_PER_RETRY; spin++) {
-        Thread.onSpinWait();
-      }
-      engine.resume(waited);
-      epochs.checkStillOpening(access);
-      if (access.tryLockWord(mode)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /**
@@ -203,36 +180,23 @@ final class Acquirer {
    * later there too, and each hand-over then costs messages and wake-ups: hundreds of times a CAS.
    */
   private boolean outwait(Access access, Simple mode, long timeoutNanos) {
-    long waitedBefore = engine.waits.waitedNanos;
-    long nanos =
-        Math.min(OUTWAIT_NANOS, timeoutNanos < 0 ? timeLimit.left() : timeoutNanos - waitedBefore);
-    long start = engine.platform.nanoTime();
-    long spent = 0;
-    for (int i = 0; i < YIELDS && spent < nanos && access.mayGetWord(mode); i++) {
-      // If the part is this rank's, its queue moves only as the links are read.
-      engine.links.poll(null);
-      engine.unlock();
-      engine.platform.giveWay();
-      spent = engine.platform.nanoTime() - start;
-      engine.resume(waitedBefore + spent);
-      epochs.checkStillOpening(access);
-      if (access.tryLockWord(mode) || retryWord(access, mode)) {
-        return true;
-      }
-    }
-    return false;
+    Condition overOrTaken =
+        _ -> {
+          epochs.checkStillOpening(access);
+          return !access.mayGetWord(mode) || access.tryLockWord(mode);
+        };
+    long left = timeoutNanos < 0 ? timeLimit.left() : timeLimit.left(timeoutNanos);
+    return timeLimit.retryFor(overOrTaken, 0, Math.min(OUTWAIT_NANOS, left)) && access.holdsWord();
   }
 
   private boolean queue(Access access, Simple mode, long timeoutNanos) {
     access.requestLock(mode);
     long ticket = access.lockTicket();
     if (timeoutNanos >= 0) {
-      return timeLimit.await(access, ticket, timeoutNanos)
+      return timeLimit.tryAwait(access, ticket, timeoutNanos)
           ? wasGranted(access, false)
           : cancel(access, ticket) && wasGranted(access, true);
-    } else if (timeoutNanos == UNTIMED
-        || access.part() != null
-        || access.rank() == window.team.rank()) {
+    } else if (timeoutNanos == UNTIMED || access.part() != null || access.rank() == window.self) {
       timeLimit.await(access, ticket);
       return wasGranted(access, false);
     } else if (timeoutNanos == LAZY) {
@@ -244,9 +208,8 @@ final class Acquirer {
   /** Withdraws a lock request unless it has been granted, and returns whether the answer came. */
   boolean cancel(Access access, long ticket) {
     access.cancelLock(ticket);
-    TimeLimit.despiteInterrupts(
-        () -> engine.await(access.completion(), ticket, access.worldRank(), CANCEL_NANOS));
-    return access.completion().test(ticket);
+    TimeLimit.despiteInterrupts(() -> timeLimit.awaitFor(access, ticket, CANCEL_NANOS));
+    return access.completion().hasPassed(ticket);
   }
 
   /** Reads the answer to a request, and throws any refusal but that of a cancelled one. */
@@ -259,11 +222,5 @@ final class Acquirer {
     Fault.throwIfAny(fault);
     access.completion().checkAlive();
     return true;
-  }
-
-  private void checkAllowed() {
-    if (window.noLocks()) {
-      throw new RmaException(ErrorClass.RMA_SYNC, "the window's hints promise no_locks");
-    }
   }
 }

@@ -12,27 +12,28 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.Synchronization;
+import dev.oriel.collective.Collective;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.target.OriginSession;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
-import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
-@SuppressWarnings("UnnecessaryLambda") // Those in fields spare each epoch an allocation.
 final class ActiveCalls {
   private static final int FENCE_ACCEPTS = Checks.bits(NO_STORE, NO_PUT, NO_PRECEDE, NO_SUCCEED);
   private static final int POST_ACCEPTS = Checks.bits(NO_CHECK, NO_STORE, NO_PUT);
   private static final int START_ACCEPTS = Checks.bits(NO_CHECK);
   private static final int ENDS_FENCES = Checks.bits(NO_SUCCEED);
 
-  private final WindowState window;
+  private final WindowState state;
+  private final WindowOrigin window;
+  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Epochs epochs;
@@ -52,17 +53,50 @@ final class ActiveCalls {
   @SuppressWarnings("ArrayRecordComponent")
   private record Members(Group group, int[] ranks) {}
 
-  private final LongPredicate postOrAbsence = rank -> hasPosted((int) rank) || isAbsent((int) rank);
-  private final LongPredicate doneOrEnded = this::isDoneOrEnded;
-  private final Supplier<String> missingPosts =
-      () -> "a post by ranks " + those(starting, rank -> !hasPosted(rank));
-  private final Supplier<String> missingCompletes =
-      () -> "a complete by ranks " + those(origins, rank -> !isDone(rank));
+  /** The ticket is a target's rank. */
+  private final Condition post =
+      new Condition() {
+        @Override
+        public boolean isMet(long target) {
+          return hasPosted((int) target) || isAbsent((int) target);
+        }
+
+        @Override
+        public int awaitedPeer(long target) {
+          return state.team.worldRank((int) target);
+        }
+
+        @Override
+        public String describe(long target) {
+          return "a post by ranks " + those(starting, rank -> !hasPosted(rank));
+        }
+      };
+
+  /** The ticket's upper half is an exposure epoch's number, and the lower one of its origins. */
+  private final Condition complete =
+      new Condition() {
+        @Override
+        public boolean isMet(long ticket) {
+          return isDone((int) ticket) || !epochs.isPosted((int) (ticket >> 32));
+        }
+
+        @Override
+        public int awaitedPeer(long ticket) {
+          return state.team.worldRank((int) ticket);
+        }
+
+        @Override
+        public String describe(long ticket) {
+          return "a complete by ranks " + those(origins, rank -> !isDone(rank));
+        }
+      };
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
-  ActiveCalls(WindowState window, Synchronization calls) {
-    this.window = window;
-    this.engine = window.engine;
+  ActiveCalls(Engine engine, Links links, WindowState state, Synchronization calls) {
+    this.engine = engine;
+    this.links = links;
+    this.state = state;
+    this.window = state.origin;
     this.timeLimit = window.timeLimit;
     this.epochs = window.epochs;
     this.calls = calls;
@@ -79,13 +113,13 @@ final class ActiveCalls {
       } while (timeLimit.awaitGrants(null));
       epochs.beginFence();
       // A rank that leaves the barrier first may operate here before this one has left it.
-      window.exposure.setFenced(true);
+      state.exposure.setFenced(true);
       Completions completions = completeAndMeet();
       epochs.endFence(opens);
-      window.exposure.setFenced(opens);
+      state.exposure.setFenced(opens);
       Fault.throwIfAny(completions.takeFault());
     } finally {
-      engine.waits.changed();
+      engine.changed();
       engine.unlock();
     }
   }
@@ -98,7 +132,7 @@ final class ActiveCalls {
       var completions =
           Completions.of(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
       completions.awaitOperations(timeLimit);
-      window.sequence.barrier();
+      state.sequence.barrier(Collective.FENCE);
       return completions;
     } catch (RmaException e) {
       if (TimeLimit.gaveUp(e)) {
@@ -126,9 +160,12 @@ final class ActiveCalls {
       epochs.post();
       origins = members;
       for (int origin : members) {
-        window.exposure.session(origin).post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
+        state
+            .exposure
+            .session(state.team.worldRank(origin))
+            .post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
       }
-      engine.links.flush();
+      links.flush();
     } finally {
       engine.unlock();
     }
@@ -138,7 +175,7 @@ final class ActiveCalls {
   Epoch start(Group group, Assertion[] assertions) {
     long epoch = open(group, assertions);
     return () -> {
-      if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
+      if (engine.get(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
         calls.complete();
       }
     };
@@ -170,9 +207,9 @@ final class ActiveCalls {
       for (int target : targets) {
         Access access = window.accessLocked(target);
         epochs.addTarget(access);
-        timeLimit.await(postOrAbsence, target, access.worldRank(), missingPosts);
+        timeLimit.await(post, target);
         epochs.checkStillOpening(access);
-        Fault.throwIfAny(access.hasPosted() ? null : window.absence(target));
+        Fault.throwIfAny(access.hasPosted() ? null : state.channel.absence(target));
       }
     } catch (RmaException e) {
       epochs.abandon();
@@ -190,7 +227,7 @@ final class ActiveCalls {
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.finish(engine, timeLimit);
+      completions.finish(links, timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -202,22 +239,19 @@ final class ActiveCalls {
     engine.lock();
     try {
       window.checkLive();
-      long epoch = epochs.checkPosted();
+      int epoch = epochs.checkPosted();
       if (!waits) {
-        engine.progress();
+        timeLimit.poll();
       }
       Fault fault = null;
       for (int origin : origins) {
         if (waits) {
-          timeLimit.await(
-              doneOrEnded,
-              epoch * window.size + origin,
-              window.team.worldRank(origin),
-              missingCompletes);
+          timeLimit.await(complete, (long) epoch << 32 | origin);
+
         } else if (!isDone(origin)) {
           return false;
         }
-        fault = fault != null || hasCompleted(origin) ? fault : window.absence(origin);
+        fault = fault != null || hasCompleted(origin) ? fault : state.channel.absence(origin);
       }
       window.checkLive();
       epochs.endPost(epoch);
@@ -232,17 +266,12 @@ final class ActiveCalls {
     return Arrays.toString(Arrays.stream(ranks).filter(missing).toArray());
   }
 
-  /** Takes a ticket that stands for an exposure epoch and one of its origins. */
-  private boolean isDoneOrEnded(long ticket) {
-    return isDone((int) (ticket % window.size)) || !epochs.isPosted(ticket / window.size);
-  }
-
   private boolean isDone(int origin) {
     return hasCompleted(origin) || isAbsent(origin);
   }
 
   private boolean hasCompleted(int origin) {
-    OriginSession session = window.exposure.session(origin);
+    OriginSession session = state.exposure.session(state.team.worldRank(origin));
     while (!session.hasCompleted()
         && window.accessLocked(origin).doorbells().take(Doorbells.Kind.COMPLETE)) {
       session.onComplete();
@@ -255,7 +284,7 @@ final class ActiveCalls {
   }
 
   private boolean isAbsent(int rank) {
-    return window.absence(rank) != null;
+    return state.channel.absence(rank) != null;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -265,7 +294,7 @@ final class ActiveCalls {
     }
     int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
     for (int i = 0; i < members.length; i++) {
-      members[i] = window.team.group().rankOf(group.worldRank(i)).orElse(-1);
+      members[i] = state.team.group().rankOf(group.worldRank(i)).orElse(-1);
       if (members[i] < 0) {
         throw new RmaException(
             ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");

@@ -1,11 +1,11 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.Connector;
+import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.bootstrap.Settings;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
-import dev.oriel.spi.Network;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +21,6 @@ final class Agent implements Host {
   private static final long TICK_NANOS = 1_000_000;
   private static final long RETRY_NANOS = 100_000;
   private static final long ALERT_NANOS = 20_000_000;
-  private static final long LODGER_NANOS = 5_000_000;
-
-  /** Callers that move this much between two ticks are serving the links by themselves. */
-  private static final int BUSY_PROGRESS = 4;
 
   /**
    * Each tick takes a core from a poller for some microseconds. So while callers move this much
@@ -34,89 +30,61 @@ final class Agent implements Host {
 
   private static final long LONGEST_TICK_NANOS = 4 * TICK_NANOS;
 
-  final Map<Transport, Network> networks = new EnumMap<>(Transport.class);
-
+  private final Settings settings;
+  private final Platform platform;
   private final Engine engine;
   private final EngineLock lock;
-  private final Platform platform;
-
-  private boolean dozing;
-  private boolean workLeftBehind;
+  private final AgentHints hints;
+  private final Tasks tasks;
+  private final Links links;
+  private final Waiter waiter;
+  private final Handshaker handshaker;
+  private final Connector connector;
   private long alertUntil;
-  private long nextTimer;
   private long tickNanos = TICK_NANOS;
-  private int callerProgress;
-  private volatile boolean aside;
-  private volatile boolean summoned;
 
-  Agent(Engine engine, EngineLock lock, Platform platform) {
+  Agent(
+      Settings settings,
+      Platform platform,
+      Engine engine,
+      EngineLock lock,
+      AgentHints hints,
+      Tasks tasks,
+      Links links,
+      Waiter waiter,
+      Handshaker handshaker,
+      Connector connector) {
+    this.settings = settings;
+    this.platform = platform;
     this.engine = engine;
     this.lock = lock;
-    this.platform = platform;
+    this.hints = hints;
+    this.tasks = tasks;
+    this.links = links;
+    this.waiter = waiter;
+    this.handshaker = handshaker;
+    this.connector = connector;
     this.alertUntil = platform.nanoTime();
-    this.nextTimer = alertUntil;
-  }
-
-  /** Learns that a thread is releasing the lock with a batch or a backlog still to send. */
-  void workLeftBehind() {
-    workLeftBehind = true;
-    if (dozing) {
-      wake();
-    }
-  }
-
-  void callerMadeProgress() {
-    // A reply that the caller has already read wakes a sleeping agent only inside the kernel, so
-    // without this it would never notice that it is in the way.
-    if (++callerProgress == BUSY_PROGRESS && dozing) {
-      wake();
-    }
-  }
-
-  /** Learns that a thread is about to park. */
-  void takeOver() {
-    if (aside && !engine.waits.hasPollers()) {
-      callerProgress = 0;
-      wake();
-    }
-  }
-
-  /** Runs the timers at the next tick, whenever they were due. */
-  void runTimersSoon() {
-    nextTimer = platform.nanoTime();
-    wake();
-  }
-
-  /** Makes the next tick come soon, and take the lock even while callers poll. */
-  void wake() {
-    dozing = false;
-    summoned = true;
-    networks.values().forEach(Network::wake);
   }
 
   @Override
   public int jobSize() {
-    return engine.settings.size();
+    return settings.size();
   }
 
   @Override
   public @Nullable String setting(String variable) {
-    return engine.settings.transportVariables().get(variable);
+    return settings.transportVariables().get(variable);
   }
 
   @Override
-  public void accepted(Network network, Link link) {
-    lock.lock();
+  public void accepted(Transport transport, Link link) {
+    engine.lock();
     try {
       if (engine.isStopped()) {
         link.close();
       } else {
-        networks.forEach(
-            (transport, candidate) -> {
-              if (candidate.equals(network)) {
-                engine.connector.accepted(transport, link);
-              }
-            });
+        connector.accepted(transport, link);
       }
     } finally {
       engine.unlock();
@@ -125,13 +93,13 @@ final class Agent implements Host {
 
   @Override
   public void ready(Link link) {
-    lock.lock();
+    engine.lock();
     try {
-      if (engine.handshaker.serve(link)) {
-        engine.waits.changed();
-        engine.links.flush();
-      } else if (engine.links.serve(link)) {
-        engine.waits.agentServed();
+      if (handshaker.serve(link)) {
+        engine.changed();
+        links.flush();
+      } else if (links.serve(link)) {
+        waiter.agentServed();
       }
     } finally {
       engine.unlock();
@@ -141,63 +109,57 @@ final class Agent implements Host {
   @Override
   public long tick() {
     long now = platform.nanoTime();
-    if (aside && engine.waits.hasPollers() && !summoned && now - nextTimer < 0) {
+    boolean needed = hints.summoned || now - tasks.nextDueNanos() >= 0;
+    if (!needed && hints.aside && hints.pollers > 0) {
       lengthenTick(true);
       return tickNanos;
-    } else if (engine.links.isStreaming() && !summoned && now - nextTimer < 0) {
+    } else if (!needed && hints.streaming) {
       // That thread is doing the agent's work, and to wait for the lock would only take its core.
       return TICK_NANOS;
     }
     lock.lock();
     try {
-      summoned = false;
+      hints.summoned = false;
       long sleepNanos = engine.isStopped() ? ALERT_NANOS : work(now);
-      engine.waits.wakeReady();
+      waiter.wakeReady();
       // The agent cannot wake itself, so it must notice what it has just asked of itself.
-      return summoned ? 0 : sleepNanos;
+      return hints.summoned ? 0 : sleepNanos;
     } finally {
       lock.unlock();
     }
   }
 
   private long work(long now) {
-    if (now - nextTimer >= 0) {
-      engine.links.checkPulses(engine.detector.tick(now));
-      engine.handshaker.expire(engine.detector.awakeNanos());
-      engine.lifecycle.startListeners();
-      nextTimer =
-          now
-              + (engine.lifecycle.checkLocalMembers()
-                  ? LODGER_NANOS
-                  : engine.detector.periodNanos());
-      engine.waits.changed();
+    if (tasks.runDue(now)) {
+      engine.changed();
     }
-    engine.connector.dialWanted(platform.nanoTime());
-    aside = engine.waits.hasPollers() || callerProgress >= BUSY_PROGRESS;
-    lengthenTick(engine.waits.hasPollers() || callerProgress >= DENSE_PROGRESS);
-    callerProgress = 0;
-
-    engine.polledSockets.serve(aside);
-    boolean moved = engine.links.flush();
-    engine.links.watchBusy();
-    if (engine.links.serveRings(!aside) && !aside) {
-      engine.waits.agentServed();
-      dozing = false;
+    connector.dialWanted(platform.nanoTime());
+    boolean polling = hints.pollers > 0;
+    boolean aside = polling || hints.callerProgress >= AgentHints.BUSY_PROGRESS;
+    hints.aside = aside;
+    lengthenTick(polling || hints.callerProgress >= DENSE_PROGRESS);
+    hints.callerProgress = 0;
+    hints.dozing = false;
+    links.servePolledSockets();
+    boolean moved = links.flush();
+    links.watchBusy();
+    if (links.serveLayered(!aside) && !aside) {
+      waiter.agentServed();
       return 0;
     }
-    if (workLeftBehind) {
-      workLeftBehind = false;
+    if (hints.workLeftBehind) {
+      hints.workLeftBehind = false;
       alertUntil = now + ALERT_NANOS;
     }
-    dozing = false;
-    if (engine.links.hasWork() && (moved || engine.links.needsRetry())) {
+    long untilDue = Math.max(0, tasks.nextDueNanos() - now);
+    if (links.hasWork() && (moved || links.needsRetry())) {
       return moved ? 0 : RETRY_NANOS;
     } else if (aside || now - alertUntil < 0) {
       // With nobody polling just now, the callers may have stopped.
-      return engine.waits.hasPollers() ? tickNanos : TICK_NANOS;
+      return Math.min(untilDue, polling ? tickNanos : TICK_NANOS);
     }
-    dozing = true;
-    return nextTimer - now;
+    hints.dozing = true;
+    return untilDue;
   }
 
   private void lengthenTick(boolean dense) {
@@ -206,6 +168,6 @@ final class Agent implements Host {
 
   @Override
   public boolean callersPoll() {
-    return aside;
+    return hints.aside;
   }
 }

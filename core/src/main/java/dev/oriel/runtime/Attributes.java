@@ -48,11 +48,11 @@ final class Attributes {
     predefined =
         Map.of(
             AttributeKey.SIZE,
-            state.memory().byteSize(),
+            state.byteSize(state.team.rank()),
             AttributeKey.DISPLACEMENT_UNIT,
             state.unit(state.team.rank()),
             AttributeKey.FLAVOR,
-            state.flavor,
+            state.origin.flavor,
             AttributeKey.MODEL,
             MemoryModel.UNIFIED);
   }
@@ -61,7 +61,7 @@ final class Attributes {
   synchronized <T> Optional<T> get(AttributeKey<T> key) {
     checkKnown(key, ErrorClass.KEYVAL);
     Stored<?> entry = stored.get(key);
-    Object fixed = key.equals(AttributeKey.BASE) ? state.memory() : predefined.get(key);
+    Object fixed = key.equals(AttributeKey.BASE) ? state.memory.own().data() : predefined.get(key);
     return Optional.ofNullable((T) (entry != null ? entry.value : fixed));
   }
 

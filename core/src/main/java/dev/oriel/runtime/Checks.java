@@ -80,7 +80,7 @@ final class Checks {
     if (given.isNegative()) {
       throw new RmaException(ErrorClass.ARG, "the time " + given + " is negative");
     }
-    return given.toDays() > 36_500 ? Waiter.FOREVER : given.toNanos();
+    return given.toDays() > 36_500 ? Platform.FOREVER : given.toNanos();
   }
 
   static TypeMap type(@Nullable Datatype type, String role) {

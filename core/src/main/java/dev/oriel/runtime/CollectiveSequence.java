@@ -5,28 +5,26 @@ import dev.oriel.RmaException;
 import dev.oriel.collective.CallHistory;
 import dev.oriel.collective.Collective;
 import dev.oriel.collective.Envelope;
-import dev.oriel.collective.MatchQueues;
+import dev.oriel.collective.Messenger;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
 import dev.oriel.collective.Trees;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.origin.Access;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One team's sequence of collective calls. It keeps their messages apart, and makes sure that a
  * call which fails on one rank leaves no other waiting.
  */
-@SuppressWarnings("UnnecessaryLambda") // Those in fields spare each barrier an allocation.
-final class CollectiveSequence implements Trees.Exchange {
+final class CollectiveSequence implements Trees.Exchange, Condition {
   /** A rank may crash just after it has done its share. The others get this long to finish. */
   private static final long CRASH_GRACE_NANOS = 200_000_000;
 
@@ -38,21 +36,21 @@ final class CollectiveSequence implements Trees.Exchange {
   private static final String CUT_SHORT =
       "; the call may have finished on other ranks, and all later collective calls here will fail";
 
+  /** As a ticket: a crash alone does not end the wait. */
+  private static final long IN_GRACE = 1;
+
   private final Engine engine;
+  private final Links links;
+  private final Messenger messenger;
+  private final Channel channel;
   private final Team team;
   private final TimeLimit timeLimit;
-  private final MatchQueues queues;
-  private final IntFunction<@Nullable Fault> absence;
+
   private final IntFunction<@Nullable Access> accesses;
   private final CallHistory calls;
-  private final LongPredicate doneOrHopeless = _ -> isStepDone() || obstacle() != null;
-  private final LongPredicate doneOrTrouble = _ -> doneOrHopeless.test(0) || crash() != null;
-  private final Supplier<String> missing = this::missing;
-
   private boolean inCall;
 
-  /** How long the current call has waited, while it is without the lock. */
-  private long waitedNanos;
+  private Call call;
 
   /** Where an interrupted barrier goes on: whether it has told the rank at this distance. */
   private boolean midStep;
@@ -67,32 +65,31 @@ final class CollectiveSequence implements Trees.Exchange {
   private @Nullable Receive receive;
   private @Nullable Doorbells doorbells;
 
-  /**
-   * {@code absence} says why a member will make no more calls, or gives null if it may. {@code
-   * accesses} gives null unless the team is a window's.
-   */
   CollectiveSequence(
       Engine engine,
-      Team team,
-      MatchQueues queues,
-      IntFunction<@Nullable Fault> absence,
-      IntFunction<@Nullable Access> accesses,
-      TimeLimit timeLimit) {
-    this.accesses = accesses;
-    this.timeLimit = timeLimit;
-    this.absence = absence;
+      Links links,
+      Messenger messenger,
+      Channel channel,
+      IntFunction<@Nullable Access> accesses) {
     this.engine = engine;
-    this.team = team;
-    this.queues = queues;
-    this.calls = new CallHistory(engine.links, team, queues);
+    this.links = links;
+    this.messenger = messenger;
+    this.channel = channel;
+    this.accesses = accesses;
+    team = channel.team;
+    timeLimit = channel.timeLimit;
+    calls = new CallHistory(links, team, channel.queues);
+    call = new Call(engine);
   }
 
   /** Runs a call that moves data. The caller does not hold the lock. */
-  void run(long signature, int root, Consumer<Trees> call) {
-    engine.locked(() -> begin(signature, 0));
+  void run(long signature, int root, Consumer<Trees> steps) {
+    var next = new Call(engine);
+    next.locked(() -> begin(signature, 0));
+    call = next;
     Throwable failure = null;
     try {
-      call.accept(new Trees(this, team.rank(), team.size(), root));
+      steps.accept(new Trees(this, team.rank(), team.size(), root));
     } catch (RuntimeException | Error e) {
       failure = e;
       if (e instanceof RmaException cut && TimeLimit.gaveUp(cut)) {
@@ -118,13 +115,9 @@ final class CollectiveSequence implements Trees.Exchange {
     }
   }
 
-  /** Runs or resumes the barrier of a fence. The caller holds the lock. */
-  void barrier() {
-    barrier(Collective.FENCE);
-  }
-
-  /** Runs or resumes a dissemination barrier. The caller holds the lock. */
+  /** Runs or resumes a dissemination barrier. */
   void barrier(Collective kind) {
+    assert engine.isHeld();
     begin(kind.signature(0), 1);
     try {
       for (; barrierDistance < team.size(); barrierDistance *= 2) {
@@ -180,18 +173,20 @@ final class CollectiveSequence implements Trees.Exchange {
     }
     fail(calls.abandonment() != null ? calls.abandonment() : crash());
     inCall = true;
-    waitedNanos = engine.waits.waitedNanos;
   }
 
   @Override
   public void send(int rank, MemorySegment data) {
-    engine.resume(waitedNanos);
+    call.locked(() -> sendStep(rank, data));
+  }
+
+  private void sendStep(int rank, MemorySegment data) {
     try {
       partner = rank;
       Send offered = startSend(rank, data);
       send = offered;
       if (offered == null) {
-        engine.links.flush();
+        links.flush();
       } else {
         awaitStep();
         Fault.throwIfAny(offered.lostBuffer() ? BUFFER_CLOSED : null);
@@ -203,7 +198,10 @@ final class CollectiveSequence implements Trees.Exchange {
 
   @Override
   public void receive(int rank, MemorySegment buffer) {
-    engine.resume(waitedNanos);
+    call.locked(() -> receiveStep(rank, buffer));
+  }
+
+  private void receiveStep(int rank, MemorySegment buffer) {
     try {
       partner = rank;
       Receive posted = startReceive(rank, buffer);
@@ -218,22 +216,21 @@ final class CollectiveSequence implements Trees.Exchange {
 
   private void endStep() {
     if (send != null) {
-      engine.messenger.cancel(send);
+      messenger.cancel(send);
     } else if (receive != null) {
-      engine.messenger.cancel(queues, receive);
+      messenger.cancel(channel.queues, receive);
     }
     send = null;
     receive = null;
-    waitedNanos = engine.suspend();
   }
 
   private @Nullable Send startSend(int rank, MemorySegment data) {
-    return engine.messenger.send(team.worldRank(rank), team.context(rank), calls.tag(), data);
+    return messenger.send(team.worldRank(rank), team.context(rank), calls.tag(), data);
   }
 
   private Receive startReceive(int rank, MemorySegment buffer) {
     var posted = new Receive(team.worldRank(rank), calls.tag(), buffer);
-    engine.messenger.post(queues, posted);
+    messenger.post(channel.queues, posted);
     return posted;
   }
 
@@ -248,24 +245,28 @@ final class CollectiveSequence implements Trees.Exchange {
   }
 
   private void awaitStep() {
-    int worldRank = team.worldRank(partner);
-    // A rank that waits for a knock need not ask: any other call on a window waits for a message.
+    // A rank that waits for a doorbell need not ask: any other call on a window waits for a
+    // message.
     if (doorbells != null) {
-      timeLimit.await(doneOrTrouble, 0, worldRank, missing);
-    } else if (!engine.await(doneOrTrouble, 0, worldRank, Math.min(timeLimit.left(), ASK_NANOS))) {
+      timeLimit.await(this, 0);
+    } else if (!timeLimit.awaitFor(this, 0, Math.min(timeLimit.left(), ASK_NANOS))) {
       calls.ask(partner);
-      timeLimit.await(doneOrTrouble, 0, worldRank, missing);
+      timeLimit.await(this, 0);
     }
     while (!isStepDone()) {
-      failUnlessDoneSoon(worldRank);
+      timeLimit.awaitFor(this, IN_GRACE, CRASH_GRACE_NANOS);
+      Fault.throwIfAny(isStepDone() ? null : crash() != null ? crash() : obstacle());
     }
   }
 
-  private void failUnlessDoneSoon(int worldRank) {
-    engine.await(doneOrHopeless, 0, worldRank, CRASH_GRACE_NANOS);
-    if (!isStepDone()) {
-      Fault.throwIfAny(crash() != null ? crash() : obstacle());
-    }
+  @Override
+  public boolean isMet(long ticket) {
+    return isStepDone() || obstacle() != null || (ticket != IN_GRACE && crash() != null);
+  }
+
+  @Override
+  public int awaitedPeer(long ticket) {
+    return team.worldRank(partner);
   }
 
   private boolean isStepDone() {
@@ -286,24 +287,25 @@ final class CollectiveSequence implements Trees.Exchange {
         send != null
             ? send.state() == Send.State.ACCEPTED
             : receive != null && receive.envelope() != null;
-    return matched ? engine.membership.failure(team.worldRank(partner)) : absence.apply(partner);
+    return matched ? channel.unreachable(team.worldRank(partner)) : channel.absence(partner);
   }
 
   private @Nullable Fault crash() {
-    return engine.membership.crashIn(team, 0);
+    return channel.crash(0);
   }
 
   /** In a barrier, the awaited rank speaks for itself and the ranks just before it. */
-  private String missing() {
-    String call = " to enter " + Collective.describe(calls.tag());
+  @Override
+  public String describe(long ticket) {
+    String what = " to enter " + Collective.describe(calls.tag());
     if (barrierDistance == 0) {
-      return "rank " + partner + ", or one that it waits for," + call;
+      return "rank " + partner + ", or one that it waits for," + what;
     }
     int unheard = Math.min(barrierDistance, team.size() - barrierDistance);
     int first = Math.floorMod(partner - unheard + 1, team.size());
     return (first == partner ? "rank " : "one of the ranks from " + first + " round to ")
         + partner
-        + call;
+        + what;
   }
 
   private void fail(@Nullable Fault fault) {
@@ -321,6 +323,6 @@ final class CollectiveSequence implements Trees.Exchange {
                 ? e.errorClass()
                 : ErrorClass.OTHER,
             "rank %d gave up a collective call: %s".formatted(team.rank(), cause.getMessage())));
-    engine.links.flush();
+    links.flush();
   }
 }

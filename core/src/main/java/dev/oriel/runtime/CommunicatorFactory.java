@@ -1,93 +1,166 @@
 package dev.oriel.runtime;
 
-import dev.oriel.ErrorClass;
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.Communicator;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
+import dev.oriel.Window;
 import dev.oriel.collective.Collective;
-import dev.oriel.collective.MatchQueues;
+import dev.oriel.collective.Messenger;
+import dev.oriel.membership.Membership;
 import dev.oriel.wire.Team;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Makes a communicator of some of a team's ranks, in one exchange of colors, keys and contexts. */
+/** Makes one rank's communicators, and the windows that the program asks them for. */
 final class CommunicatorFactory {
-  private static final long NO_COLOR = -1;
+  static final long NO_COLOR = -1;
 
-  private final Node node;
+  /** What the calls of a communicator need of the job and of the layers below. */
+  interface Job {
+    /** Returns a number that is equal for ranks that can share memory. */
+    long sharingDomain();
+
+    WindowFactory newWindow(Team parent, CollectiveCalls collectives);
+
+    Operations operations(WindowOrigin window);
+
+    void abort(Team team, int status);
+  }
+
   private final Engine engine;
-  private final Team team;
-  private final CollectiveCalls collectives;
+  private final Platform platform;
+  private final Links links;
+  private final Contexts contexts;
+  private final Messenger messenger;
+  private final Membership membership;
+  private final Channels channels;
+  private final Futures futures;
+  private final Interception interception;
+  private final Handles handles;
+  private final Job job;
 
-  CommunicatorFactory(Node node, Team team, CollectiveCalls collectives) {
-    this.node = node;
-    this.engine = node.engine;
-    this.team = team;
-    this.collectives = collectives;
+  CommunicatorFactory(
+      Engine engine,
+      Platform platform,
+      Links links,
+      Contexts contexts,
+      Messenger messenger,
+      Membership membership,
+      Channels channels,
+      Futures futures,
+      Interception interception,
+      Handles handles,
+      Job job) {
+    this.engine = engine;
+    this.platform = platform;
+    this.links = links;
+    this.contexts = contexts;
+    this.messenger = messenger;
+    this.membership = membership;
+    this.channels = channels;
+    this.futures = futures;
+    this.interception = interception;
+    this.handles = handles;
+    this.job = job;
   }
 
-  CommunicatorImpl dup() {
-    return derive(Collective.DUP, 0, 0).orElseThrow();
+  /** Makes a communicator whose members have agreed on their contexts. */
+  Communicator open(Team team, String name) {
+    return create(team, name).facade();
   }
 
-  CommunicatorImpl split(int color, int key) {
-    if (color < 0) {
-      throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
-    }
-    return derive(Collective.SPLIT, color, key).orElseThrow();
+  private CommunicatorImpl create(Team team, String name) {
+    return engine.get(
+        () -> {
+          var listeners = new FailureListeners(platform, links, membership, team.group());
+          var made =
+              new CommunicatorImpl(
+                  engine,
+                  futures,
+                  this,
+                  channels,
+                  channels.open(team, null),
+                  listeners,
+                  interception,
+                  name);
+          contexts.add(team.ownContext(), made);
+          return made;
+        });
   }
 
-  CommunicatorImpl splitByHost() {
-    return derive(Collective.SPLIT_BY_HOST, engine.localPeers.sharingDomain() >>> 1, 0)
-        .orElseThrow();
-  }
-
-  Optional<CommunicatorImpl> create(Group members) {
-    Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(team.group());
-    if (outsiders.size() > 0) {
-      throw new RmaException(ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
-    }
-    // Ranks may pass different groups, as long as those do not overlap.
-    int key = members.rankOf(engine.settings.rank()).orElse(-1);
-    return derive(Collective.CREATE, key < 0 ? NO_COLOR : members.worldRank(0), key);
-  }
-
-  private Optional<CommunicatorImpl> derive(Collective kind, long color, int key) {
-    int context;
-    MatchQueues queues;
-    engine.lock();
-    try {
-      context = engine.lifecycle.newContext();
-      // A faster rank may send here before this one's gather has returned.
-      queues = engine.messenger.open(context);
-    } finally {
-      engine.unlock();
-    }
+  /**
+   * Makes a communicator of some of a team's ranks, in one exchange of colors, keys and contexts.
+   */
+  Optional<CommunicatorImpl> derive(
+      Team parent, CollectiveCalls collectives, Collective kind, long color, int key) {
+    int context = engine.get(contexts::newId);
+    // A faster rank may send here before this one's gather has returned.
+    engine.locked(() -> messenger.open(context));
     CommunicatorImpl derived = null;
     try {
       long[] all = collectives.allGather(kind, color, key, context);
       if (color != NO_COLOR) {
-        derived = new CommunicatorImpl(node, teamOf(color, all), queues, "communicator " + context);
+        derived = create(teamOf(parent, color, all), "communicator " + context);
       }
       return Optional.ofNullable(derived);
     } finally {
       if (derived == null) {
-        engine.locked(() -> engine.messenger.close(context));
+        engine.locked(() -> forget(context));
       }
     }
   }
 
   /** Picks the ranks of one color from everybody's color, key and context, in that order. */
-  private Team teamOf(long color, long[] all) {
+  private static Team teamOf(Team parent, long color, long[] all) {
     int[] ranks =
-        IntStream.range(0, team.size())
+        IntStream.range(0, parent.size())
             .filter(rank -> all[3 * rank] == color)
             .boxed()
             .sorted(Comparator.comparingLong(rank -> all[3 * rank + 1]))
             .mapToInt(rank -> rank)
             .toArray();
-    Group group = team.group().include(ranks);
-    int own = group.rankOf(engine.settings.rank()).orElseThrow();
+    Group group = parent.group().include(ranks);
+    int own = group.rankOf(parent.worldRank(parent.rank())).orElseThrow();
     return new Team(group, own, rank -> (int) all[3 * ranks[rank] + 2]);
+  }
+
+  void forget(int context) {
+    messenger.close(context);
+    contexts.remove(context);
+  }
+
+  Window window(
+      Team parent, CollectiveCalls collectives, Function<WindowFactory, WindowState> steps) {
+    WindowState state = steps.apply(job.newWindow(parent, collectives));
+    var window =
+        new WindowImpl(
+            engine,
+            links,
+            futures,
+            state,
+            job.operations(state.origin),
+            interception,
+            handles,
+            this::handleInWorld);
+    handles.add(state.team.ownContext(), window);
+    return window.facade();
+  }
+
+  /** Gives the world's error handler an error of something that has ended (H1). */
+  RmaException handleInWorld(RmaException error) {
+    var world = (CommunicatorImpl) engine.get(() -> requireNonNull(contexts.get(Contexts.WORLD)));
+    return world.handle(error);
+  }
+
+  long hostColor() {
+    return job.sharingDomain() >>> 1;
+  }
+
+  void abort(Team team, int status) {
+    job.abort(team, status);
   }
 }

@@ -12,50 +12,53 @@ import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
-import dev.oriel.collective.MatchQueues;
-import dev.oriel.wire.Control;
+import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
-final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
-  private static final long ABORT_NANOS = 2_000_000_000L;
-
-  private final Node node;
+final class CommunicatorImpl implements Communicator, PendingRequest.Owner, ContextHandler {
   private final Engine engine;
+  private final Futures futures;
+  private final CommunicatorFactory factory;
+  private final Channel channel;
+  private final FailureListeners listeners;
   private final Team team;
   private final String name;
   private final CollectiveSequence sequence;
   private final CollectiveCalls collectives;
   private final MessageCalls messages;
-  private final TimeLimit timeLimit;
+
   private final Communicator facade;
   private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
   private volatile boolean closed;
 
-  CommunicatorImpl(Node node, Team team, MatchQueues queues, String name) {
-    this.node = node;
-    this.engine = node.engine;
-    this.team = team;
+  CommunicatorImpl(
+      Engine engine,
+      Futures futures,
+      CommunicatorFactory factory,
+      Channels channels,
+      Channel channel,
+      FailureListeners listeners,
+      Interception interception,
+      String name) {
+    this.engine = engine;
+    this.futures = futures;
+    this.factory = factory;
+    this.channel = channel;
+    this.listeners = listeners;
     this.name = name;
-    timeLimit = new TimeLimit(engine);
-    timeLimit.setOwner(this);
-    sequence =
-        new CollectiveSequence(
-            engine,
-            team,
-            queues,
-            member -> engine.membership.absence(team.worldRank(member)),
-            _ -> null,
-            timeLimit);
+    team = channel.team;
+    channel.timeLimit.setOwner(this);
+    sequence = channels.sequence(channel, _ -> null);
     collectives = new CollectiveCalls(team, sequence);
-    messages = new MessageCalls(engine, team, queues, timeLimit);
-
-    facade = node.interception.wrap(Communicator.class, this);
+    messages = channels.messages(channel);
+    facade = interception.wrap(Communicator.class, this);
   }
 
   /** Returns this communicator as the program sees it, behind any interceptors. */
@@ -80,57 +83,77 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public Window allocateWindow(long byteSize, int displacementUnit, Info info) {
-    return call("allocateWindow", () -> newWindow().allocate(byteSize, displacementUnit, info));
+    return window("allocateWindow", made -> made.allocate(byteSize, displacementUnit, info));
   }
 
   @Override
   public Window allocateSharedWindow(long byteSize, int displacementUnit, Info info) {
-    return call(
-        "allocateSharedWindow", () -> newWindow().allocateShared(byteSize, displacementUnit, info));
+    return window(
+        "allocateSharedWindow", made -> made.allocateShared(byteSize, displacementUnit, info));
   }
 
   @Override
   public Window createWindow(MemorySegment memory, int displacementUnit, Info info) {
-    return call("createWindow", () -> newWindow().create(memory, displacementUnit, info));
+    return window("createWindow", made -> made.create(memory, displacementUnit, info));
   }
 
   @Override
   public Window createDynamicWindow(Info info) {
-    return call("createDynamicWindow", () -> newWindow().createDynamic(info));
+    return window("createDynamicWindow", made -> made.createDynamic(info));
   }
 
-  private WindowFactory newWindow() {
-    return new WindowFactory(node, team, collectives);
+  private Window window(String call, Function<WindowFactory, WindowState> steps) {
+    return call(call, () -> factory.window(team, collectives, steps));
   }
 
   @Override
   public Communicator dup() {
-    return call("dup", () -> inherit(newCommunicator().dup()));
+    return call("dup", () -> derive(Collective.DUP, 0, 0).orElseThrow());
   }
 
   @Override
   public Communicator split(int color, int key) {
-    return call("split", () -> inherit(newCommunicator().split(color, key)));
+    return call(
+        "split",
+        () -> {
+          if (color < 0) {
+            throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
+          }
+          return derive(Collective.SPLIT, color, key).orElseThrow();
+        });
   }
 
   @Override
   public Communicator splitByHost() {
-    return call("splitByHost", () -> inherit(newCommunicator().splitByHost()));
+    return call(
+        "splitByHost",
+        () -> derive(Collective.SPLIT_BY_HOST, factory.hostColor(), 0).orElseThrow());
   }
 
   @Override
   public Optional<Communicator> create(Group members) {
-    return call("create", () -> newCommunicator().create(members).map(this::inherit));
+    return call(
+        "create",
+        () -> {
+          Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
+          if (outsiders.size() > 0) {
+            throw new RmaException(
+                ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
+          }
+          // Ranks may pass different groups, as long as those do not overlap.
+          int key = members.rankOf(team.worldRank(rank())).orElse(-1);
+          return derive(
+              Collective.CREATE,
+              key < 0 ? CommunicatorFactory.NO_COLOR : members.worldRank(0),
+              key);
+        });
   }
 
-  private CommunicatorFactory newCommunicator() {
-    return new CommunicatorFactory(node, team, collectives);
-  }
-
-  /** Gives a new communicator this one's error handler (H1). */
-  private Communicator inherit(CommunicatorImpl derived) {
-    derived.handler = handler;
-    return derived.facade;
+  /** Makes a communicator that has this one's error handler (H1). */
+  private Optional<Communicator> derive(Collective kind, long color, int key) {
+    Optional<CommunicatorImpl> derived = factory.derive(team, collectives, kind, color, key);
+    derived.ifPresent(made -> made.handler = handler);
+    return derived.map(CommunicatorImpl::facade);
   }
 
   @Override
@@ -209,14 +232,16 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
   public Request isend(int destination, int tag, MemorySegment data) {
     return call(
         "isend",
-        () -> new PendingRequest(engine, this, messages.startSend(destination, tag, data)));
+        () ->
+            new PendingRequest(engine, futures, this, messages.startSend(destination, tag, data)));
   }
 
   @Override
   public Request ireceive(int source, int tag, MemorySegment buffer) {
     return call(
         "ireceive",
-        () -> new PendingRequest(engine, this, messages.startReceive(source, tag, buffer)));
+        () ->
+            new PendingRequest(engine, futures, this, messages.startReceive(source, tag, buffer)));
   }
 
   @Override
@@ -231,15 +256,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public int[] failedRanks() {
-    engine.lock();
-    try {
-      return engine.membership.crashed().stream()
-          .flatMapToInt(rank -> group().rankOf(rank).stream())
-          .sorted()
-          .toArray();
-    } finally {
-      engine.unlock();
-    }
+    return engine.get(listeners::failedRanks);
   }
 
   @Override
@@ -248,10 +265,7 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
         "onFailure",
         () -> {
           Checks.given(listener, ErrorClass.ARG, "listener");
-          engine.locked(
-              () ->
-                  engine.lifecycle.listen(
-                      team.context(rank()), rank -> group().rankOf(rank).ifPresent(listener)));
+          engine.locked(() -> listeners.add(listener));
         });
   }
 
@@ -269,39 +283,42 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   @Override
   public void abort(int status) {
-    engine.locked(
-        () -> {
-          try {
-            for (int rank = 0; rank < size(); rank++) {
-              if (rank != rank()) {
-                team.send(engine.links, rank, new Control.Abort(status));
-              }
-            }
-            engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, ABORT_NANOS);
-          } finally {
-            engine.lifecycle.onAbort(engine.settings.rank(), status);
-          }
-        });
+    factory.abort(team, status);
     engine.checkRunning();
   }
 
   @Override
   public void close() {
-    int context = team.context(team.rank());
     // The world and self belong to the cluster, and end with it.
-    if (!closed && context > JobLifecycle.SELF) {
+    if (!closed && team.ownContext() > Contexts.SELF) {
       closed = true;
       engine.locked(
           () -> {
-            engine.messenger.close(context);
-            engine.lifecycle.dropListeners(context);
+            listeners.clear();
+            factory.forget(team.ownContext());
           });
     }
   }
 
   @Override
+  public void onPeerFailed(int peer, Fault fault) {
+    listeners.onFailed(peer);
+  }
+
+  @Override
+  public void onLeaving() {
+    listeners.clear();
+  }
+
+  @Override
+  public void onStopped(Fault fault) {
+    channel.fail(fault);
+    engine.changed();
+  }
+
+  @Override
   public TimeLimit timeLimit() {
-    return timeLimit;
+    return channel.timeLimit;
   }
 
   @Override
@@ -325,11 +342,11 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner {
 
   private <T> T call(String call, Supplier<T> body) {
     if (closed) {
-      throw node.world.handle(
+      throw factory.handleInWorld(
           Checks.inCall(call, this, new RmaException(ErrorClass.COMM, "it is closed")));
     }
     try {
-      node.checkOpen();
+      engine.checkOpen();
       return body.get();
     } catch (RuntimeException e) {
       throw failure(call, e);

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A wait for several targets at once. All requests go out before the first wait, and the targets
- * are fixed then, so that it never waits for other threads' later operations (N3). The caller holds
- * the engine lock.
+ * are fixed then, so that it never waits for other threads' later operations (N3).
  */
 final class Completions {
   private record Awaited(Access access, long ticket, long lockTicket) {}
@@ -38,7 +37,7 @@ final class Completions {
     for (int i = 0; i < accesses.size(); i++) {
       Access access = accesses.get(i);
       long next = ticket.applyAsLong(access.pipeline());
-      if (!access.completion().test(next) || (access.part() == null && isUnsettled(access))) {
+      if (!access.completion().hasPassed(next) || (access.part() == null && isUnsettled(access))) {
         awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
         awaited.add(new Awaited(access, next, access.lockTicket()));
       }
@@ -55,8 +54,8 @@ final class Completions {
         || access.completion().peekFault() != null;
   }
 
-  void await(Engine engine, TimeLimit timeLimit) {
-    engine.links.flush();
+  void await(Links links, TimeLimit timeLimit) {
+    links.flush();
     for (int i = 0; i < awaited.size(); i++) {
       timeLimit.await(awaited.get(i).access, awaited.get(i).ticket);
     }
@@ -66,9 +65,9 @@ final class Completions {
    * Waits for an epoch that has ended, even through an interrupt: its operations cannot be
    * withdrawn. If the wait fails, nothing of that epoch touches the caller's buffers again.
    */
-  void finish(Engine engine, TimeLimit timeLimit) {
+  void finish(Links links, TimeLimit timeLimit) {
     try {
-      await(engine, timeLimit);
+      await(links, timeLimit);
     } catch (RmaException first) {
       // What is left then needs no call by another rank.
       awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
@@ -76,17 +75,17 @@ final class Completions {
         if (first.errorClass() != ErrorClass.INTERRUPTED) {
           throw first;
         }
-        TimeLimit.despiteInterrupts(() -> await(engine, timeLimit));
+        TimeLimit.despiteInterrupts(() -> await(links, timeLimit));
       } catch (RmaException e) {
-        giveUp(engine);
+        giveUp(links);
         throw TimeLimit.inDoubt(e, ENDED);
       }
     }
   }
 
-  void giveUp(Engine engine) {
+  void giveUp(Links links) {
     awaited.forEach(one -> one.access.pipeline().disown(one.ticket));
-    engine.links.flush();
+    links.flush();
   }
 
   /**
@@ -96,11 +95,13 @@ final class Completions {
   void awaitOperations(TimeLimit timeLimit) {
     for (int i = 0; i < awaited.size(); i++) {
       Access access = awaited.get(i).access;
-      timeLimit.await(access, awaited.get(i).ticket);
+      if (!access.isMet(awaited.get(i).ticket)) {
+        timeLimit.await(access, awaited.get(i).ticket);
+      }
       if (!access.pipeline().isDrained()) {
         timeLimit.await(
-            _ -> access.pipeline().isDrained(),
             access.worldRank(),
+            access.pipeline()::isDrained,
             () -> "room on the link to rank " + access.rank());
       }
     }

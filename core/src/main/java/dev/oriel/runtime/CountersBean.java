@@ -3,6 +3,7 @@ package dev.oriel.runtime;
 import dev.oriel.spi.Log;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import javax.management.Attribute;
 import javax.management.AttributeList;
@@ -31,21 +32,21 @@ final class CountersBean implements DynamicMBean {
           new Counter("QueuedLocks", "Lock requests that queued at this rank", Counts::queuedLocks),
           new Counter("FailedRanks", "Ranks known to have failed", Counts::failedRanks));
 
-  private final Node node;
+  private final Supplier<Counts> source;
   private final ObjectName name;
 
-  private CountersBean(Node node, ObjectName name) {
-    this.node = node;
+  private CountersBean(Supplier<Counts> source, ObjectName name) {
+    this.source = source;
     this.name = name;
   }
 
   /** Returns null if the server refuses the bean, which is no reason to end a job. */
-  static @Nullable CountersBean register(Node node) {
-    String plain = "dev.oriel:type=Counters,rank=" + node.engine.settings.rank();
+  static @Nullable CountersBean register(int rank, Supplier<Counts> source) {
+    String plain = "dev.oriel:type=Counters,rank=" + rank;
     for (int instance = 1; ; instance++) {
       try {
         var name = new ObjectName(instance == 1 ? plain : plain + ",instance=" + instance);
-        var bean = new CountersBean(node, name);
+        var bean = new CountersBean(source, name);
         ManagementFactory.getPlatformMBeanServer().registerMBean(bean, name);
         return bean;
       } catch (InstanceAlreadyExistsException _) {
@@ -76,7 +77,7 @@ final class CountersBean implements DynamicMBean {
 
   @Override
   public AttributeList getAttributes(String[] attributes) {
-    Counts counts = node.counts();
+    Counts counts = source.get();
     var values = new AttributeList();
     for (String attribute : attributes) {
       for (Counter counter : COUNTERS) {

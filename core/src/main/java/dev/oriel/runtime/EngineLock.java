@@ -1,30 +1,43 @@
 package dev.oriel.runtime;
 
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The lock around all of one rank's protocol state. Not reentrant, and never held while sleeping.
+ * The lock around all of one rank's protocol state. It records its owner, is not reentrant, and is
+ * never held while sleeping.
  *
  * <p>It is taken for every operation, so its release is a plain store: with no queue to wake, it
- * costs half of a {@code ReentrantLock}. Contenders spin, yield, and then nap.
+ * costs half of a {@code ReentrantLock}. Contenders spin, yield, and then nap. The CAS that takes
+ * it reads what that store released, so each holder sees all that the last one did.
  */
 final class EngineLock {
   private static final int SPINS = 64;
   private static final int YIELDS = 256;
   private static final long NAP_NANOS = 50_000;
 
-  private final AtomicInteger held = new AtomicInteger();
+  private final Platform platform;
+  private final AtomicLong owner = new AtomicLong();
   private final AtomicInteger contenders = new AtomicInteger();
 
+  EngineLock(Platform platform) {
+    this.platform = platform;
+  }
+
   void lock() {
-    if (!held.compareAndSet(0, 1)) {
-      contend();
+    long caller = Thread.currentThread().threadId();
+    if (!owner.compareAndSet(0, caller)) {
+      contend(caller);
     }
   }
 
+  boolean isHeldByCaller() {
+    return owner.get() == Thread.currentThread().threadId();
+  }
+
   void unlock() {
-    held.setRelease(0);
+    assert isHeldByCaller();
+    owner.setRelease(0);
   }
 
   /** Returns whether another thread is waiting for the lock. */
@@ -34,30 +47,32 @@ final class EngineLock {
 
   /** Takes the lock again after any contender, which a thread that polls would otherwise starve. */
   void relock() {
-    for (int i = 0; i < SPINS + 2 && contenders.get() > 0 && held.get() == 0; i++) {
+    for (int i = 0; i < SPINS + 2 && contenders.get() > 0 && owner.get() == 0; i++) {
       pause(i);
     }
     lock();
   }
 
-  private void contend() {
+  private void contend(long caller) {
+    if (isHeldByCaller()) {
+      throw new IllegalMonitorStateException("this thread holds the engine lock already");
+    }
     contenders.incrementAndGet();
     for (int i = 0;
-        held.get() != 0 || !held.compareAndSet(0, 1);
+        owner.get() != 0 || !owner.compareAndSet(0, caller);
         i = Math.min(i + 1, SPINS + YIELDS)) {
       pause(i);
     }
     contenders.decrementAndGet();
   }
 
-  @SuppressWarnings("ThreadPriorityCheck")
-  private static void pause(int attempt) {
+  private void pause(int attempt) {
     if (attempt < SPINS) {
       Thread.onSpinWait();
     } else if (attempt < SPINS + YIELDS || Thread.currentThread().isInterrupted()) {
-      Thread.yield();
+      platform.giveWay();
     } else {
-      LockSupport.parkNanos(NAP_NANOS);
+      platform.park(NAP_NANOS);
     }
   }
 }

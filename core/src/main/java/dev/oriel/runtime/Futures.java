@@ -1,9 +1,10 @@
 package dev.oriel.runtime;
 
 import dev.oriel.RmaException;
+import dev.oriel.collective.Messenger;
+import dev.oriel.membership.Membership;
 import dev.oriel.origin.Access;
-import dev.oriel.runtime.PendingRequest.Message;
-import dev.oriel.runtime.PendingRequest.Ticketed;
+import dev.oriel.wire.Fault;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of one rank whose futures are pending. The caller holds the engine lock.
+ * The requests of one rank whose futures are pending.
  *
  * <p>While there are any, one thread is parked for them all, so the rest of the engine needs to
  * know nothing of futures. It never polls, which would take the core and the links from the
@@ -27,6 +28,11 @@ final class Futures {
   private record Queued(long ticket, PendingRequest request) {}
 
   private final Engine engine;
+  private final Platform platform;
+  private final Links links;
+  private final Waiter waiter;
+  private final Messenger messenger;
+  private final Membership membership;
   private final CallbackExecutor callbacks;
   private final Map<Access, PriorityQueue<Queued>> operations = new LinkedHashMap<>();
   private final Set<PendingRequest> messages = new LinkedHashSet<>();
@@ -36,9 +42,20 @@ final class Futures {
   private boolean added;
   private int absencesSeen;
 
-  Futures(Engine engine) {
+  Futures(
+      Engine engine,
+      Platform platform,
+      Links links,
+      Waiter waiter,
+      Messenger messenger,
+      Membership membership) {
     this.engine = engine;
-    this.callbacks = new CallbackExecutor(engine.platform);
+    this.platform = platform;
+    this.links = links;
+    this.waiter = waiter;
+    this.messenger = messenger;
+    this.membership = membership;
+    this.callbacks = new CallbackExecutor(platform);
   }
 
   /**
@@ -46,19 +63,19 @@ final class Futures {
    * and changes nothing.
    */
   void add(PendingRequest request) {
+    assert engine.isHeld();
     if (!watching) {
-      // Not a virtual thread: to wake one may take a new carrier, and then waits until there is
-      // one.
-      engine.platform.startDaemon("oriel-futures", () -> engine.locked(this::watch));
+      // Not a virtual thread: to wake one may take a new carrier, which may not be had.
+      platform.startDaemon("oriel-futures", () -> engine.locked(this::watch));
       watching = true;
     }
     switch (request.work) {
-      case Ticketed work ->
+      case Work.Operation work ->
           operations
               .computeIfAbsent(
                   work.access(), _ -> new PriorityQueue<>(Comparator.comparingLong(Queued::ticket)))
               .add(new Queued(work.ticket(), request));
-      case Message work -> {
+      case Work.Message work -> {
         messages.add(request);
         work.onProgress(() -> moved.add(request));
       }
@@ -66,28 +83,26 @@ final class Futures {
     }
     // The watcher sends the batch, which so gathers what is issued while it wakes.
     added = true;
-    engine.waits.changed();
+    engine.changed();
   }
 
   private void watch() {
     while (!operations.isEmpty() || !messages.isEmpty()) {
       if (added) {
         added = false;
-        engine.links.flush();
+        links.flush();
       }
-      engine.agent.takeOver();
+
       if (hasNews()) {
         RmaException end = end();
         var over = new ArrayList<Runnable>();
         collectOperations(over, end);
         collectMessages(over, end);
         if (!callbacks.deliver(over)) {
-          long waited = engine.suspend();
-          callbacks.run();
-          engine.resume(waited);
+          engine.unlocked(callbacks::run);
         }
       } else {
-        engine.waits.watch(_ -> added || hasNews());
+        waiter.watch(_ -> added || hasNews());
       }
     }
     moved.clear();
@@ -96,9 +111,9 @@ final class Futures {
 
   private boolean hasNews() {
     if (engine.isStopped()
-        || engine.messenger.isShut()
+        || messenger.isShut()
         || !moved.isEmpty()
-        || absencesSeen != engine.membership.absences()) {
+        || absencesSeen != membership.absences()) {
       return true;
     }
     for (PriorityQueue<Queued> queue : operations.values()) {
@@ -113,7 +128,7 @@ final class Futures {
   private @Nullable RmaException end() {
     try {
       engine.checkRunning();
-      return engine.messenger.isShut() ? Node.CLOSED.exception() : null;
+      return messenger.isShut() ? Fault.CLOSED.exception() : null;
     } catch (RmaException e) {
       return e;
     }
@@ -132,8 +147,8 @@ final class Futures {
   }
 
   private void collectMessages(List<Runnable> over, @Nullable RmaException end) {
-    if (end != null || absencesSeen != engine.membership.absences()) {
-      absencesSeen = engine.membership.absences();
+    if (end != null || absencesSeen != membership.absences()) {
+      absencesSeen = membership.absences();
       moved.addAll(messages);
     }
     for (PendingRequest request = moved.poll(); request != null; request = moved.poll()) {
@@ -149,7 +164,7 @@ final class Futures {
         return false;
       }
       request.abandon(end);
-      engine.waits.changed();
+      engine.changed();
     }
     over.add(request.completion());
     return true;

@@ -42,7 +42,12 @@ public final class Handles {
         : Optional.of(infos.get(handle - 1));
   }
 
-  synchronized List<WindowImpl> windows() {
+  /** Closes the windows, the newest first. */
+  void closeAll(Failures failures) {
+    windows().reversed().forEach(window -> failures.collect(window::close));
+  }
+
+  private synchronized List<WindowImpl> windows() {
     return List.copyOf(windows.values());
   }
 

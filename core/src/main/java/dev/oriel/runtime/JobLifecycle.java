@@ -1,275 +1,239 @@
 package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
-import dev.oriel.Group;
 import dev.oriel.RmaException;
+import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.collective.ExitBarrier;
+import dev.oriel.collective.Messenger;
+import dev.oriel.membership.Membership;
+import dev.oriel.spi.Network;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
-import dev.oriel.wire.Outbox;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Team;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.IntConsumer;
+import java.lang.foreign.MemorySegment;
+import java.util.Collection;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The rank's windows, and what the coming and going of other ranks means for them. The caller holds
- * the engine lock.
- */
-final class JobLifecycle {
-  /** The context of messages about the job as a whole. */
-  static final int JOB = 0;
+/** What the coming and going of ranks, this one too, means for the job and for every context. */
+final class JobLifecycle implements ContextHandler, PeerListener {
+  private static final long ABORT_NANOS = 2_000_000_000L;
 
-  static final int WORLD = 1;
-  static final int SELF = 2;
+  /** How long the last words of a finished job may take to get out. */
+  private static final long FAREWELL_NANOS = 5_000_000_000L;
 
-  private record Listener(int context, IntConsumer action) {}
-
-  final Group everybody;
+  private static final Control GOODBYE =
+      new Control.Departed(Control.Scope.EVERYBODY, 0, Contexts.JOB);
 
   private final Engine engine;
-  private final int self;
+  private final Platform platform;
+  private final Links links;
+  private final Waiter waiter;
+  private final Contexts contexts;
+  private final Membership membership;
+  private final Messenger messenger;
+  private final Handshaker handshaker;
+  private final Collection<Network> networks;
+  private final Team job;
   private final ExitBarrier exitBarrier;
-  private final Map<Integer, WindowState> windows = new LinkedHashMap<>();
-  private final List<Listener> listeners = new ArrayList<>();
-
-  /** The calls of listeners for which no thread was to be had yet. */
-  private final ArrayDeque<Runnable> unstarted = new ArrayDeque<>(0);
-
-  private int lastContext = SELF;
   private boolean leaving;
 
-  JobLifecycle(Engine engine) {
+  JobLifecycle(
+      Engine engine,
+      Platform platform,
+      Links links,
+      Waiter waiter,
+      Contexts contexts,
+      Membership membership,
+      Messenger messenger,
+      Handshaker handshaker,
+      Collection<Network> networks,
+      Team job) {
     this.engine = engine;
-    this.self = engine.settings.rank();
-    this.everybody = Group.of(IntStream.range(0, engine.settings.size()).toArray());
-    this.exitBarrier =
-        new ExitBarrier(engine.links, new Team(everybody, self, _ -> JOB), this::sayGoodbye);
-  }
-
-  int newContext() {
-    if (lastContext == Integer.MAX_VALUE) {
-      throw new Fault(
-              ErrorClass.OTHER, "this rank has used up its ids for windows and communicators")
-          .exception();
-    }
-    return ++lastContext;
-  }
-
-  @Nullable WindowState window(int context) {
-    return windows.get(context);
-  }
-
-  List<WindowState> windows() {
-    return List.copyOf(windows.values());
-  }
-
-  void add(WindowState window) {
-    windows.put(window.context, window);
-    for (int member = 0; member < window.team.size(); member++) {
-      Fault failure = engine.membership.failure(window.team.worldRank(member));
-      if (failure != null) {
-        window.onFailed(member, failure);
-      }
-    }
-  }
-
-  void remove(WindowState window) {
-    windows.remove(window.context);
+    this.platform = platform;
+    this.links = links;
+    this.waiter = waiter;
+    this.contexts = contexts;
+    this.membership = membership;
+    this.messenger = messenger;
+    this.handshaker = handshaker;
+    this.networks = networks;
+    this.job = job;
+    // The goodbye spares the others from taking this rank's closing links for a failure.
+    exitBarrier = new ExitBarrier(links, job, () -> tellAll(GOODBYE));
   }
 
   /** Announces that this rank makes no more calls. */
   void leave() {
     leaving = true;
-    listeners.clear();
-    engine.messenger.shut();
-    engine.links.linked().forEach(peer -> peer.outbox.send(JOB, Simple.LEAVING));
+    contexts.all().forEach(ContextHandler::onLeaving);
+    messenger.shut();
+    tellAll(Simple.LEAVING);
     exitBarrier.enter();
+    engine.changed();
+    links.flush();
   }
 
   boolean isLeaving() {
     return leaving;
   }
 
-  /** Returns whether every rank has left or failed. */
-  boolean isOver() {
-    return exitBarrier.isDone();
-  }
-
-  /** Spares the others from taking this rank's closing links for a failure. */
-  private void sayGoodbye() {
-    var goodbye = new Control.Departed(Control.Scope.EVERYBODY, 0, JOB);
-    engine.links.linked().forEach(peer -> peer.outbox.send(JOB, goodbye));
-  }
-
-  void onLinked(Peer peer) {
-    windows.values().forEach(window -> window.tellIfEnded(peer));
-    if (leaving) {
-      peer.outbox.send(JOB, Simple.LEAVING);
-    }
-    engine.membership.crashed().forEach(rank -> tellFailure(peer.outbox, rank));
-    if (isOver()) {
-      sayGoodbye();
+  /** Serves the others until all have left or failed, and then stops. */
+  void linger() {
+    try {
+      waiter.await(_ -> exitBarrier.isDone(), 0, Platform.FOREVER, null);
+      waiter.await(_ -> links.isFlushed(), 0, FAREWELL_NANOS, null);
+    } catch (RmaException _) {
+      // Stopped or interrupted: either way there is nothing more to serve.
+    } finally {
+      stop(Fault.CLOSED);
     }
   }
 
-  void onDeparted(int fromRank, int context, Control.Departed notice) {
-    WindowState window = windows.get(context);
-    if (context == JOB) {
-      exitBarrier.onNotice(fromRank, notice);
-    } else if (window != null) {
-      window.exitBarrier.onNotice(window.team.memberOf(fromRank), notice);
-    } else {
-      ExitBarrier.answerLate(engine.links, fromRank, notice);
+  /** Ends this rank's part in the job: closes its links, and makes all its calls throw. */
+  void stop(Fault fault) {
+    if (!engine.isStopped()) {
+      engine.stop(fault);
+      handshaker.closeAll();
+      links.closeAll();
+      contexts.all().forEach(context -> context.onStopped(fault));
+      networks.forEach(Network::close);
+    }
+  }
+
+  void abort(Team team, int status) {
+    try {
+      for (int member = 0; member < team.size(); member++) {
+        if (member != team.rank()) {
+          job.send(links, team.worldRank(member), new Control.Abort(status));
+        }
+      }
+      waiter.await(_ -> links.isFlushed(), 0, ABORT_NANOS, null);
+    } finally {
+      onAbort(job.rank(), status);
+    }
+  }
+
+  @Override
+  public boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
+    if (control == Simple.HEARTBEAT) {
+      return true;
+    }
+    int rank = job.memberOf(peer);
+    switch (control) {
+      case Simple.LEAVING -> membership.onLeft(rank);
+      case Control.Departed notice -> exitBarrier.onNotice(rank, notice);
+      case Control.Failed failed -> onRumour(rank, failed);
+      case Control.Abort(int status) -> onAbort(rank, status);
+      default -> throw new ProtocolViolation("it sent " + control + " to the job");
+    }
+    return true;
+  }
+
+  @Override
+  public void onLinkOpened(int peer) {
+    contexts.all().forEach(context -> context.onLinked(peer));
+    if (peer >= job.size()) {
+      return;
+    } else if (leaving) {
+      job.send(links, peer, Simple.LEAVING);
+    }
+    membership.crashed().forEach(rank -> job.send(links, peer, membership.notice(rank)));
+    if (exitBarrier.isDone()) {
+      job.send(links, peer, GOODBYE);
     }
   }
 
   /** Takes another rank's word that some rank has failed. */
-  void onRumour(int fromRank, Control.Failed failed) {
+  private void onRumour(int fromRank, Control.Failed failed) {
     int rank = failed.rank();
-    if (rank < 0 || rank >= everybody.size()) {
+    if (rank < 0 || rank >= job.size()) {
       throw new ProtocolViolation(
           "it reported the failure of rank " + rank + ", which does not exist");
-    } else if (rank == self) {
+    } else if (rank == job.rank()) {
       onExpelled(fromRank, failed.reason());
-    } else if (engine.membership.failure(rank) == null
-        && !(failed.hadLeft() && engine.links.isLinked(rank))) {
+    } else if (membership.failure(rank) == null && !(failed.hadLeft() && links.isLinked(rank))) {
       // A rank that left in good order may have last words on its own link, which will end too.
       if (failed.hadLeft()) {
-        engine.membership.onLeft(rank);
+        membership.onLeft(rank);
       }
-      engine.links.suspect(rank, failed.reason());
+      links.suspect(rank, failed.reason());
     }
   }
 
-  /** Cuts a rank off, and only then frees its locks and fails the calls that need it. */
-  void onFailed(int rank, String reason) {
-    if (rank == self) {
-      recordFailure(self, reason);
-      engine.stop(new Fault(ErrorClass.OTHER, "this rank cannot go on: " + reason));
+  /** Cuts a peer off, and only then frees its locks and fails the calls that need it. */
+  @Override
+  public void onLost(int peer, String reason) {
+    if (peer == job.rank()) {
+      recordFailure(peer, reason);
+      stop(new Fault(ErrorClass.OTHER, "this rank cannot go on: " + reason));
       return;
     }
-    Fault fault = engine.membership.onFailed(rank, reason);
+    Fault fault = membership.onFailed(peer, reason);
     if (fault == null || engine.isStopped()) {
       return;
     }
-    if (!isOver()) {
+    boolean news = peer < job.size() && !exitBarrier.isDone();
+    if (news) {
       // A rank that is cut off but alive, and has no room for this news, blames this one for the
       // closed link. So the others must hear first.
-      engine.links.linked().forEach(peer -> tellFailureNow(peer.outbox, rank));
+      ranks().forEach(rank -> links.outbox(rank).sendNow(Contexts.JOB, membership.notice(peer)));
     }
-    engine.links.close(rank);
-    engine.messenger.onFailed(rank);
-    if (isOver()) {
-      return;
+    links.close(peer);
+    messenger.onFailed(peer);
+    if (!exitBarrier.isDone()) {
+      contexts.all().forEach(context -> context.onPeerFailed(peer, fault));
     }
-    if (!engine.membership.hasLeft(rank)) {
-      recordFailure(rank, reason);
-    }
-    closeRing();
-    for (WindowState window : windows()) {
-      window.team.group().rankOf(rank).ifPresent(member -> window.onFailed(member, fault));
-    }
-    exitBarrier.account(rank);
-    engine.agent.runTimersSoon();
-    if (!engine.membership.hasLeft(rank) && !leaving) {
-      listeners.forEach(listener -> notify(listener.action, rank));
+    if (news) {
+      if (!membership.hasLeft(peer)) {
+        recordFailure(peer, reason);
+      }
+      closeRing();
+      exitBarrier.account(peer);
     }
   }
 
   /** Links to the nearest live rank on each side. The ring keeps all watched, and all informed. */
   void closeRing() {
-    int size = everybody.size();
-    for (int direction : new int[] {1, size - 1}) {
-      int rank = (self + direction) % size;
-      while (engine.membership.failure(rank) != null) {
-        rank = (rank + direction) % size;
+    for (int direction : new int[] {1, job.size() - 1}) {
+      int rank = (job.rank() + direction) % job.size();
+      while (membership.failure(rank) != null) {
+        rank = (rank + direction) % job.size();
       }
-      engine.links.peer(rank);
+      links.peer(rank);
     }
   }
 
-  /** Tells a listener the world rank of each crash, past and future. */
-  void listen(int context, IntConsumer listener) {
-    listeners.add(new Listener(context, listener));
-    engine.membership.crashed().forEach(rank -> notify(listener, rank));
-  }
-
-  void dropListeners(int context) {
-    listeners.removeIf(listener -> listener.context == context);
-  }
-
-  private void notify(IntConsumer listener, int rank) {
-    unstarted.add(
-        () -> engine.platform.start("oriel-failure-" + rank, () -> listener.accept(rank)));
-    startListeners();
-  }
-
-  void startListeners() {
-    try {
-      for (; !unstarted.isEmpty(); unstarted.remove()) {
-        unstarted.element().run();
-      }
-    } catch (RmaException _) {
-      // The agent's timer tries again.
-    }
-  }
-
-  /** Looks after failed ranks that share memory, and returns whether to do so again soon. */
-  boolean checkLocalMembers() {
-    boolean undecided = false;
-    if (!engine.membership.crashed().isEmpty()) {
-      for (WindowState window : windows()) {
-        undecided |= window.checkLocalMembers();
-      }
-    }
-    return undecided;
-  }
-
-  /** Sends the news of a failure, as far as the link takes it without a wait. */
-  void tellFailureNow(Outbox outbox, int rank) {
-    tellFailure(outbox, rank);
-    while (outbox.write()) {
-      // A link may take less than it has room for.
-    }
-  }
-
-  private void tellFailure(Outbox outbox, int rank) {
-    outbox.send(
-        JOB,
-        new Control.Failed(rank, engine.membership.reason(rank), engine.membership.hasLeft(rank)));
-  }
-
-  private void recordFailure(int rank, String reason) {
-    if (!engine.isStopped() && Recordings.mayRun()) {
-      RankFailureEvent.emit(self, rank, reason);
-    }
-  }
-
-  void onExpelled(int byRank, String reason) {
-    recordFailure(self, reason);
-    engine.stop(
+  @Override
+  public void onExpelled(int byRank, String reason) {
+    recordFailure(job.rank(), reason);
+    stop(
         new Fault(
             ErrorClass.PROC_FAILED,
             "this rank has been declared failed, as rank %d reports: %s"
                 .formatted(byRank, reason)));
   }
 
-  void onAbort(int byRank, int status) {
+  private void onAbort(int byRank, int status) {
     String reason = "rank %d aborted the job with status %d".formatted(byRank, status);
     // The system keeps the low eight bits, which must not turn a failure into success.
-    engine.platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
-    engine.stop(new Fault(ErrorClass.PROC_FAILED, reason));
+    platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
+    stop(new Fault(ErrorClass.PROC_FAILED, reason));
   }
 
-  void onStopped(Fault fault) {
-    windows.values().forEach(window -> window.stop(fault));
+  private void tellAll(Control control) {
+    ranks().forEach(rank -> job.send(links, rank, control));
+  }
+
+  /** Returns the linked peers that are ranks. */
+  private IntStream ranks() {
+    return links.linked().stream().mapToInt(Peer::id).filter(peer -> peer < job.size());
+  }
+
+  private void recordFailure(int rank, String reason) {
+    if (!engine.isStopped() && Recordings.mayRun()) {
+      RankFailureEvent.emit(job.rank(), rank, reason);
+    }
   }
 }

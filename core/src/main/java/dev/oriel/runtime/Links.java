@@ -1,23 +1,29 @@
 package dev.oriel.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
-import dev.oriel.membership.FailureDetector;
-import dev.oriel.shm.RingLink;
+import dev.oriel.membership.Membership;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
+import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
+import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
+import dev.oriel.wire.Task;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Moves bytes on all of one rank's links, for whichever thread holds the engine lock. */
@@ -32,26 +38,65 @@ final class Links implements Peers, Connector.Listener {
 
   private final Engine engine;
   private final int self;
-  private final @Nullable Peer[] peers;
+  private final Chunks chunks;
+  private final Tasks tasks;
+  private final AgentHints agent;
+  private final Membership membership;
+  private final LongSupplier fatalPauseNanos;
+  private final PeerTable<Peer> peers = new PeerTable<>();
   private final Loopback loopback = new Loopback();
+  private final PolledSockets polledSockets = new PolledSockets();
   private final ArrayList<Peer> linked = new ArrayList<>();
-  private final Map<Link, Peer> byLink = new HashMap<>();
-  private final ArrayList<RingLink> rings = new ArrayList<>();
-  private final ArrayList<Peer> busy = new ArrayList<>();
+  private final Map<Link, Peer> byCarrier = new HashMap<>();
 
+  /** Those whose links are built on another. */
+  private final ArrayList<Peer> layered = new ArrayList<>();
+
+  private final ArrayList<Peer> busy = new ArrayList<>();
   private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
+  private Dispatcher dispatcher;
+  private PeerListener listener;
+  private IntConsumer dialer;
   private int polls;
   private int nextDetour;
   private boolean closed;
   private boolean warned;
 
-  /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
-  private boolean streaming;
-
-  Links(Engine engine, int self, int jobSize) {
+  @SuppressWarnings("NullAway.Init") // The three that need the links in turn are set by open.
+  Links(
+      Engine engine,
+      int self,
+      Chunks chunks,
+      Tasks tasks,
+      AgentHints agent,
+      Membership membership,
+      LongSupplier fatalPauseNanos) {
     this.engine = engine;
     this.self = self;
-    this.peers = new Peer[jobSize];
+    this.chunks = chunks;
+    this.tasks = tasks;
+    this.agent = agent;
+    this.membership = membership;
+    this.fatalPauseNanos = fatalPauseNanos;
+  }
+
+  /** Says who takes the frames, who learns of the links' fate, and who opens one to a rank. */
+  void open(Dispatcher dispatcher, PeerListener listener, IntConsumer dialer) {
+    this.dispatcher = dispatcher;
+    this.listener = listener;
+    this.dialer = dialer;
+  }
+
+  @Override
+  public void schedule(Task task) {
+    assert engine.isHeld();
+    tasks.add(task);
+  }
+
+  @Override
+  public void schedule(Task task, long delayNanos) {
+    assert engine.isHeld();
+    tasks.add(task, delayNanos);
   }
 
   @Override
@@ -61,7 +106,7 @@ final class Links implements Peers, Connector.Listener {
 
   @Override
   public @Nullable DirectAccess directAccess(int worldRank) {
-    Peer peer = peers[worldRank];
+    Peer peer = peers.get(worldRank);
     return peer == null ? null : peer.directAccess();
   }
 
@@ -75,7 +120,8 @@ final class Links implements Peers, Connector.Listener {
 
   /** Returns a peer, and asks for its link if this is the first use. */
   Peer peer(int worldRank) {
-    Peer peer = peers[worldRank];
+    assert engine.isHeld();
+    Peer peer = peers.get(worldRank);
     if (peer == null) {
       peer = create(worldRank);
       if (closed) {
@@ -85,8 +131,8 @@ final class Links implements Peers, Connector.Listener {
         inbox.trust();
         peer.connect(Transport.AUTO, loopback, inbox);
       } else {
-        engine.connector.want(worldRank);
-        engine.wakeAgent();
+        dialer.accept(worldRank);
+        agent.wake();
       }
     }
     return peer;
@@ -105,34 +151,14 @@ final class Links implements Peers, Connector.Listener {
 
   /** Takes the end of a link as its peer's failure, unless this rank has itself to blame. */
   void broke(int worldRank, String reason) {
-    long pause = engine.detector.fatalPauseNanos(engine.platform.nanoTime());
-    if (pause > 0 && !engine.membership.hasLeft(worldRank)) {
+    long pause = fatalPauseNanos.getAsLong();
+    if (pause > 0 && !membership.hasLeft(worldRank)) {
       expelled(
           worldRank,
           "it closed the link after this rank had been paused for %d ms"
               .formatted(pause / 1_000_000));
     } else {
       cutOff(worldRank, reason);
-    }
-  }
-
-  /** Sends heartbeats where nothing else is on its way, and fails the ranks that are silent. */
-  void checkPulses(boolean beats) {
-    FailureDetector detector = engine.detector;
-    for (Peer peer : List.copyOf(linked)) {
-      if (beats && peer.outbox.pending() == 0) {
-        peer.outbox.send(JobLifecycle.JOB, Control.Simple.HEARTBEAT);
-      }
-      // A stalled link is not being read, so its silence proves nothing.
-      if (peer.heard || peer.isStalled() || (detector.hasExpired(peer.heardAt) && peer.read())) {
-        peer.heard = false;
-        peer.heardAt = detector.awakeNanos();
-      } else if (detector.hasExpired(peer.heardAt)) {
-        suspect(
-            peer.rank,
-            "rank %d heard nothing from it for %s s"
-                .formatted(self, engine.settings.failureTimeout().toMillis() / 1000.0));
-      }
     }
   }
 
@@ -150,13 +176,12 @@ final class Links implements Peers, Connector.Listener {
 
   /** Returns whether something waits to be written or applied. */
   boolean hasWork() {
-    return !busy.isEmpty() || !lost.isEmpty() || hasBacklog();
+    return !busy.isEmpty() || !lost.isEmpty() || tasks.anyReady();
   }
 
   /** Returns whether some work waits for a thing that no link will signal. */
   boolean needsRetry() {
-    return engine.target.hasBacklog()
-        || busy.stream().anyMatch(peer -> peer.isStalled() || peer.rank == self);
+    return busy.stream().anyMatch(peer -> peer.isStalled() || peer.id == self);
   }
 
   /** Returns whether all that was sent has been handed to a link, or dropped with its peer. */
@@ -164,19 +189,9 @@ final class Links implements Peers, Connector.Listener {
     return busy.stream().allMatch(peer -> peer.outbox.pending() == 0);
   }
 
-  /** Returns whether some thread is in the middle of a large write, and no ring needs the agent. */
-  boolean isStreaming() {
-    return streaming;
-  }
-
-  private boolean hasBacklog() {
-    return engine.origin.hasBacklog()
-        || engine.target.hasBacklog()
-        || engine.messenger.hasBacklog();
-  }
-
   /** Sends every batch and whatever backlogs allow, and returns whether anything moved. */
   boolean flush() {
+    assert engine.isHeld();
 
     boolean moved = false;
     for (int round = 0; round < MAX_ROUNDS && hasWork(); round++) {
@@ -186,22 +201,19 @@ final class Links implements Peers, Connector.Listener {
         for (int reads = 0; reads < LAST_READS && peer.read(); ) {
           reads++;
         }
-        engine.lifecycle.onFailed(failed.rank(), failed.reason());
+        listener.onLost(failed.rank(), failed.reason());
         moved = true;
       }
-      if (hasBacklog()) {
-        moved |= engine.target.pump();
-        moved |= engine.origin.pump();
-        moved |= engine.messenger.pump();
-      }
+      moved |= tasks.anyReady() && tasks.runReady();
+
       boolean handled = false;
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {
         Peer peer = busy.get(i);
-        streaming = peer.outbox.pending() >= Frame.MAX_LENGTH && rings.isEmpty();
+        agent.streaming = peer.outbox.pending() >= Frame.MAX_LENGTH && layered.isEmpty();
         moved |= peer.outbox.write();
-        streaming = false;
-        boolean own = peer.rank == self;
+        agent.streaming = false;
+        boolean own = peer.id == self;
         if (own || peer.isStalled()) {
           handled |= peer.read();
         }
@@ -219,7 +231,7 @@ final class Links implements Peers, Connector.Listener {
       }
     }
     if (moved) {
-      engine.waits.changed();
+      engine.changed();
     }
     return moved;
   }
@@ -238,7 +250,7 @@ final class Links implements Peers, Connector.Listener {
   private boolean readForCaller(Peer peer) {
     boolean read = peer.read();
     if (read) {
-      engine.polledSockets.polled(peer);
+      polledSockets.polled(peer, agent.aside);
     }
     return read;
   }
@@ -253,26 +265,20 @@ final class Links implements Peers, Connector.Listener {
   }
 
   /** Serves a link that its network reports ready, and returns whether anything moved. */
-  boolean serve(Link link) {
-    Peer peer = byLink.get(link);
-    if (peer == null) {
-      return false;
-    } else if (peer.link() instanceof RingLink ring) {
-      ring.answerBell();
+  boolean serve(Link carrier) {
+    Peer peer = byCarrier.get(carrier);
+    if (peer != null) {
+      requireNonNull(peer.link()).onCarrierReady();
     }
-    return serve(peer);
+    return peer != null && serve(peer);
   }
 
-  /**
-   * Serves the links in shared memory, which no network reports unless they have been told that the
-   * agent sleeps. Returns whether any was ready.
-   */
-  boolean serveRings(boolean aboutToSleep) {
+  /** Serves the links that are ready unknown to their networks, and returns whether any was. */
+  boolean serveLayered(boolean aboutToSleep) {
     boolean any = false;
-    for (int i = rings.size() - 1; i >= 0; i = Math.min(i, rings.size()) - 1) {
-      RingLink ring = rings.get(i);
-      Peer peer = byLink.get(ring.socket());
-      if (peer != null && (aboutToSleep ? !ring.prepareToSleep() : ring.isReady())) {
+    for (int i = layered.size() - 1; i >= 0; i = Math.min(i, layered.size()) - 1) {
+      Peer peer = layered.get(i);
+      if (requireNonNull(peer.link()).isReady(aboutToSleep)) {
         any = true;
         serve(peer);
       }
@@ -280,7 +286,11 @@ final class Links implements Peers, Connector.Listener {
     return any;
   }
 
-  boolean serve(Peer peer) {
+  void servePolledSockets() {
+    polledSockets.serve(agent.aside, this::serve);
+  }
+
+  private boolean serve(Peer peer) {
     boolean moved = finishReading(peer.read());
     peer.watch();
     return moved;
@@ -288,7 +298,7 @@ final class Links implements Peers, Connector.Listener {
 
   private boolean finishReading(boolean read) {
     if (read) {
-      engine.waits.changed();
+      engine.changed();
     }
     boolean flushed = flush();
     return read || flushed;
@@ -304,33 +314,30 @@ final class Links implements Peers, Connector.Listener {
   void close(int worldRank) {
     Peer peer = create(worldRank);
     linked.remove(peer);
+    layered.remove(peer);
     Link link = peer.link();
-    if (link instanceof RingLink ring) {
-      rings.remove(ring);
-      link = ring.socket();
+    if (link != null) {
+      byCarrier.remove(link.carrier());
     }
-    byLink.remove(link);
+
     peer.close();
   }
 
   void closeAll() {
     closed = true;
-    for (int rank = 0; rank < peers.length; rank++) {
-      if (peers[rank] != null) {
-        close(rank);
-      }
-    }
+    peers.values().forEach(peer -> close(peer.id));
+    tasks.clear();
   }
 
   @Override
   public boolean isLinked(int rank) {
-    Peer peer = peers[rank];
+    Peer peer = peers.get(rank);
     return peer != null && peer.link() != null;
   }
 
   @Override
   public @Nullable Fault failure(int rank) {
-    return engine.membership.failure(rank);
+    return membership.failure(rank);
   }
 
   @Override
@@ -338,9 +345,9 @@ final class Links implements Peers, Connector.Listener {
     if (closed || failure(rank) != null) {
       if (!closed) {
         // It was declared failed during the handshake, and would blame this rank for a bare close.
-        var lastWord = new Outbox(engine.chunks, () -> {});
+        var lastWord = new Outbox(chunks, () -> {});
         lastWord.connect(link);
-        engine.lifecycle.tellFailureNow(lastWord, rank);
+        lastWord.sendNow(Contexts.JOB, membership.notice(rank));
         lastWord.close();
       }
       link.close();
@@ -349,12 +356,13 @@ final class Links implements Peers, Connector.Listener {
     Peer peer = create(rank);
     peer.connect(transport, link, inbox);
     linked.add(peer);
-    if (link instanceof RingLink ring) {
-      rings.add(ring);
+    if (!link.carrier().equals(link)) {
+      layered.add(peer);
     }
-    byLink.put(link instanceof RingLink ring ? ring.socket() : link, peer);
-    engine.lifecycle.onLinked(peer);
-    engine.wakeAgent();
+    byCarrier.put(link.carrier(), peer);
+    listener.onLinkOpened(rank);
+    agent.wake();
+
     // The handshake may have read ahead.
     markBusy(peer);
     peer.watch();
@@ -369,15 +377,11 @@ final class Links implements Peers, Connector.Listener {
 
   @Override
   public void expelled(int byRank, String reason) {
-    engine.lifecycle.onExpelled(byRank, reason);
+    listener.onExpelled(byRank, reason);
   }
 
-  private Peer create(int worldRank) {
-    Peer peer = peers[worldRank];
-    if (peer == null) {
-      peer = new Peer(engine, this, worldRank);
-      peers[worldRank] = peer;
-    }
-    return peer;
+  private Peer create(int id) {
+    Peer peer = peers.get(id);
+    return peer != null ? peer : peers.add(id, new Peer(id, this, dispatcher, chunks));
   }
 }

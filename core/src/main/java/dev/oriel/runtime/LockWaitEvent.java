@@ -30,6 +30,9 @@ final class LockWaitEvent extends Event {
   @Timespan
   long waited;
 
+  /** Does nothing but have the class loaded. */
+  static void load() {}
+
   static LockWaitEvent start(int rank, String window, int target) {
     var event = new LockWaitEvent();
     event.rank = rank;

@@ -9,18 +9,17 @@ import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.collective.Envelope;
 import dev.oriel.collective.MatchQueues;
+import dev.oriel.collective.Messenger;
 import dev.oriel.collective.Receive;
 import dev.oriel.collective.Send;
 import dev.oriel.collective.Send.State;
-import dev.oriel.runtime.PendingRequest.Message;
-import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +30,9 @@ final class MessageCalls {
       new Fault(ErrorClass.BUFFER, "a buffer's arena was closed while its message was under way");
 
   private final Engine engine;
+  private final Links links;
+  private final Messenger messenger;
+  private final Channel channel;
   private final Team team;
   private final TimeLimit timeLimit;
   private final MatchQueues queues;
@@ -41,11 +43,14 @@ final class MessageCalls {
    */
   private int crashesReported;
 
-  MessageCalls(Engine engine, Team team, MatchQueues queues, TimeLimit timeLimit) {
-    this.timeLimit = timeLimit;
+  MessageCalls(Engine engine, Links links, Messenger messenger, Channel channel) {
     this.engine = engine;
-    this.team = team;
-    this.queues = queues;
+    this.links = links;
+    this.messenger = messenger;
+    this.channel = channel;
+    team = channel.team;
+    timeLimit = channel.timeLimit;
+    queues = channel.queues;
   }
 
   void send(int destination, int tag, MemorySegment data) {
@@ -57,7 +62,7 @@ final class MessageCalls {
   Work startSend(int destination, int tag, MemorySegment data) {
     checkEnvelope(destination, tag, false);
     if (destination == PROC_NULL) {
-      return PendingRequest.DONE;
+      return Work.DONE;
     }
     int worldRank = team.worldRank(destination);
     ScratchBuffer shared = ScratchBuffer.standIn(Checks.buffer(data, "data", false), true);
@@ -65,10 +70,10 @@ final class MessageCalls {
     engine.lock();
     try {
       timeLimit.awaitGrants(null);
-      Fault.throwIfAny(engine.membership.absence(worldRank));
-      send = engine.messenger.send(worldRank, team.context(destination), tag, shared.memory());
-      engine.links.flush();
-      return send == null ? PendingRequest.DONE : new Sending(send, worldRank, shared);
+      Fault.throwIfAny(channel.absence(destination));
+      send = messenger.send(worldRank, team.context(destination), tag, shared.memory());
+      links.flush();
+      return send == null ? Work.DONE : new Sending(send, destination, shared);
     } finally {
       engine.unlock();
       if (send == null) {
@@ -88,7 +93,7 @@ final class MessageCalls {
     engine.lock();
     try {
       try {
-        timeLimit.await(_ -> message.isOver(), message.awaited(), what);
+        timeLimit.await(message.awaitedPeer(0), () -> message.isMet(0), what);
       } catch (RuntimeException e) {
         if (message.revoke()) {
           throw e;
@@ -101,23 +106,9 @@ final class MessageCalls {
     }
   }
 
-  /** Waits for something that needs only another rank's agent, and keeps the interrupt status. */
-  private void awaitAgent(BooleanSupplier ready, int worldRank) {
-    boolean interrupted = false;
-    try {
-      while (!ready.getAsBoolean()) {
-        interrupted |= Thread.interrupted();
-        try {
-          engine.await(_ -> ready.getAsBoolean(), 0, worldRank);
-        } catch (RmaException _) {
-          engine.checkRunning();
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
+  /** Waits for something that needs only another rank's agent. */
+  private void awaitAgent(Condition condition) {
+    TimeLimit.despiteInterrupts(() -> timeLimit.await(condition, 0));
   }
 
   Work startReceive(int source, int tag, MemorySegment buffer) {
@@ -130,8 +121,8 @@ final class MessageCalls {
     try {
       timeLimit.awaitGrants(null);
       watch(source);
-      engine.messenger.post(queues, receiving.receive);
-      engine.links.flush();
+      messenger.post(queues, receiving.receive);
+      links.flush();
       return receiving;
     } catch (RmaException e) {
       receiving.abandon();
@@ -150,26 +141,26 @@ final class MessageCalls {
     engine.lock();
     int misses = queues.peek(from, tag) == null ? 1 : 0;
     try {
-      engine.messenger.countAwaited(from, tag, misses);
+      messenger.countAwaited(from, tag, misses);
       watch(source);
       if (waits) {
         timeLimit.awaitGrants(null);
         timeLimit.await(
-            _ -> queues.peek(from, tag) != null || hopeless(source) != null,
-            worldRank(source),
+            from,
+            () -> queues.peek(from, tag) != null || hopeless(source) != null,
             () -> messageFrom(source));
       } else {
-        engine.progress();
+        timeLimit.poll();
       }
       Envelope envelope = queues.peek(from, tag);
       if (envelope != null) {
         envelope.promise();
-      } else if (waits || engine.membership.crashIn(team, 0) != null) {
+      } else if (waits || channel.crash(0) != null) {
         Fault.throwIfAny(reportHopeless(source));
       }
       return Optional.ofNullable(envelope).map(this::status);
     } finally {
-      engine.messenger.countAwaited(from, tag, -misses);
+      messenger.countAwaited(from, tag, -misses);
       engine.unlock();
     }
   }
@@ -181,32 +172,20 @@ final class MessageCalls {
   /** Only a link shows that a rank has left. */
   private void watch(int source) {
     if (source != ANY_SOURCE) {
-      engine.links.peer(worldRank(source));
+      links.peer(worldRank(source));
     }
   }
 
   /** Returns why no message can be expected from a source any more. */
   private @Nullable Fault hopeless(int source) {
-    if (source != ANY_SOURCE) {
-      return engine.membership.absence(team.worldRank(source));
-    }
-    Fault fault = engine.membership.crashIn(team, crashesReported);
-    for (int step = 1; fault == null && step < team.size(); step++) {
-      int other = team.worldRank((team.rank() + step) % team.size());
-      if (engine.membership.absence(other) == null) {
-        // Watching one rank that remains, and then the next, finds out when none does.
-        engine.links.peer(other);
-        return null;
-      }
-    }
-    return fault != null || team.size() == 1
-        ? fault
-        : new Fault(ErrorClass.PROC_FAILED, "every other rank has left the cluster or failed");
+    return source == ANY_SOURCE
+        ? channel.absenceOfAny(crashesReported, "every other rank has left the cluster or failed")
+        : channel.absence(source);
   }
 
   private @Nullable Fault reportHopeless(int source) {
     Fault fault = hopeless(source);
-    if (source == ANY_SOURCE && engine.membership.crashIn(team, crashesReported) != null) {
+    if (source == ANY_SOURCE && channel.crash(crashesReported) != null) {
       crashesReported++;
     }
     return fault;
@@ -235,19 +214,19 @@ final class MessageCalls {
 
   private record Settled(Status finish) implements Work {
     @Override
-    public boolean isOver() {
+    public boolean isMet(long ticket) {
       return true;
     }
   }
 
-  private interface Revocable extends Message {
+  private interface Revocable extends Work.Message {
     /** Returns true if the message has had no effect, and otherwise sees that it is over. */
     boolean revoke();
   }
 
   private final class Sending implements Revocable {
     final Send send;
-    final int worldRank;
+    final int destination;
     final ScratchBuffer data;
 
     /** Whether the data is the caller's again, and whether the message goes on without it. */
@@ -255,21 +234,21 @@ final class MessageCalls {
 
     private boolean copied;
 
-    Sending(Send send, int worldRank, ScratchBuffer data) {
+    Sending(Send send, int destination, ScratchBuffer data) {
       this.send = send;
-      this.worldRank = worldRank;
+      this.destination = destination;
       this.data = data;
     }
 
     @Override
-    public boolean isOver() {
+    public boolean isMet(long ticket) {
       return copied || send.isDone() || obstacle() != null;
     }
 
     @Override
     public boolean revoke() {
-      engine.messenger.withdraw(send);
-      awaitAgent(() -> send.state() != State.OFFERED || isOver(), worldRank);
+      messenger.withdraw(send);
+      awaitAgent(_ -> send.state() != State.OFFERED || isMet(0));
       if (send.state() == State.WITHDRAWN) {
         return true;
       } else if (send.state() == State.PROMISED) {
@@ -281,7 +260,7 @@ final class MessageCalls {
           // Then only the receive can end this call.
         }
       }
-      awaitAgent(this::isOver, worldRank);
+      awaitAgent(this);
       return false;
     }
 
@@ -295,8 +274,8 @@ final class MessageCalls {
     }
 
     @Override
-    public int awaited() {
-      return worldRank;
+    public int awaitedPeer(long ticket) {
+      return worldRank(destination);
     }
 
     @Override
@@ -309,7 +288,7 @@ final class MessageCalls {
       if (!ended) {
         ended = true;
         if (!copied) {
-          engine.messenger.cancel(send);
+          messenger.cancel(send);
         }
         data.close();
       }
@@ -318,10 +297,10 @@ final class MessageCalls {
     private @Nullable Fault obstacle() {
       Fault fault =
           send.state() == State.ACCEPTED
-              ? engine.membership.failure(worldRank)
-              : engine.membership.absence(worldRank);
+              ? channel.unreachable(worldRank(destination))
+              : channel.absence(destination);
       // The receiver may have left only because this rank did.
-      return fault != null && engine.messenger.isShut() ? Node.CLOSED : fault;
+      return fault != null && messenger.isShut() ? Fault.CLOSED : fault;
     }
   }
 
@@ -344,12 +323,12 @@ final class MessageCalls {
     }
 
     @Override
-    public boolean isOver() {
+    public boolean isMet(long ticket) {
       Envelope envelope = receive.envelope();
-      if (engine.messenger.isShut()) {
-        obstacle = Node.CLOSED;
+      if (messenger.isShut()) {
+        obstacle = Fault.CLOSED;
       } else if (envelope != null) {
-        obstacle = engine.membership.failure(envelope.source);
+        obstacle = channel.unreachable(envelope.source);
       } else if (obstacle == null) {
         obstacle = hopeless(source);
       }
@@ -361,7 +340,7 @@ final class MessageCalls {
       if (receive.envelope() == null) {
         return true;
       }
-      awaitAgent(this::isOver, awaited());
+      awaitAgent(this);
       return false;
     }
 
@@ -384,7 +363,7 @@ final class MessageCalls {
     }
 
     @Override
-    public int awaited() {
+    public int awaitedPeer(long ticket) {
       return worldRank(source);
     }
 
@@ -402,7 +381,7 @@ final class MessageCalls {
     public void abandon() {
       if (!ended) {
         ended = true;
-        engine.messenger.cancel(queues, receive);
+        messenger.cancel(queues, receive);
         shared.close();
       }
     }

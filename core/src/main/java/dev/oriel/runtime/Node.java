@@ -2,102 +2,252 @@ package dev.oriel.runtime;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
+import dev.oriel.Group;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Claims;
+import dev.oriel.bootstrap.Connector;
+import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.Settings;
+import dev.oriel.collective.Messenger;
+import dev.oriel.membership.FailureDetector;
+import dev.oriel.membership.Membership;
+import dev.oriel.origin.LazyLocks;
+import dev.oriel.origin.Origin;
 import dev.oriel.spi.Log;
+import dev.oriel.spi.Network;
+import dev.oriel.target.Target;
+import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One rank, from joining its job to leaving it. */
+/** One rank, from joining its job to leaving it. It builds every part, from the bottom up. */
 public final class Node {
-  static final Fault CLOSED = new Fault(ErrorClass.COMM, "the cluster is closed");
-
-  /** How long the last words of a finished job may take to get out. */
-  private static final long FAREWELL_NANOS = 5_000_000_000L;
-
   final Engine engine;
-  final Interception interception;
-  final CommunicatorImpl world;
+  final Map<Transport, Network> networks = new EnumMap<>(Transport.class);
+  final Contexts contexts = new Contexts();
+  final Membership membership;
+  final Links links;
+  final Messenger messenger;
+  final Handshaker handshaker;
+  final AddressBook addressBook;
+  final LocalPeers localPeers;
+  final Connector connector;
+  final JobLifecycle lifecycle;
+  final WindowAssembler windows;
 
-  private final CommunicatorImpl self;
+  private final Settings settings;
+  private final Platform platform;
+  private final Chunks chunks = new Chunks();
+  private final Staging staging = new Staging();
+  private final OperationCounters counters = new OperationCounters();
   private final Handles handles = new Handles();
+  private final AgentHints hints = new AgentHints(networks.values());
+  private final Target target;
+  private final Waiter waiter;
+  private final Agent agent;
+  private final Interception interception;
+  private final Communicator world;
+  private final Communicator self;
   private final AtomicBoolean closing = new AtomicBoolean();
-  private volatile boolean closed;
   private volatile @Nullable CountersBean bean;
 
-  @SuppressWarnings("NullAway") // The communicators only keep this reference for later.
-  private Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
-    engine = new Engine(settings, platform);
+  Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
+    this.settings = settings;
+    this.platform = platform;
+    int rank = settings.rank();
+    var everybody = Group.of(IntStream.range(0, settings.size()).toArray());
+    var lock = new EngineLock(platform);
+    engine = new Engine(lock);
+    membership = new Membership(settings.size());
+    var detector = new FailureDetector(settings.failureTimeout().toNanos(), platform.nanoTime());
+    var tasks = new Tasks(platform, hints);
+    links =
+        new Links(
+            engine,
+            rank,
+            chunks,
+            tasks,
+            hints,
+            membership,
+            () -> detector.fatalPauseNanos(platform.nanoTime()));
+    waiter = new Waiter(engine, lock, platform, links, hints);
+
+    var origin = new Origin(links, settings.size());
+    target = new Target(links, settings.size(), platform::nanoTime);
+    messenger = new Messenger(links);
+    handshaker = new Handshaker(settings, chunks, detector::awakeNanos, this::snapshot);
+    addressBook = new AddressBook(settings, handshaker);
+    localPeers = new LocalPeers(settings, addressBook);
+    connector =
+        new Connector(
+            settings, handshaker, addressBook, networks, links, localPeers, platform::nanoTime);
+    agent =
+        new Agent(
+            settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
+    var job = new Team(everybody, rank, _ -> Contexts.JOB);
+    lifecycle =
+        new JobLifecycle(
+            engine,
+            platform,
+            links,
+            waiter,
+            contexts,
+            membership,
+            messenger,
+            handshaker,
+            networks.values(),
+            job);
+    contexts.add(Contexts.JOB, lifecycle);
+    links.open(new Dispatcher(links, contexts, messenger, origin), lifecycle, connector::want);
+    tasks.add(new Heartbeats(settings, platform, links, detector, handshaker), 0);
+
+    var lazyLocks = new LazyLocks();
+    var channels =
+        new Channels(
+            engine,
+            links,
+            messenger,
+            membership,
+            count -> new TimeLimit(engine, waiter, lazyLocks, rank, count));
+    windows =
+        new WindowAssembler(
+            engine, platform, links, contexts, channels, membership, origin, lazyLocks, target);
+    var futures = new Futures(engine, platform, links, waiter, messenger, membership);
     interception = new Interception(interceptors);
-    var everybody = engine.lifecycle.everybody;
-    world =
-        new CommunicatorImpl(
-            this,
-            new Team(everybody, settings.rank(), _ -> JobLifecycle.WORLD),
-            engine.messenger.open(JobLifecycle.WORLD),
-            "the world");
-    self =
-        new CommunicatorImpl(
-            this,
-            new Team(everybody.include(settings.rank()), 0, _ -> JobLifecycle.SELF),
-            engine.messenger.open(JobLifecycle.SELF),
-            "self");
+    var factory =
+        new CommunicatorFactory(
+            engine,
+            platform,
+            links,
+            contexts,
+            messenger,
+            membership,
+            channels,
+            futures,
+            interception,
+            handles,
+            new Job());
+    world = factory.open(new Team(everybody, rank, _ -> Contexts.WORLD), "the world");
+    self = factory.open(new Team(everybody.include(rank), 0, _ -> Contexts.SELF), "self");
+  }
+
+  private final class Job implements CommunicatorFactory.Job {
+    @Override
+    public long sharingDomain() {
+      return localPeers.sharingDomain();
+    }
+
+    @Override
+    public WindowFactory newWindow(Team parent, CollectiveCalls collectives) {
+      var memory = new WindowMemory(settings, platform, localPeers, parent);
+      return new WindowFactory(engine, windows, localPeers, memory, parent, collectives);
+    }
+
+    @Override
+    public Operations operations(WindowOrigin window) {
+      return new Operations(engine, links, membership, staging, counters, window);
+    }
+
+    @Override
+    public void abort(Team team, int status) {
+      engine.locked(() -> lifecycle.abort(team, status));
+    }
   }
 
   public static Node join(Options options) {
     var platform = new Platform() {};
-    return join(options.settings(platform), platform, options.interceptors());
+    Settings settings = options.settings((place, cause) -> excuse(place, platform, cause));
+    return join(settings, platform, options.interceptors());
   }
 
   static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {
     var node = new Node(settings, platform, interceptors);
     try {
-      Startup.join(node.engine);
-      if (settings.jmx()) {
-        node.registerBean();
-      }
+      node.meet(null);
       return node;
     } catch (RuntimeException e) {
-      node.engine.locked(() -> node.engine.stop(CLOSED));
+      node.engine.locked(() -> node.lifecycle.stop(Fault.CLOSED));
       throw e;
     }
   }
 
-  private void registerBean() {
-    if (ModuleLayer.boot().findModule("java.management").isPresent()) {
-      bean = CountersBean.register(this);
-    } else {
+  /** Tells the ranks that come soon why this one cannot join, so that they need not wait for it. */
+  private static void excuse(Settings settings, Platform platform, RmaException cause) {
+    if (settings.size() > 1) {
+      var node = new Node(settings.forExcuse(Startup.EXCUSE_LIMIT), platform, List.of());
+      try {
+        node.meet(String.valueOf(cause.getMessage()));
+      } catch (RmaException _) {
+        // It always ends so, and the cause says more.
+      } finally {
+        node.engine.locked(() -> node.lifecycle.stop(Fault.CLOSED));
+      }
+    }
+  }
+
+  private void meet(@Nullable String excuse) {
+    var setup = new NetworkSetup(settings, platform, agent, networks, connector.choice, localPeers);
+    new Startup(
+            settings, platform, engine, waiter, addressBook, handshaker, localPeers, setup, excuse)
+        .meet(cause -> excuse(settings, platform, cause));
+    engine.locked(
+        () -> {
+          setup.checkEverybody();
+          localPeers.checkRequirement();
+          waiter.share(localPeers.ranksOnHost());
+          lifecycle.closeRing();
+          hints.wake();
+        });
+    if (settings.jmx() && ModuleLayer.boot().findModule("java.management").isPresent()) {
+      bean = CountersBean.register(settings.rank(), this::counts);
+    } else if (settings.jmx()) {
       Log.warnNow(
           "ORIEL_JMX is ignored, because this Java runs without the module java.management");
     }
   }
 
+  private byte[] snapshot(boolean withEndpoints) {
+    return new Snapshots(settings, links, membership, addressBook, counters)
+        .take(platform.nanoTime(), lifecycle.isLeaving(), windowStates(), withEndpoints);
+  }
+
+  private List<WindowState> windowStates() {
+    return contexts.all().stream()
+        .flatMap(
+            context ->
+                context instanceof WindowFrames frames
+                    ? Stream.of(frames.window())
+                    : Stream.empty())
+        .toList();
+  }
+
   public Counts counts() {
-    engine.lock();
-    try {
-      return new Counts(
-          engine.counters.operations(),
-          engine.counters.bytes(),
-          engine.target.queuedLocks(),
-          engine.membership.crashed().size());
-    } finally {
-      engine.unlock();
-    }
+    return engine.get(
+        () ->
+            new Counts(
+                counters.operations(),
+                counters.bytes(),
+                target.queuedLocks(),
+                membership.crashed().size()));
   }
 
   public Communicator world() {
-    return world.facade();
+    return world;
   }
 
   public Communicator self() {
-    return self.facade();
+    return self;
   }
 
   public Handles handles() {
@@ -109,50 +259,33 @@ public final class Node {
   }
 
   public Transport transportTo(int rank) {
-    checkOpen();
-    int worldRank = engine.lifecycle.everybody.worldRank(rank);
-    if (worldRank == engine.settings.rank()) {
-      Transport set = engine.settings.transport();
-      return engine.localPeers.isWilling()
-          ? Transport.SHM
-          : set == Transport.RDMA ? set : Transport.TCP;
+    engine.checkOpen();
+    if (rank < 0 || rank >= settings.size()) {
+      throw Checks.badRank(ErrorClass.RANK, rank, settings.size());
+    } else if (rank == settings.rank()) {
+      Transport set = settings.transport();
+      return localPeers.isWilling() ? Transport.SHM : set == Transport.RDMA ? set : Transport.TCP;
     }
-    engine.lock();
-    try {
-      engine.await(
-          _ -> engine.links.isLinked(worldRank) || engine.membership.failure(worldRank) != null,
-          0,
-          worldRank);
-      Fault failure = engine.membership.failure(worldRank);
-      if (failure != null) {
-        throw failure.exception();
-      }
-      return engine.links.peer(worldRank).transport();
-    } finally {
-      engine.unlock();
-    }
+    return engine.get(
+        () -> {
+          Peer peer = links.peer(rank);
+          waiter.await(
+              _ -> links.isLinked(rank) || membership.failure(rank) != null,
+              0,
+              Platform.FOREVER,
+              null);
+          Fault.throwIfAny(membership.failure(rank));
+          return peer.transport();
+        });
   }
 
   public Optional<String> whyNotRdma(int rank) {
-    transportTo(rank);
-    engine.lock();
-    try {
-      if (rank == engine.settings.rank()) {
-        return Optional.of("a rank needs no link to itself");
-      }
-      return engine.links.peer(rank).transport() == Transport.RDMA
-          ? Optional.empty()
-          : Optional.ofNullable(engine.connector.choice.obstacle(rank));
-    } finally {
-      engine.unlock();
+    if (transportTo(rank) == Transport.RDMA && rank != settings.rank()) {
+      return Optional.empty();
     }
-  }
-
-  void checkOpen() {
-    if (closed) {
-      throw CLOSED.exception();
-    }
-    engine.checkRunning();
+    return rank == settings.rank()
+        ? Optional.of("a rank needs no link to itself")
+        : engine.get(() -> Optional.ofNullable(connector.choice.obstacle(rank)));
   }
 
   public void close() {
@@ -165,28 +298,21 @@ public final class Node {
       return;
     }
     var failures = new Failures();
-    for (WindowImpl window : handles.windows().reversed()) {
-      failures.collect(window::close);
-    }
-    closed = true;
-    Claims.leave(engine.settings);
+    handles.closeAll(failures);
+    engine.close();
+    Claims.leave(settings);
     CountersBean registered = bean;
     if (registered != null) {
       registered.unregister();
     }
-    engine.locked(
-        () -> {
-          engine.lifecycle.leave();
-          engine.waits.changed();
-          engine.links.flush();
-        });
+    engine.locked(lifecycle::leave);
     Runnable rest =
         () -> {
           engine.locked(this::linger);
           onEnd.run();
         };
     try {
-      engine.platform.start("oriel-linger-" + engine.settings.rank(), rest);
+      platform.start("oriel-linger-" + settings.rank(), rest);
     } catch (RmaException _) {
       // No thread is to be had, and the others may still need this rank's windows.
       rest.run();
@@ -195,17 +321,10 @@ public final class Node {
   }
 
   private void linger() {
-    try {
-      engine.await(_ -> engine.lifecycle.isOver(), 0, Engine.ANYBODY);
-      engine.await(_ -> engine.links.isFlushed(), 0, Engine.ANYBODY, FAREWELL_NANOS);
-    } catch (RmaException _) {
-      // Stopped or interrupted: either way there is nothing more to serve.
-    } finally {
-      engine.stop(CLOSED);
-      engine.lifecycle.windows().forEach(WindowState::release);
-      engine.messenger.clear();
-      engine.chunks.clear();
-      engine.staging.clear();
-    }
+    lifecycle.linger();
+    windowStates().forEach(WindowState::release);
+    messenger.clear();
+    chunks.clear();
+    staging.clear();
   }
 }

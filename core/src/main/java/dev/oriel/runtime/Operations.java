@@ -7,55 +7,113 @@ import dev.oriel.RmaException;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.TypeMap;
+import dev.oriel.membership.Membership;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
+import dev.oriel.origin.Access;
 import dev.oriel.origin.Operation;
-import dev.oriel.runtime.PendingRequest.Work;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the arguments of a window's operations, in the order of the rules: window, rank, op,
- * displacement, datatypes, their agreement, the exit for PROC_NULL, buffers. The {@link Issuer}
- * goes on with the epoch, the exit for zero bytes, and the range.
+ * displacement, datatypes, their agreement, the exit for PROC_NULL, buffers. Then it gives each to
+ * its target's {@link Route}.
  */
 final class Operations {
-  private final WindowState window;
-  private final Issuer issuer;
-  private final int size;
-  private final long minDisplacement;
+  private final Engine engine;
+  private final OperationCounters counters;
+  private final WindowOrigin window;
+  private final Function<Access, Route> newRoute;
+  private final @Nullable Route[] routes;
 
-  Operations(WindowState window) {
+  Operations(
+      Engine engine,
+      Links links,
+      Membership membership,
+      Staging staging,
+      OperationCounters counters,
+      WindowOrigin window) {
+    this.engine = engine;
+    this.counters = counters;
     this.window = window;
-    this.issuer = new Issuer(window);
-    this.size = window.size;
-    this.minDisplacement = window.isDynamic() ? Long.MIN_VALUE : 0;
+    routes = new Route[window.size];
+    newRoute =
+        access ->
+            access.part() != null
+                ? new MappedRoute(engine, links, membership, counters, window, access)
+                : new RemoteRoute(engine, links, staging, counters, window, access);
   }
 
+  /** Lets go of the parts, once the window has ended. */
+  void forgetRoutes() {
+    Arrays.fill(routes, null);
+  }
+
+  /** A route never changes, so threads that race to make one need no lock. */
+  private Route route(int rank) {
+    Route route = routes[rank];
+    if (route == null) {
+      route = newRoute.apply(window.access(rank));
+      routes[rank] = route;
+    }
+    return route;
+  }
+
+  /** Returns null for PROC_NULL. A route that is known checks the window itself. */
+  private @Nullable Route checkedRoute(int rank, long displacement) {
+    Route route = rank >= 0 && rank < routes.length && displacement >= 0 ? routes[rank] : null;
+    return route != null ? route : window.checkTarget(rank, displacement) ? route(rank) : null;
+  }
+
+  /** Like the next three, this takes an {@code INT}, a {@code LONG} or a {@code DOUBLE}. */
   void putScalar(int rank, long displacement, Element element, long bits) {
-    if (checkTarget(rank, displacement)) {
-      issuer.put(window.access(rank), displacement, element, bits);
+    Route route = checkedRoute(rank, displacement);
+    if (route != null) {
+      route.put(displacement, element, bits);
     }
   }
 
   long getScalar(int rank, long displacement, Element element) {
-    return checkTarget(rank, displacement)
-        ? issuer.get(window.access(rank), displacement, element)
-        : 0;
+    Route route = checkedRoute(rank, displacement);
+    return route == null ? 0 : route.get(displacement, element);
   }
 
   long updateScalar(
       int rank, long displacement, Element element, Op op, long bits, boolean fetches) {
-    boolean real = checkTarget(rank, displacement, op, fetches);
-    Checks.opSuits(op, element);
-    return real ? issuer.update(window.access(rank), displacement, element, op, bits, fetches) : 0;
+    if (op != Op.SUM) {
+      checkTarget(rank, displacement, op, fetches);
+      Checks.opSuits(op, element);
+    }
+    Route route = checkedRoute(rank, displacement);
+    return route == null ? 0 : route.update(displacement, element, op, bits, fetches);
   }
 
   long swapScalar(int rank, long displacement, Element element, long expected, long value) {
-    return checkTarget(rank, displacement)
-        ? issuer.swap(window.access(rank), displacement, element, expected, value, null)
-        : 0;
+    Route route = checkedRoute(rank, displacement);
+    return route == null ? 0 : route.swap(displacement, element, expected, value, null);
+  }
+
+  void signal(int rank, long counter) {
+    if (window.checkTarget(rank, counter)) {
+      route(rank).signal(counter);
+    }
+  }
+
+  void putWithSignal(int rank, long displacement, MemorySegment source, long counter) {
+    if (window.checkTarget(rank, counter)) {
+      // A counter that is out of range must not let the data through.
+      window.access(rank).offset(counter, 0, Long.BYTES);
+    }
+    put(rank, displacement, source, false);
+    try {
+      signal(rank, counter);
+    } catch (RmaException e) {
+      throw TimeLimit.inDoubt(e, "the put is still under way, and no signal follows it");
+    }
   }
 
   void swap(
@@ -65,7 +123,7 @@ final class Operations {
       MemorySegment value,
       MemorySegment result,
       Datatype type) {
-    boolean real = checkTarget(rank, displacement);
+    boolean real = window.checkTarget(rank, displacement);
     TypeMap map = Checks.type(type, "type");
     Element element = Checks.predefined(map);
     if (!Ops.allowsCompareAndSwap(element)) {
@@ -75,23 +133,23 @@ final class Operations {
       int width = element.width();
       long old = Ops.load(Checks.buffer(expected, map.layout(), "expected value", false), 0, width);
       long bits = Ops.load(Checks.buffer(value, map.layout(), "new value", false), 0, width);
-      issuer.swap(
-          window.access(rank),
-          displacement,
-          element,
-          old,
-          bits,
-          Checks.buffer(result, map.layout(), "result", true));
+      route(rank)
+          .swap(
+              displacement,
+              element,
+              old,
+              bits,
+              Checks.buffer(result, map.layout(), "result", true));
     }
   }
 
   Work put(int rank, long displacement, MemorySegment source, boolean request) {
-    if (!checkTarget(rank, displacement)) {
-      return PendingRequest.DONE;
+    if (!window.checkTarget(rank, displacement)) {
+      return Work.DONE;
     }
     Checks.buffer(source, "source", false);
-    if (!request && issuer.tryPut(window.access(rank), displacement, source)) {
-      return PendingRequest.DONE;
+    if (!request && source.byteSize() > 0 && route(rank).copy(displacement, source, true)) {
+      return Work.DONE;
     }
     Layout all = Layout.block(source.byteSize());
     return issue(
@@ -115,7 +173,7 @@ final class Operations {
       @Nullable MemorySegment source,
       Datatype sourceType,
       boolean request) {
-    boolean real = checkTarget(rank, displacement);
+    boolean real = window.checkTarget(rank, displacement);
     Layout from = Checks.type(sourceType, "source type").layout();
     Layout target = Checks.writtenType(targetType, "target type").layout();
     return real
@@ -131,16 +189,18 @@ final class Operations {
             null,
             null,
             request)
-        : PendingRequest.DONE;
+        : Work.DONE;
   }
 
   Work get(int rank, long displacement, MemorySegment destination, boolean request) {
-    if (!checkTarget(rank, displacement)) {
-      return PendingRequest.DONE;
+    if (!window.checkTarget(rank, displacement)) {
+      return Work.DONE;
     }
     Checks.buffer(destination, "destination", destination == null || destination.byteSize() > 0);
-    if (!request && issuer.tryGet(window.access(rank), displacement, destination)) {
-      return PendingRequest.DONE;
+    if (!request
+        && destination.byteSize() > 0
+        && route(rank).copy(displacement, destination, false)) {
+      return Work.DONE;
     }
     Layout all = Layout.block(destination.byteSize());
     return issue(
@@ -164,7 +224,7 @@ final class Operations {
       @Nullable MemorySegment destination,
       Datatype destinationType,
       boolean request) {
-    boolean real = checkTarget(rank, displacement);
+    boolean real = window.checkTarget(rank, displacement);
     Layout into = Checks.writtenType(destinationType, "destination type").layout();
     Layout target = Checks.type(targetType, "target type").layout();
     return real
@@ -180,7 +240,7 @@ final class Operations {
             destination,
             into,
             request)
-        : PendingRequest.DONE;
+        : Work.DONE;
   }
 
   /** Accumulates whole buffers of a predefined type, or the first element of each. */
@@ -200,7 +260,7 @@ final class Operations {
       Checks.opSuits(op, element);
     }
     if (!real) {
-      return PendingRequest.DONE;
+      return Work.DONE;
     }
     Layout from = op == Op.NO_OP ? null : extent(source, "source", map, form);
     Layout into = form.fetches ? extent(result, "result", map, form) : null;
@@ -240,7 +300,7 @@ final class Operations {
       Checks.opSuits(op, element);
     }
     if (!real) {
-      return PendingRequest.DONE;
+      return Work.DONE;
     }
     return issue(
         form.kind,
@@ -325,14 +385,21 @@ final class Operations {
     }
     var operation =
         new Operation(
-            kind, op, element, target, span(read, from), sourceBytes, span(written, into));
-    return issuer.issue(
-        window.access(rank),
-        displacement,
-        operation,
-        isConfined(read),
-        isConfined(written),
-        request);
+            kind,
+            op,
+            element,
+            target,
+            span(read, from),
+            sourceBytes,
+            span(written, into),
+            isConfined(read),
+            isConfined(written));
+    if (operation.length() > 0) {
+      return route(rank).transfer(displacement, operation, request);
+    }
+    engine.locked(() -> window.checkEpoch(window.accessLocked(rank), request));
+    counters.add(0);
+    return Work.DONE;
   }
 
   private static @Nullable Span span(@Nullable MemorySegment buffer, @Nullable Layout layout) {
@@ -343,27 +410,11 @@ final class Operations {
     return buffer != null && Checks.isConfined(buffer);
   }
 
-  /** Returns false for PROC_NULL. */
-  boolean checkTarget(int rank, long displacement) {
-    window.checkLive();
-    boolean real = Checks.target(rank, size);
-    checkDisplacement(displacement);
-    return real;
-  }
-
   private boolean checkTarget(int rank, long displacement, Op op, boolean fetches) {
-    window.checkLive();
-    boolean real = Checks.target(rank, size);
+    window.checkTarget(rank);
     if (Checks.given(op, ErrorClass.OP, "op") == Op.NO_OP && !fetches) {
       throw new RmaException(ErrorClass.OP, "NO_OP is only for the calls that fetch");
     }
-    checkDisplacement(displacement);
-    return real;
-  }
-
-  private void checkDisplacement(long displacement) {
-    if (displacement < minDisplacement) {
-      throw new RmaException(ErrorClass.DISP, "the displacement " + displacement + " is negative");
-    }
+    return window.checkTarget(rank, displacement);
   }
 }

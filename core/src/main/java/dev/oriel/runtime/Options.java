@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a builder has been told, in the form of the variables that it overrides. */
@@ -46,8 +47,11 @@ public final class Options {
     return Launch.size(Variables.tidy(System.getenv()));
   }
 
-  /** Returns this process's settings as a rank, or throws why it cannot be one. */
-  Settings settings(Platform platform) {
+  /**
+   * Returns this process's settings as a rank, or throws why it cannot be one, after an {@code
+   * excuse} to the others.
+   */
+  Settings settings(BiConsumer<Settings, RmaException> excuse) {
     var variables = variables();
     var essentials = new HashMap<>(variables);
     essentials.keySet().removeIf(name -> name.matches(TUNING));
@@ -67,7 +71,7 @@ public final class Options {
     try {
       return Launch.settings(variables);
     } catch (RmaException e) {
-      Startup.excuse(place, platform, e);
+      excuse.accept(place, e);
       throw e;
     }
   }

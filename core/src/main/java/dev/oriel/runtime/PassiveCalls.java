@@ -22,7 +22,8 @@ final class PassiveCalls {
   private static final Epoch NO_EPOCH = () -> {};
   private static final int ACCEPTED = Checks.bits(Assertion.NO_CHECK);
 
-  private final WindowState window;
+  private final WindowOrigin window;
+  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Accesses accesses;
@@ -32,27 +33,27 @@ final class PassiveCalls {
   private final QuickLocks quick;
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
-  PassiveCalls(WindowState window, Synchronization calls) {
+  PassiveCalls(Engine engine, Links links, WindowOrigin window, Synchronization calls) {
     this.window = window;
-    this.engine = window.engine;
+    this.engine = engine;
+    this.links = links;
     this.timeLimit = window.timeLimit;
     this.accesses = window.accesses;
     this.epochs = window.epochs;
     this.calls = calls;
-    this.quick = new QuickLocks(window);
-    this.acquirer = new Acquirer(window);
+    this.quick = new QuickLocks(engine, links, window);
+    this.acquirer = new Acquirer(engine, links, window);
   }
 
-  /** Takes {@link Acquirer#UNTIMED} or {@link Acquirer#LAZY}. */
-  Epoch lock(LockType type, int rank, long wait) {
+  Epoch lock(LockType type, int rank, boolean lazily) {
     Access access = type == null ? null : accesses.existing(rank);
     if (access != null && quick.lock(access, type == LockType.EXCLUSIVE)) {
       return new LockEpoch(access, access.lockCount());
     }
-    return lock(type, rank, Checks.NO_ASSERTIONS, wait);
+    return lock(type, rank, Checks.NO_ASSERTIONS, lazily);
   }
 
-  Epoch lock(LockType type, int rank, Assertion[] assertions, long wait) {
+  Epoch lock(LockType type, int rank, Assertion[] assertions, boolean lazily) {
     window.checkLive();
     Simple mode = mode(type);
     boolean real = Checks.target(rank, window.size);
@@ -61,7 +62,8 @@ final class PassiveCalls {
       return NO_EPOCH;
     }
     Access access = window.access(rank);
-    return new LockEpoch(access, acquirer.lock(access, mode, checked ? wait : Acquirer.UNCHECKED));
+    long wait = !checked ? Acquirer.UNCHECKED : lazily ? Acquirer.LAZY : Acquirer.UNTIMED;
+    return new LockEpoch(access, acquirer.lock(access, mode, wait));
   }
 
   Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
@@ -80,8 +82,7 @@ final class PassiveCalls {
   }
 
   Epoch lockForRecovery(int rank) {
-    window.checkLive();
-    if (!Checks.target(rank, window.size)) {
+    if (!window.checkTarget(rank)) {
       return NO_EPOCH;
     }
     Access access = window.access(rank);
@@ -89,8 +90,7 @@ final class PassiveCalls {
   }
 
   void markRepaired(int rank) {
-    window.checkLive();
-    if (Checks.target(rank, window.size)) {
+    if (window.checkTarget(rank)) {
       engine.locked(
           () -> {
             epochs.checkUnlock(window.accessLocked(rank));
@@ -113,8 +113,7 @@ final class PassiveCalls {
   }
 
   private void unlockByTable(int rank) {
-    window.checkLive();
-    if (!Checks.target(rank, window.size)) {
+    if (!window.checkTarget(rank)) {
       return;
     }
     Access access = window.access(rank);
@@ -149,16 +148,16 @@ final class PassiveCalls {
     long lockTicket = access.lockTicket();
     long ticket = epochs.unlock(access);
     try {
-      timeLimit.settle(access, ticket);
+      timeLimit.await(access, ticket);
     } catch (RmaException e) {
       var completions = Completions.of(access, ticket, lockTicket);
       if (TimeLimit.gaveUp(e)
           && acquirer.cancel(access, lockTicket)
           && access.completion().wasLockRefused()) {
-        completions.giveUp(engine);
+        completions.giveUp(links);
         throw e;
       }
-      completions.finish(engine, timeLimit);
+      completions.finish(links, timeLimit);
     }
   }
 
@@ -166,7 +165,7 @@ final class PassiveCalls {
     window.checkLive();
     long epoch = acquirer.lockAll(Checks.assertions(assertions, ACCEPTED) == 0);
     return () -> {
-      if (engine.check(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
+      if (engine.get(() -> !window.hasEnded() && epochs.isOpen(epoch))) {
         calls.unlockAll();
       }
     };
@@ -181,14 +180,14 @@ final class PassiveCalls {
         timeLimit.awaitGrants(null);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
-          releaseAll().finish(engine, timeLimit);
+          releaseAll().finish(links, timeLimit);
         }
         throw TimeLimit.inDoubt(e, Completions.ENDED);
       }
       window.checkLive();
       epochs.checkUnlockAll();
       Completions completions = releaseAll();
-      completions.finish(engine, timeLimit);
+      completions.finish(links, timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -202,12 +201,11 @@ final class PassiveCalls {
   }
 
   void flush(int rank, boolean atTarget) {
-    window.checkLive();
-    if (!Checks.target(rank, window.size)) {
+    if (!window.checkTarget(rank)) {
       return;
     }
     Access access = window.access(rank);
-    if (access.part() != null && access.isLocked() && !engine.origin.hasUngranted()) {
+    if (access.part() != null && access.isLocked() && !accesses.lazyLocks().any()) {
       // Operations on a mapped part are complete when they return, once they are visible.
       VarHandle.fullFence();
     } else {
@@ -222,7 +220,7 @@ final class PassiveCalls {
         window.checkLive();
         epochs.checkFlush(access);
       } while (timeLimit.awaitGrants(access));
-      timeLimit.settle(
+      timeLimit.await(
           access,
           atTarget
               ? access.pipeline().flush()
@@ -243,7 +241,7 @@ final class PassiveCalls {
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
-      completions.await(engine, timeLimit);
+      completions.await(links, timeLimit);
       timeLimit.awaitGrants(null);
       Fault.throwIfAny(completions.takeFault());
     } finally {
@@ -276,7 +274,7 @@ final class PassiveCalls {
         if (open && access.isUnusedLazyLock()) {
           // An exception may be on its way out, which must not wait behind another rank's lock.
           epochs.withdraw(access);
-          engine.links.flush();
+          links.flush();
           return false;
         }
         return open;

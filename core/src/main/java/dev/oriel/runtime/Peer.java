@@ -1,25 +1,28 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Transport;
-import dev.oriel.origin.Origin;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
+import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.ProtocolViolation;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's end of the link to one other, from before it opens until after it closes. */
-final class Peer {
-  final int rank;
+final class Peer implements Inbox.Handler {
+  final int id;
   final Outbox outbox;
 
   /** Whether the links list it as having something to write, or a frame to offer again. */
   boolean busy;
 
-  /** Whether anything has come since the watchdog last looked, and when that last was so. */
+  /**
+   * Whether anything has come since the failure detector last looked, and when that last was so.
+   */
   boolean heard = true;
 
   long heardAt;
@@ -33,19 +36,22 @@ final class Peer {
   boolean polled;
 
   private final Links links;
-  private final Origin origin;
+
   private final Dispatcher dispatcher;
   private @Nullable Link link;
   private @Nullable Inbox inbox;
   private @Nullable DirectAccess direct;
   private Transport transport = Transport.AUTO;
 
-  Peer(Engine engine, Links links, int rank) {
+  Peer(int id, Links links, Dispatcher dispatcher, Chunks chunks) {
+    this.id = id;
     this.links = links;
-    this.origin = engine.origin;
-    this.rank = rank;
-    this.dispatcher = new Dispatcher(engine, rank);
-    this.outbox = new Outbox(engine.chunks, () -> links.markBusy(this));
+    this.dispatcher = dispatcher;
+    this.outbox = new Outbox(chunks, () -> links.markBusy(this));
+  }
+
+  int id() {
+    return id;
   }
 
   void connect(Transport newTransport, Link newLink, Inbox newInbox) {
@@ -79,10 +85,10 @@ final class Peer {
     }
     try {
       boolean wasStalled = inbox.isStalled();
-      boolean moved = inbox.poll(link, dispatcher);
+      boolean moved = inbox.poll(link, this);
       heard |= moved;
       if (direct != null) {
-        moved |= origin.collect(rank, direct);
+        moved |= dispatcher.collect(id, direct);
       }
       outbox.checkUnread();
       if (isStalled()) {
@@ -93,15 +99,30 @@ final class Peer {
       }
       return moved;
     } catch (IOException e) {
-      links.broke(rank, e.getMessage() != null ? e.getMessage() : e.toString());
+      links.broke(id, e.getMessage() != null ? e.getMessage() : e.toString());
     } catch (ProtocolViolation e) {
-      links.cutOff(rank, "it broke the protocol: " + e.getMessage());
+      links.cutOff(id, "it broke the protocol: " + e.getMessage());
     } catch (RuntimeException | OutOfMemoryError | InternalError e) {
       // The stream is out of step. Losing this peer is better than losing the agent.
-      Log.warn("could not handle a frame from rank " + rank, e);
-      links.cutOff(rank, "one of its frames could not be handled: " + e);
+      Log.warn("could not handle a frame from rank " + id, e);
+      links.cutOff(id, "one of its frames could not be handled: " + e);
     }
     return true;
+  }
+
+  @Override
+  public boolean onFrame(long head, long offset, MemorySegment body, long at) {
+    return inbox != null && dispatcher.onFrame(id, head, offset, body, at);
+  }
+
+  @Override
+  public @Nullable MemorySegment landing(long head, long offset) {
+    return inbox == null ? null : dispatcher.landing(id, head, offset);
+  }
+
+  @Override
+  public void landed(long head, long offset, int bytes) {
+    dispatcher.landed(id, head, bytes);
   }
 
   /** Tells the link which events the agent should wake for. */
@@ -115,7 +136,7 @@ final class Peer {
   void silence() {
     inbox = null;
     direct = null;
-    dispatcher.stop();
+
     outbox.connect(null);
   }
 

@@ -6,7 +6,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
-import dev.oriel.origin.Access;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,46 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A request: some work, and whether its completion has been reported. */
 final class PendingRequest implements Request {
-  /** The work behind a request. */
-  interface Work {
-    /** Returns whether it has succeeded or failed. The caller holds the engine lock. */
-    boolean isOver();
-
-    /** Settles it once it is over, and throws if it failed. The caller holds the engine lock. */
-    default @Nullable Status finish() {
-      return null;
-    }
-
-    /** Returns the world rank that it waits for, if there is one. */
-    default int awaited() {
-      return Engine.ANYBODY;
-    }
-  }
-
-  /** An operation in a pipeline. Those of one access are over in the order of their tickets. */
-  interface Ticketed extends Work {
-    Access access();
-
-    long ticket();
-
-    /** Returns the failure that {@link #finish} would throw, and leaves it for a call to throw. */
-    @Nullable Fault fault();
-  }
-
-  /** A send or a receive, which must be finished only once. */
-  interface Message extends Work {
-    /** Has a listener run, under the engine lock, when traffic may have completed the message. */
-    void onProgress(Runnable listener);
-
-    /** Lets go of the buffer, in place of {@link #finish}. */
-    void abandon();
-
-    /** Returns whether only the thread that started it can finish it. */
-    default boolean isConfined() {
-      return false;
-    }
-  }
-
   /** The window or communicator whose error handler sees a failure. */
   interface Owner {
     TimeLimit timeLimit();
@@ -61,12 +21,11 @@ final class PendingRequest implements Request {
     RuntimeException failure(String call, RuntimeException e);
   }
 
-  static final Work DONE = () -> true;
-
   final Engine engine;
   final Work work;
 
   final Owner owner;
+  private final Futures futures;
   private volatile boolean active = true;
   private volatile @Nullable Status status;
 
@@ -75,8 +34,9 @@ final class PendingRequest implements Request {
   private @Nullable RuntimeException failure;
   private @Nullable CompletableFuture<Void> future;
 
-  PendingRequest(Engine engine, Owner owner, Work work) {
+  PendingRequest(Engine engine, Futures futures, Owner owner, Work work) {
     this.engine = engine;
+    this.futures = futures;
     this.owner = owner;
     this.work = work;
   }
@@ -88,12 +48,12 @@ final class PendingRequest implements Request {
 
   @Override
   public void await() {
-    RequestSet.of(new Request[] {this}).awaitAll();
+    new RequestSet(this).awaitAll();
   }
 
   @Override
   public boolean test() {
-    return RequestSet.of(new Request[] {this}).testAll();
+    return new RequestSet(this).testAll();
   }
 
   @Override
@@ -103,7 +63,7 @@ final class PendingRequest implements Request {
 
   @Override
   public CompletableFuture<Void> future() {
-    if (work instanceof Message message && message.isConfined()) {
+    if (work instanceof Work.Message message && message.isConfined()) {
       throw owner.failure(
           "future",
           new RmaException(
@@ -112,42 +72,41 @@ final class PendingRequest implements Request {
                   + " take it from a shared or automatic arena"));
     }
     try {
-      return promise();
+      return engine.get(this::promise);
     } catch (RmaException e) {
       throw owner.failure("future", e);
     }
   }
 
   private CompletableFuture<Void> promise() {
-    engine.lock();
-    try {
-      if (future == null) {
-        boolean over = isOver();
-        if (!over) {
-          engine.futures.add(this);
-        }
-        future = new CompletableFuture<>();
-        if (over) {
-          // Nobody has had the future yet, so this runs no callback.
-          completion().run();
-        }
+    if (future == null) {
+      boolean over = isOver();
+      if (!over) {
+        futures.add(this);
       }
-      return requireNonNull(future);
-    } finally {
-      engine.unlock();
+      future = new CompletableFuture<>();
+      if (over) {
+        // Nobody has had the future yet, so this runs no callback.
+        completion().run();
+      }
     }
+    return requireNonNull(future);
   }
 
-  /** The caller holds the engine lock. */
+  Condition condition() {
+    return Condition.of(work.awaitedPeer(0), this::isOver, () -> work.describe(0));
+  }
+
   boolean isOver() {
-    return settled || work.isOver();
+    assert engine.isHeld();
+    return settled || work.isMet(0);
   }
 
-  /** Fails a request that is not over. The caller holds the engine lock. */
+  /** Fails a request that is not over. */
   void abandon(RmaException why) {
     settled = true;
     failure = why;
-    if (work instanceof Message message) {
+    if (work instanceof Work.Message message) {
       message.abandon();
     }
   }
@@ -159,9 +118,10 @@ final class PendingRequest implements Request {
   Runnable completion() {
     CompletableFuture<Void> promised = requireNonNull(future);
     RuntimeException cause;
-    if (!settled && work instanceof Ticketed ticketed) {
+    if (!settled && work instanceof Work.Operation operation) {
       // Otherwise it would be a race whether the flush or unlock throws too.
-      Fault fault = ticketed.fault();
+      Fault fault =
+          operation.access().completion().faultOf(operation.transfer(), operation.ticket());
       cause = fault == null ? null : fault.exception();
     } else {
       cause = settle();
@@ -191,7 +151,7 @@ final class PendingRequest implements Request {
           () -> {
             if (active) {
               // A message may have matched since a crash made its receive look hopeless.
-              engine.await(_ -> isOver(), 0, work.awaited());
+              owner.timeLimit().awaitFor(condition(), 0, Platform.FOREVER);
               active = false;
               RuntimeException cause = settle();
               if (cause != null) {
@@ -210,10 +170,6 @@ final class PendingRequest implements Request {
 
   @Override
   public String toString() {
-    int awaited = work.awaited();
-    return "a request"
-        + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited)
-        + " on "
-        + owner;
+    return work.describe(0) + " on " + owner;
   }
 }

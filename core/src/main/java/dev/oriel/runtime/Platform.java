@@ -11,6 +11,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** All that a rank takes from its machine. The defaults are real; the simulator replaces them. */
 interface Platform {
+  /** As a time: no limit. */
+  long FOREVER = Long.MAX_VALUE;
+
   default long nanoTime() {
     return System.nanoTime();
   }

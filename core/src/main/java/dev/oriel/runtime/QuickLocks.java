@@ -2,7 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Epochs;
-import dev.oriel.origin.Origin;
+import dev.oriel.origin.LazyLocks;
 
 /**
  * Locks and unlocks a mapped part with one CAS each, and without the engine lock.
@@ -15,27 +15,29 @@ import dev.oriel.origin.Origin;
  */
 final class QuickLocks {
   private final Engine engine;
-  private final Origin origin;
+  private final Links links;
+  private final LazyLocks lazyLocks;
   private final Epochs epochs;
 
-  QuickLocks(WindowState window) {
-    this.engine = window.engine;
-    this.origin = engine.origin;
+  QuickLocks(Engine engine, Links links, WindowOrigin window) {
+    this.engine = engine;
+    this.links = links;
+    this.lazyLocks = window.accesses.lazyLocks();
     this.epochs = window.epochs;
   }
 
   /** Returns false, with nothing changed, if the lock must be taken the ordinary way. */
   boolean lock(Access access, boolean exclusive) {
-    if (!epochs.allowsQuickLocks() || origin.hasUngranted() || !access.takeWordQuickly(exclusive)) {
+    if (!epochs.allowsQuickLocks() || lazyLocks.any() || !access.takeWordQuickly(exclusive)) {
       return false;
     }
     access.openQuickly();
-    return epochs.allowsQuickLocks() || engine.check(() -> settleLock(access));
+    return epochs.allowsQuickLocks() || engine.get(() -> settleLock(access));
   }
 
   /** Returns false, with nothing changed, if the lock must be released the ordinary way. */
   boolean unlock(Access access) {
-    if (!epochs.allowsQuickLocks() || origin.hasUngranted() || !access.isLocked()) {
+    if (!epochs.allowsQuickLocks() || lazyLocks.any() || !access.isLocked()) {
       return false;
     }
     boolean waiters = access.releaseQuickly();
@@ -57,7 +59,7 @@ final class QuickLocks {
   private void settleUnlock(Access access, boolean waiters) {
     if (waiters) {
       access.nudge();
-      engine.links.flush();
+      links.flush();
     }
     if (access.isAdopted() && !access.holdsWord()) {
       epochs.unlock(access);

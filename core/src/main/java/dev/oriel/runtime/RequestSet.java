@@ -1,12 +1,9 @@
 package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
-import dev.oriel.Request;
 import dev.oriel.RmaException;
+import dev.oriel.wire.Condition;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.Function;
-import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,40 +11,20 @@ import org.jspecify.annotations.Nullable;
 public final class RequestSet {
   private final PendingRequest[] requests;
 
-  private RequestSet(PendingRequest[] requests) {
+  RequestSet(PendingRequest... requests) {
     this.requests = requests;
-  }
-
-  /** Makes one of the static calls of {@link Request}, through the requests' interceptors. */
-  @SuppressWarnings({"unchecked", "NullAway"}) // An interceptor returns the call's result.
-  public static <T extends @Nullable Object> T call(
-      String name, Request[] given, Function<RequestSet, T> body) {
-    RequestSet set = of(given);
-    Interception interception = given.length == 0 ? null : Interception.of(given[0]);
-    return interception == null
-        ? body.apply(set)
-        : (T) interception.run(name, List.of(set.requests), () -> body.apply(set));
-  }
-
-  static RequestSet of(Request[] given) {
-    var requests =
-        new PendingRequest[Checks.given(given, ErrorClass.REQUEST, "array of requests").length];
-    for (int i = 0; i < requests.length; i++) {
-      if (!(Interception.unwrap(given[i]) instanceof PendingRequest request)
-          || (i > 0 && request.engine != requests[0].engine)) {
-        throw new RmaException(
-            ErrorClass.REQUEST, "request " + i + " is null, or not of this cluster");
+    for (int i = 1; i < requests.length; i++) {
+      if (requests[i].engine != requests[0].engine) {
+        throw new RmaException(ErrorClass.REQUEST, "request " + i + " is not of this cluster");
       }
-      requests[i] = request;
     }
-    return new RequestSet(requests);
   }
 
   public void awaitAll() {
-    long waited = 0;
+    Call call = requests.length == 0 ? null : new Call(requests[0].engine);
     for (PendingRequest request : requests) {
-      if (request.isActive()) {
-        waited = await(request, _ -> request.isOver(), request.work.awaited(), waited);
+      if (call != null && request.isActive()) {
+        await(call, request, request.condition());
       }
     }
     report(IntStream.range(0, requests.length));
@@ -55,7 +32,7 @@ public final class RequestSet {
 
   public boolean testAll() {
     PendingRequest first = firstActive();
-    LongPredicate allOver = _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.isOver());
+    Condition allOver = _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.isOver());
     if (first != null && !test(first, allOver)) {
       return false;
     }
@@ -66,19 +43,15 @@ public final class RequestSet {
   /** Reports up to {@code max} active requests that are over, and returns their indexes. */
   public IntStream collect(int max, boolean waits) {
     PendingRequest first = firstActive();
-    LongPredicate anyOver = _ -> over().findAny().isPresent();
+    var anyOver =
+        Condition.of(Condition.ANYBODY, () -> over().findAny().isPresent(), () -> "a request");
     if (first == null || (!waits && !test(first, anyOver))) {
       return IntStream.empty();
     } else if (waits) {
-      await(first, anyOver, Engine.ANYBODY, 0);
+      await(new Call(first.engine), first, anyOver);
     }
-    int[] found;
-    first.engine.lock();
-    try {
-      found = over().limit(max).toArray();
-    } finally {
-      first.engine.unlock();
-    }
+    int[] found = first.engine.get(() -> over().limit(max).toArray());
+
     report(Arrays.stream(found));
     return Arrays.stream(found);
   }
@@ -98,38 +71,24 @@ public final class RequestSet {
     failures.throwFirst();
   }
 
-  /** Takes and returns how long the call has waited. */
-  private static long await(PendingRequest request, LongPredicate ready, int awaited, long waited) {
+  private static void await(Call call, PendingRequest request, Condition condition) {
     try {
-      request.engine.resume(waited);
-      try {
-        request
-            .owner
-            .timeLimit()
-            .await(
-                ready,
-                awaited,
-                () -> "a request" + (awaited == Engine.ANYBODY ? "" : " to world rank " + awaited));
-        return request.engine.waits.waitedNanos;
-      } finally {
-        request.engine.unlock();
-      }
+      call.locked(() -> request.owner.timeLimit().await(condition, 0));
     } catch (RuntimeException e) {
       throw request.failure(e);
     }
   }
 
-  private static boolean test(PendingRequest request, LongPredicate ready) {
-    Engine engine = request.engine;
+  private static boolean test(PendingRequest request, Condition condition) {
+    TimeLimit timeLimit = request.owner.timeLimit();
     try {
-      return engine.check(
+      return request.engine.get(
           () -> {
-            if (ready.test(0)) {
-              engine.links.flush();
-              return true;
+            if (!condition.isMet(0)) {
+              timeLimit.poll();
             }
-            engine.progress();
-            return ready.test(0);
+            // What is met needs no wait, and this only sends the batches.
+            return condition.isMet(0) && timeLimit.awaitFor(condition, 0, 0);
           });
     } catch (RuntimeException e) {
       throw request.failure(e);

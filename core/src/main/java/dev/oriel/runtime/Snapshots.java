@@ -2,52 +2,69 @@ package dev.oriel.runtime;
 
 import com.google.protobuf.ByteString;
 import dev.oriel.Transport;
+import dev.oriel.bootstrap.AddressBook;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.membership.Membership;
 import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Snapshot;
 import dev.oriel.target.LockRequest;
 import dev.oriel.wire.Team;
 import java.net.InetSocketAddress;
+import java.util.List;
 
-/** Describes a rank to an observer, and changes nothing. The caller holds the engine lock. */
+/** Describes a rank to an observer, and changes nothing. */
 final class Snapshots {
-  private Snapshots() {}
+  private final Settings settings;
+  private final Links links;
+  private final Membership membership;
+  private final AddressBook addressBook;
+  private final OperationCounters counters;
 
-  static byte[] take(Engine engine, boolean withEndpoints) {
+  Snapshots(
+      Settings settings,
+      Links links,
+      Membership membership,
+      AddressBook addressBook,
+      OperationCounters counters) {
+    this.settings = settings;
+    this.links = links;
+    this.membership = membership;
+    this.addressBook = addressBook;
+    this.counters = counters;
+  }
+
+  byte[] take(long now, boolean leaving, List<WindowState> windows, boolean withEndpoints) {
     var out =
         Snapshot.newBuilder()
-            .setJobBytes(text(engine.settings.job()))
-            .setSize(engine.settings.size())
-            .setRank(engine.settings.rank())
+            .setJobBytes(text(settings.job()))
+            .setSize(settings.size())
+            .setRank(settings.rank())
             .setPid(ProcessHandle.current().pid())
-            .setPhase(phase(engine))
-            .setClockNanos(engine.platform.nanoTime())
-            .setOperations(engine.counters.operations())
-            .setBytes(engine.counters.bytes());
-    for (Peer peer : engine.links.linked()) {
+            .setPhase(
+                !addressBook.isComplete()
+                    ? Snapshot.Phase.JOINING
+                    : leaving ? Snapshot.Phase.LEFT : Snapshot.Phase.RUNNING)
+            .setClockNanos(now)
+            .setOperations(counters.operations())
+            .setBytes(counters.bytes());
+    for (Peer peer : links.linked()) {
       out.addLinks(
-          Snapshot.Link.newBuilder().setRank(peer.rank).setTransport(peer.transport().name()));
+          Snapshot.Link.newBuilder().setRank(peer.id()).setTransport(peer.transport().name()));
     }
-    for (int rank = 0; rank < engine.settings.size(); rank++) {
-      if (engine.membership.failure(rank) != null) {
+    for (int rank = 0; rank < settings.size(); rank++) {
+      if (membership.failure(rank) != null) {
         out.addAbsences(
             Snapshot.Absence.newBuilder()
                 .setRank(rank)
-                .setReasonBytes(text(engine.membership.reason(rank)))
-                .setHadLeft(engine.membership.hasLeft(rank)));
+                .setReasonBytes(text(membership.notice(rank).reason()))
+                .setHadLeft(membership.hasLeft(rank)));
       }
     }
-    engine.lifecycle.windows().forEach(window -> out.addParts(part(window)));
+    windows.forEach(window -> out.addParts(part(window)));
     if (withEndpoints) {
-      engine.addressBook.tcpEndpoints().forEach(address -> out.addEndpoints(endpoint(address)));
+      addressBook.tcpEndpoints().forEach(address -> out.addEndpoints(endpoint(address)));
     }
     return out.build().toByteArray();
-  }
-
-  private static Snapshot.Phase phase(Engine engine) {
-    if (!engine.addressBook.isComplete()) {
-      return Snapshot.Phase.JOINING;
-    }
-    return engine.lifecycle.isLeaving() ? Snapshot.Phase.LEFT : Snapshot.Phase.RUNNING;
   }
 
   private static Snapshot.Part part(WindowState window) {
@@ -59,14 +76,14 @@ final class Snapshots {
             .setNameBytes(text(window.name))
             .setMembers(team.size())
             .setBytes(window.byteSize(team.rank()));
-    window.exposure.holders().forEach(holder -> out.addHolders(request(team, holder)));
-    window.exposure.waiters().forEach(waiter -> out.addWaiters(request(team, waiter)));
+    window.exposure.holders().forEach(holder -> out.addHolders(request(holder)));
+    window.exposure.waiters().forEach(waiter -> out.addWaiters(request(waiter)));
     return out.build();
   }
 
-  private static Snapshot.Claim request(Team team, LockRequest request) {
+  private static Snapshot.Claim request(LockRequest request) {
     return Snapshot.Claim.newBuilder()
-        .setRank(team.worldRank(request.member()))
+        .setRank(request.peer())
         .setExclusive(request.exclusive())
         .setSinceNanos(request.sinceNanos())
         .build();

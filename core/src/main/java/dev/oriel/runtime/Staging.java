@@ -3,9 +3,8 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Span;
-import dev.oriel.origin.Access;
 import dev.oriel.origin.Operation;
-import dev.oriel.runtime.PendingRequest.Work;
+import dev.oriel.origin.Pipeline;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
@@ -23,7 +22,7 @@ final class Staging {
   private static final int PIECE_BYTES = Frame.MAX_LENGTH;
   private static final int PIECES_IN_FLIGHT = 8;
 
-  /** Issues the positions {@code from} up to {@code to} of an operation. */
+  /** Issues the positions {@code from} up to {@code to} of an operation, under the lock. */
   interface Submitter {
     Work submit(Operation operation, long from, long to);
   }
@@ -41,15 +40,16 @@ final class Staging {
    * Returns once it is done with the caller's buffers. An update cannot be withdrawn once it has
    * begun, so no interrupt ends it. The caller does not hold the lock.
    */
-  void run(WindowState window, Access access, Operation operation, Submitter submitter) {
-    var run = new Run(window, operation, submitter);
+  void run(
+      Call call, TimeLimit timeLimit, Pipeline pipeline, Operation operation, Submitter submitter) {
+    var run = new Run(call, timeLimit, operation, submitter);
     if (operation.source() == null) {
       run.run();
       return;
     }
     boolean marks = operation.piece(0, PIECE_BYTES) < operation.sourceBytes();
     if (marks) {
-      window.engine.locked(() -> access.pipeline().mark(Simple.BEGIN_WRITE));
+      call.locked(() -> pipeline.mark(Simple.BEGIN_WRITE));
     }
     boolean refused = false;
     try {
@@ -59,25 +59,26 @@ final class Staging {
       throw run.position > 0 ? TimeLimit.inDoubt(e, "the update has begun") : e;
     } finally {
       if (!refused && run.position > 0 && run.position < operation.sourceBytes()) {
-        window.engine.locked(access.pipeline()::tear);
+        call.locked(pipeline::tear);
       }
       if (marks) {
-        window.engine.locked(() -> access.pipeline().mark(Simple.END_WRITE));
+        call.locked(() -> pipeline.mark(Simple.END_WRITE));
       }
     }
   }
 
   /** One operation. After a failure its buffers are left to the collector: frames may use them. */
   private final class Run implements Runnable {
-    private final WindowState window;
+    private final Call call;
+    private final TimeLimit timeLimit;
     private final Operation operation;
     private final Submitter submitter;
     private final ArrayDeque<Piece> inFlight = new ArrayDeque<>(PIECES_IN_FLIGHT);
     private long position;
-    private long waited;
 
-    Run(WindowState window, Operation operation, Submitter submitter) {
-      this.window = window;
+    Run(Call call, TimeLimit timeLimit, Operation operation, Submitter submitter) {
+      this.call = call;
+      this.timeLimit = timeLimit;
       this.operation = operation;
       this.submitter = submitter;
     }
@@ -98,30 +99,32 @@ final class Staging {
     private void submitNext() {
       int length = operation.piece(position, PIECE_BYTES);
       Span source = operation.sourceAt(position);
-      MemorySegment out = null;
-      if (source != null) {
-        out = take(length);
+      MemorySegment out = source == null ? null : take(length);
+      if (source != null && out != null) {
         source.read(position, out, 0, length);
       }
       MemorySegment in = operation.result() == null ? null : take(length);
-      Work work =
-          submitter.submit(
-              operation.with(span(position, out), span(position, in)), position, position + length);
-      inFlight.addLast(new Piece(work, position, length, out, in));
+      Operation piece = operation.with(span(position, out), span(position, in));
+      call.locked(
+          () ->
+              inFlight.addLast(
+                  new Piece(
+                      submitter.submit(piece, position, position + length),
+                      position,
+                      length,
+                      out,
+                      in)));
+
       position += length;
     }
 
     private void finish(Piece piece) {
-      window.engine.resume(waited);
-      try {
-        window.timeLimit.await(
-            _ -> piece.work.isOver(),
-            piece.work.awaited(),
-            () -> "world rank " + piece.work.awaited() + " to grant its lock or answer");
-        piece.work.finish();
-      } finally {
-        waited = window.engine.suspend();
-      }
+      call.locked(
+          () -> {
+            timeLimit.await(piece.work, 0);
+            piece.work.finish();
+          });
+
       Span result = operation.result();
       if (result != null && piece.in != null) {
         result.write(piece.position, piece.in, 0, piece.length);

@@ -8,11 +8,11 @@ import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Claims;
+import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.Placement;
 import dev.oriel.bootstrap.Settings;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
-import dev.oriel.spi.NetworkProvider;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Member;
 import java.io.IOException;
@@ -22,9 +22,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a new engine through the rendezvous. Ranks may start in any order. */
+/** Takes a new rank through the rendezvous. Ranks may start in any order. */
 final class Startup {
   private static final long FIRST_PAUSE_NANOS = 2_000_000;
   private static final long MAX_PAUSE_NANOS = 100_000_000;
@@ -39,11 +40,16 @@ final class Startup {
   private static final long NOTICE_NANOS = 5_000_000_000L;
 
   /** How long a rank that cannot join holds its error back, to tell the others. */
-  private static final Duration EXCUSE_LIMIT = Duration.ofSeconds(3);
+  static final Duration EXCUSE_LIMIT = Duration.ofSeconds(3);
 
   private final Engine engine;
   private final Settings settings;
   private final AddressBook addressBook;
+  private final Platform platform;
+  private final Waiter waiter;
+  private final Handshaker handshaker;
+  private final LocalPeers localPeers;
+  private final NetworkSetup setup;
   private final Network tcp;
   private final long start;
   private final boolean hasPredecessor;
@@ -54,67 +60,42 @@ final class Startup {
   private long pauseNanos = FIRST_PAUSE_NANOS;
   private boolean noticed;
 
-  private Startup(Engine engine, @Nullable String excuse) {
+  Startup(
+      Settings settings,
+      Platform platform,
+      Engine engine,
+      Waiter waiter,
+      AddressBook addressBook,
+      Handshaker handshaker,
+      LocalPeers localPeers,
+      NetworkSetup setup,
+      @Nullable String excuse) {
+    this.settings = settings;
+    this.platform = platform;
     this.engine = engine;
-    this.settings = engine.settings;
-    this.addressBook = engine.addressBook;
+    this.waiter = waiter;
+    this.addressBook = addressBook;
+    this.handshaker = handshaker;
+    this.localPeers = localPeers;
+    this.setup = setup;
     this.excuse = excuse;
-    this.start = engine.platform.nanoTime();
-    this.hasPredecessor = Claims.hasPredecessor(settings);
-    this.tcp = openTcp(engine);
+    start = platform.nanoTime();
+    hasPredecessor = Claims.hasPredecessor(settings);
+    tcp = engine.get(setup::openTcp);
   }
 
-  static void join(Engine engine) {
-    var joining = new Startup(engine, null);
-    joining.meet();
-    engine.locked(joining::settleIn);
-  }
-
-  /** Tells the ranks that come soon why this one cannot join, so that they need not wait for it. */
-  static void excuse(Settings settings, Platform platform, RmaException cause) {
-    if (settings.size() > 1) {
-      var engine = new Engine(settings.forExcuse(EXCUSE_LIMIT), platform);
-      try {
-        new Startup(engine, String.valueOf(cause.getMessage())).meet();
-      } catch (RmaException _) {
-        // It always ends so, and the cause says more.
-      } finally {
-        engine.locked(() -> engine.stop(Node.CLOSED));
-      }
-    }
-  }
-
-  private void meet() {
+  /** Meets the others. If this rank finds that it cannot, it first runs {@code apologise}. */
+  void meet(Consumer<RmaException> apologise) {
     if (settings.rank() == 0) {
-      host();
+      host(apologise);
     } else {
-      report();
+      report(apologise);
     }
   }
 
-  private static Network openTcp(Engine engine) {
-    for (NetworkProvider provider : engine.platform.providers()) {
-      if (provider.transport() == Transport.TCP) {
-        engine.lock();
-        try {
-          Network network = provider.open(engine.agent, engine.settings.rank());
-          engine.agent.networks.put(Transport.TCP, network);
-          return network;
-        } catch (IOException e) {
-          throw new RmaException(ErrorClass.OTHER, "TCP cannot be used: " + e.getMessage(), e);
-        } finally {
-          engine.unlock();
-        }
-      }
-    }
-    throw new RmaException(
-        ErrorClass.OTHER,
-        "no transport is on the class path; add the dependency dev.oriel:oriel-transport-tcp");
-  }
-
-  private void host() {
+  private void host(Consumer<RmaException> apologise) {
     InetSocketAddress planned = retry(settings.rendezvous()::plannedAddress);
-    Member own = listen(planned, planned.getPort());
+    Member own = listen(planned, planned.getPort(), apologise);
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
       gather(own);
@@ -135,7 +116,7 @@ final class Startup {
       engine.locked(
           () -> {
             addressBook.giveUp("rank 0 cannot join: " + excuse);
-            awaitFor(() -> addressBook.hasToldAll() && engine.handshaker.isEmpty(), nanosLeft());
+            awaitFor(() -> addressBook.hasToldAll() && handshaker.isEmpty(), nanosLeft());
           });
       Claims.leave(settings);
       throw new RmaException(ErrorClass.PROC_FAILED, excuse);
@@ -151,7 +132,7 @@ final class Startup {
           return;
         }
         absent = addressBook.callAbsent();
-        long now = engine.platform.nanoTime();
+        long now = platform.nanoTime();
         unharmedAt = addressBook.loss() == null ? now : unharmedAt;
         String reason = now - unharmedAt > NOTICE_NANOS ? addressBook.loss() : ended;
         if (reason == null && nanosLeft() <= 0) {
@@ -159,7 +140,7 @@ final class Startup {
         }
         if (reason != null) {
           addressBook.giveUp(reason);
-          awaitFor(engine.handshaker::isEmpty, GRACE_NANOS);
+          awaitFor(handshaker::isEmpty, GRACE_NANOS);
           throw new RmaException(ErrorClass.PROC_FAILED, reason);
         }
       } finally {
@@ -170,14 +151,14 @@ final class Startup {
     }
   }
 
-  private void report() {
+  private void report(Consumer<RmaException> apologise) {
     InetSocketAddress rankZero = retry(settings.rendezvous()::locate);
-    Member member = listen(rankZero, 0);
+    Member member = listen(rankZero, 0, apologise);
     Handshake own =
         excuse == null ? member : new Handshake.Refusal(Handshake.Kind.FINAL, excuse, "");
     retry(() -> reportOnce(own));
     // Rank 0 started its clock before now, and it alone can say who is missing.
-    long limit = engine.platform.nanoTime() + settings.joinTimeout().toNanos() + GRACE_NANOS;
+    long limit = platform.nanoTime() + settings.joinTimeout().toNanos() + GRACE_NANOS;
     while (true) {
       String absent;
       engine.lock();
@@ -187,7 +168,7 @@ final class Startup {
           return;
         } else if (addressBook.refusal() != null) {
           throw refused(ErrorClass.PROC_FAILED);
-        } else if (settled || engine.platform.nanoTime() - limit > 0) {
+        } else if (settled || platform.nanoTime() - limit > 0) {
           throw new RmaException(
               ErrorClass.PROC_FAILED,
               "rank 0 at %s left before all had joined: %s"
@@ -231,7 +212,7 @@ final class Startup {
 
   private void awaitAnswer() {
     BooleanSupplier answered = () -> addressBook.isAdmitted() || isSettled();
-    while (!engine.check(() -> awaitFor(answered, Math.min(nanosLeft(), RECHECK_NANOS)))
+    while (!engine.get(() -> awaitFor(answered, Math.min(nanosLeft(), RECHECK_NANOS)))
         && nanosLeft() > 0
         && !settings.rendezvous().hasMoved()) {
       notice("rank 0, which does not answer,");
@@ -239,7 +220,7 @@ final class Startup {
   }
 
   private boolean awaitFor(BooleanSupplier condition, long nanos) {
-    return engine.await(_ -> condition.getAsBoolean(), 0, Engine.ANYBODY, nanos);
+    return waiter.await(_ -> condition.getAsBoolean(), 0, nanos, null);
   }
 
   private String setback() {
@@ -255,7 +236,7 @@ final class Startup {
 
   /** Says once for whom this rank waits. The caller does not hold the engine lock. */
   private void notice(String awaited) {
-    if (!noticed && engine.platform.nanoTime() - start >= NOTICE_NANOS) {
+    if (!noticed && platform.nanoTime() - start >= NOTICE_NANOS) {
       noticed = true;
       Log.warnNow(
           "rank %d is still waiting for %s at %s, for up to %s%s"
@@ -279,25 +260,26 @@ final class Startup {
         || addressBook.setback() != null;
   }
 
-  private Member listen(InetSocketAddress rankZero, int port) {
+  private Member listen(InetSocketAddress rankZero, int port, Consumer<RmaException> apologise) {
     Placement placement;
     var endpoints = new HashMap<String, InetSocketAddress>();
     try {
       placement = Placement.of(settings, rankZero);
-      endpoints.putAll(RdmaSetup.listen(engine, placement.bound().isLoopbackAddress()));
+      boolean oneHost = placement.bound().isLoopbackAddress();
+      endpoints.putAll(engine.get(() -> setup.listenOnRdma(oneHost)));
     } catch (RmaException e) {
       if (excuse == null) {
-        excuse(settings, engine.platform, e);
+        apologise.accept(e);
       }
       throw e;
     }
     int bound = bind(new InetSocketAddress(placement.bound(), port));
     endpoints.put(Transport.TCP.name(), new InetSocketAddress(placement.announced(), bound));
-    if (engine.localPeers.isWilling()) {
+    if (localPeers.isWilling()) {
       // A link over shared memory begins as one over TCP.
       endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
     }
-    return new Member(engine.platform.host(), endpoints);
+    return new Member(platform.host(), endpoints);
   }
 
   private int bind(InetSocketAddress address) {
@@ -312,14 +294,6 @@ final class Startup {
       }
       pause("the job before this one to end");
     }
-  }
-
-  private void settleIn() {
-    RdmaSetup.checkEverybody(engine);
-    engine.localPeers.checkRequirement();
-    engine.waits.share(engine.localPeers.ranksOnHost());
-    engine.lifecycle.closeRing();
-    engine.wakeAgent();
   }
 
   private interface Attempt {
@@ -358,8 +332,7 @@ final class Startup {
       throw new RmaException(ErrorClass.PROC_FAILED, ended);
     }
     notice(awaited);
-    Waiter.checkInterrupt();
-    engine.platform.park(pauseNanos);
+    engine.locked(() -> awaitFor(() -> false, pauseNanos));
     pauseNanos = Math.min(pauseNanos + pauseNanos / 4, MAX_PAUSE_NANOS);
   }
 
@@ -368,6 +341,6 @@ final class Startup {
   }
 
   private long nanosLeft() {
-    return start + settings.joinTimeout().toNanos() - engine.platform.nanoTime();
+    return start + settings.joinTimeout().toNanos() - platform.nanoTime();
   }
 }

@@ -4,15 +4,18 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.WaiterCount;
 import dev.oriel.origin.Access;
+import dev.oriel.origin.LazyLocks;
 import dev.oriel.spi.Log;
-import java.util.function.LongPredicate;
+import dev.oriel.wire.Condition;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The waits of one window or communicator. All those of one call together keep to its time limit,
- * and a call that has waited long logs what for. The caller holds the engine lock.
+ * and a call that has waited long logs what for.
  */
 final class TimeLimit {
   private static final long COMPLAIN_NANOS = 30_000_000_000L;
@@ -24,17 +27,24 @@ final class TimeLimit {
   private static final long INQUIRY_NANOS = 1_000_000_000;
 
   private final Engine engine;
+  private final Waiter waiter;
+  private final LazyLocks lazyLocks;
+  private final int worldRank;
   private final @Nullable WaiterCount waiterCount;
   private volatile Object owner = "a window";
-  private volatile long limitNanos = Waiter.FOREVER;
+  private volatile long limitNanos = Platform.FOREVER;
 
-  TimeLimit(Engine engine) {
-    this(engine, null);
-  }
-
-  /** For a window, with the sleepers of this rank's part. */
-  TimeLimit(Engine engine, @Nullable WaiterCount waiterCount) {
+  /** For a window, {@code waiterCount} is that of this rank's part. */
+  TimeLimit(
+      Engine engine,
+      Waiter waiter,
+      LazyLocks lazyLocks,
+      int worldRank,
+      @Nullable WaiterCount waiterCount) {
     this.engine = engine;
+    this.waiter = waiter;
+    this.lazyLocks = lazyLocks;
+    this.worldRank = worldRank;
     this.waiterCount = waiterCount;
   }
 
@@ -80,74 +90,52 @@ final class TimeLimit {
     owner = newOwner;
   }
 
-  void setLimit(long nanos) {
+  void set(long nanos) {
     limitNanos = nanos;
   }
 
-  /** Waits for something that a world rank, or {@link Engine#ANYBODY}, brings about. */
-  void await(LongPredicate ready, int worldRank, Supplier<String> what) {
-    await(ready, 0, worldRank, what);
+  /** Returns how much longer the call may wait. */
+  long left() {
+    return left(limitNanos);
   }
 
-  /** As the other form, for a condition that takes a ticket. */
-  void await(LongPredicate ready, long ticket, int worldRank, Supplier<String> what) {
-    long limit = limitNanos;
-    if (!engine.await(ready, ticket, worldRank, left(quietUntil(limit)), waiterCount)
-        && !awaitLonger(ready, ticket, worldRank, limit, what)) {
-      throw timeout(limit, what.get());
-    }
+  /** Returns how much longer a call may wait whose own limit is this. */
+  long left(long limit) {
+    return limit == Platform.FOREVER ? limit : Math.max(0, limit - engine.waitedNanos);
   }
 
-  /** Waits until an access's operations up to a ticket are complete, or its target has failed. */
-  void await(Access access, long ticket) {
-    long limit = limitNanos;
-    if (!await(access, ticket, limit)) {
-      throw timeout(limit, awaitedOf(access));
-    }
+  /** Waits as {@link Waiter#await} does, or throws TIMEOUT. */
+  void await(Condition condition, long ticket) {
+    throwUnless(await(condition, ticket, limitNanos, false), condition, ticket);
   }
 
-  /** As {@link #await(Access, long)}, but sends all batches even if it need not wait. */
-  void settle(Access access, long ticket) {
-    if (access.completion().test(ticket)) {
-      engine.links.flush();
-    } else {
-      await(access, ticket);
-    }
+  /** As the other form, for a rare wait that may allocate. */
+  void await(int peer, BooleanSupplier met, Supplier<String> what) {
+    await(Condition.of(peer, met, what), 0);
   }
 
-  /** As {@link #await(Access, long)} with its own limit, and returns whether that was enough. */
-  boolean await(Access access, long ticket, long limit) {
-    LongPredicate ready = access.completion();
-    if (ready.test(ticket)) {
-      return true;
-    }
-    long until = quietUntil(limit);
-    return engine.await(ready, ticket, access.worldRank(), Math.min(left(until), NOTICE_NANOS))
-        || (left(limit) > 0 && awaitNoticed(access, ticket, until, limit));
+  /** As {@link #await(Condition, long)} with the call's own limit. Returns if that was enough. */
+  boolean tryAwait(Condition condition, long ticket, long limit) {
+    return await(condition, ticket, limit, false);
   }
 
-  private boolean awaitNoticed(Access access, long ticket, long until, long limit) {
-    LongPredicate ready = access.completion();
-    long waitedBefore = engine.waits.waitedNanos;
-    LockWaitEvent event = access.isQueued() && Recordings.mayRun() ? beginEvent(access) : null;
-    try {
-      return engine.await(ready, ticket, access.worldRank(), left(until))
-          || awaitLonger(ready, ticket, access.worldRank(), limit, () -> inquire(access));
-    } finally {
-      if (event != null) {
-        event.finish(access, NOTICE_NANOS + engine.waits.waitedNanos - waitedBefore);
-      }
-    }
+  /** Waits for so long whatever the limit, and returns whether that was enough. */
+  boolean awaitFor(Condition condition, long ticket, long nanos) {
+    return waiter.await(condition, ticket, nanos, waiterCount);
   }
 
-  private LockWaitEvent beginEvent(Access access) {
-    // The recorder rewrites the event's class when it is loaded, which the agent must not wait for.
-    long waited = engine.suspend();
-    try {
-      return LockWaitEvent.start(engine.settings.rank(), owner.toString(), access.worldRank());
-    } finally {
-      engine.resume(waited);
-    }
+  /** Tries as {@link Waiter#retry} does, or throws TIMEOUT. */
+  void retry(Condition attempt, long ticket) {
+    throwUnless(await(attempt, ticket, limitNanos, true), attempt, ticket);
+  }
+
+  /** Tries for so long at most, with no nap, and returns whether that was enough. */
+  boolean retryFor(Condition attempt, long ticket, long nanos) {
+    return waiter.retry(attempt, ticket, nanos, false);
+  }
+
+  void poll() {
+    waiter.poll();
   }
 
   /**
@@ -157,97 +145,83 @@ final class TimeLimit {
    * @return whether it waited, in which case the caller's checks are stale
    */
   boolean awaitGrants(@Nullable Access except) {
-    return engine.origin.hasUngrantedBeside(except)
-        && awaitGrantsUnless(access -> access == except);
-  }
-
-  /** Waits for all of this thread's lazy locks, and returns whether the limit was enough. */
-  boolean awaitGrantsWithin(long limit) {
-    long thread = Thread.currentThread().threadId();
-    Access access = engine.origin.ungranted(thread, _ -> false);
-    while (access != null && await(access, access.lockTicket(), limit)) {
-      access = engine.origin.ungranted(thread, _ -> false);
-    }
-    return access == null;
+    return lazyLocks.anyBeside(except) && awaitGrantsUnless(access -> access == except);
   }
 
   boolean awaitGrantsUnless(Predicate<Access> except) {
     long thread = Thread.currentThread().threadId();
     boolean waited = false;
-    for (Access access = engine.origin.ungranted(thread, except);
-        access != null;
-        access = engine.origin.ungranted(thread, except)) {
+    for (Access access; (access = lazyLocks.of(thread, except)) != null; waited = true) {
       await(access, access.lockTicket());
-      waited = true;
     }
     return waited;
   }
 
-  /**
-   * Keeps a call that polls shared memory to the same rules, as the time that it has waited goes
-   * from one value to the next. The caller does not hold the lock.
-   */
-  void check(long waitedBefore, long waitedNow, Supplier<String> what) {
-    long limit = limitNanos;
-    if (waitedNow > limit) {
-      throw timeout(limit, what.get());
-    } else if (waitedBefore < COMPLAIN_NANOS && waitedNow >= COMPLAIN_NANOS) {
-      complain(what.get());
-    }
+  /** Waits for all of this thread's lazy locks, and returns whether the limit was enough. */
+  boolean tryAwaitGrants(long limit) {
+    long thread = Thread.currentThread().threadId();
+    Access access;
+    do {
+      access = lazyLocks.of(thread, _ -> false);
+    } while (access != null && tryAwait(access, access.lockTicket(), limit));
+    return access == null;
   }
 
-  /** Returns the call's limit, or the time for its one complaint if that comes first. */
-  private long quietUntil(long limit) {
-    return engine.waits.waitedNanos < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
+  private boolean await(Condition condition, long ticket, long limit, boolean retries) {
+    long quiet = engine.waitedNanos < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
+    return step(condition, ticket, Math.min(left(quiet), NOTICE_NANOS), retries)
+        || (left(limit) > 0 && awaitNoticed(condition, ticket, quiet, limit, retries));
   }
 
-  private boolean awaitLonger(
-      LongPredicate ready, long ticket, int worldRank, long limit, Supplier<String> what) {
-    if (left(limit) == 0) {
-      return false;
-    }
-    String awaited = what.get();
-    long waited = engine.suspend();
+  private boolean step(Condition condition, long ticket, long nanos, boolean retries) {
+    return retries
+        ? waiter.retry(condition, ticket, nanos, true)
+        : awaitFor(condition, ticket, nanos);
+  }
+
+  private boolean awaitNoticed(
+      Condition condition, long ticket, long quiet, long limit, boolean retries) {
+    Access queued = condition instanceof Access access && access.isQueued() ? access : null;
+    LockWaitEvent event = queued != null && Recordings.mayRun() ? beginEvent(queued) : null;
+    long waitedBefore = engine.waitedNanos;
     try {
-      complain(awaited);
+      if (step(condition, ticket, left(quiet), retries)) {
+        return true;
+      } else if (left(limit) == 0) {
+        return false;
+      }
+      String awaited = condition.describe(ticket) + inquire(queued);
+      engine.unlocked(
+          () -> Log.warnNow("a call on %s has waited 30 s for %s".formatted(owner, awaited)));
+      return step(condition, ticket, left(limit), retries);
     } finally {
-      engine.resume(waited);
+      if (event != null && queued != null) {
+        event.finish(queued, NOTICE_NANOS + engine.waitedNanos - waitedBefore);
+      }
     }
-    return engine.await(ready, ticket, worldRank, left(limit), waiterCount);
   }
 
-  /** Returns how much longer the call may wait. */
-  long left() {
-    return left(limitNanos);
+  private LockWaitEvent beginEvent(Access access) {
+    // The recorder rewrites the event's class when it is loaded, which the agent must not wait for.
+    engine.unlocked(() -> LockWaitEvent.load());
+    return LockWaitEvent.start(worldRank, owner.toString(), access.worldRank());
   }
 
-  private long left(long limit) {
-    return limit == Waiter.FOREVER ? limit : Math.max(0, limit - engine.waits.waitedNanos);
-  }
-
-  private void complain(String awaited) {
-    Log.warnNow("a call on %s has waited 30 s for %s".formatted(owner, awaited));
-  }
-
-  private String inquire(Access access) {
-    String awaited = awaitedOf(access);
-    if (!access.isQueued()) {
-      return awaited;
+  private String inquire(@Nullable Access access) {
+    if (access == null || !access.isQueued()) {
+      return "";
     }
     access.inquire();
-    engine.await(_ -> access.report() != null, 0, access.worldRank(), INQUIRY_NANOS);
-    return awaited
-        + ": "
-        + (access.report() != null ? access.report() : "that rank does not answer");
+    awaitFor(_ -> access.report() != null, 0, INQUIRY_NANOS);
+    return ": " + Objects.requireNonNullElse(access.report(), "that rank does not answer");
   }
 
-  private static String awaitedOf(Access access) {
-    return (access.isQueued() ? "the lock on rank " : "an answer from rank ") + access.rank();
-  }
-
-  private static RmaException timeout(long limit, String what) {
-    return new RmaException(
-        ErrorClass.TIMEOUT,
-        "the time limit of %s s ran out while waiting for %s".formatted(limit / 1e9, what));
+  private void throwUnless(boolean met, Condition condition, long ticket) {
+    if (!met) {
+      throw new RmaException(
+          ErrorClass.TIMEOUT,
+          "the time limit of %s s ran out while waiting for %s"
+              .formatted(limitNanos / 1e9, condition.describe(ticket)));
+    }
   }
 }

@@ -3,12 +3,13 @@ package dev.oriel.runtime;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.WaiterCount;
+import dev.oriel.wire.Condition;
 import java.util.ArrayList;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a thread waits inside Oriel.
+ * The one way in which a call waits. The engine lock is held on entry and on any exit, and released
+ * in between.
  *
  * <p>Handing a reply from the agent to a parked caller costs several round trips' worth of time. So
  * a waiting thread does the I/O itself for as long as things keep happening, and the agent stands
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * over. Whoever then changes something tests the parked threads' conditions.
  */
 final class Waiter {
-  static final long FOREVER = Long.MAX_VALUE;
+  /** With a core to spare, so many tries at a word take a third of a millisecond. */
+  private static final int YIELDS = 64;
+
+  private static final long NAP_NANOS = 100_000;
 
   private static final int POLLS_PER_CHECK = 16;
 
@@ -47,7 +51,7 @@ final class Waiter {
 
   private static final class Parked {
     final Thread thread = Thread.currentThread();
-    final LongPredicate ready;
+    final Condition condition;
     final long ticket;
 
     /** Whether it parked only because enough others were polling. */
@@ -55,8 +59,8 @@ final class Waiter {
 
     boolean woken;
 
-    Parked(LongPredicate ready, long ticket, boolean standby) {
-      this.ready = ready;
+    Parked(Condition condition, long ticket, boolean standby) {
+      this.condition = condition;
       this.ticket = ticket;
       this.standby = standby;
     }
@@ -65,12 +69,9 @@ final class Waiter {
   private final Engine engine;
   private final EngineLock lock;
   private final Platform platform;
+  private final Links links;
+  private final AgentHints agent;
   private final ArrayList<Parked> parked = new ArrayList<>();
-
-  /**
-   * How long the call that holds the lock has waited in all. Waits of microseconds do not count.
-   */
-  long waitedNanos;
 
   private @Nullable Parked watcher;
   private int maxPollers;
@@ -79,16 +80,15 @@ final class Waiter {
   /** Whether the system has put the peer on this core, so that spinning only holds it up. */
   private boolean sharesCore;
 
-  private boolean changed;
   private int standbys;
   private long lastServed;
   private long pollAgainAt;
   private long newsSinceSlice = NEWS_PER_SLICE;
 
-  /** Written under the lock. The agent reads it without, and a stale value costs it one tick. */
-  private int pollers;
-
-  Waiter(Engine engine, EngineLock lock, Platform platform) {
+  Waiter(Engine engine, EngineLock lock, Platform platform, Links links, AgentHints agent) {
+    this.links = links;
+    this.agent = agent;
+    engine.beforeUnlock = this::beforeUnlock;
     this.engine = engine;
     this.lock = lock;
     this.platform = platform;
@@ -102,26 +102,19 @@ final class Waiter {
     maxPollers = cores == 0 ? 0 : Math.max(1, cores / ranksOnHost);
   }
 
-  boolean isCrowded() {
-    return crowded;
+  private void beforeUnlock() {
+    if (links.hasWork()) {
+      agent.onWorkLeftBehind();
+    }
+    wakeReady();
   }
 
-  boolean hasPollers() {
-    return pollers > 0;
-  }
-
-  /** Notes that a parked thread's condition may have come true. */
-  void changed() {
-    changed = true;
-  }
-
-  /** Runs before each release of the lock. */
   void wakeReady() {
-    if (changed) {
-      changed = false;
+    if (engine.changed) {
+      engine.changed = false;
       for (int i = 0; i < parked.size(); i++) {
         Parked waiter = parked.get(i);
-        if (!waiter.woken && (engine.isStopped() || waiter.ready.test(waiter.ticket))) {
+        if (!waiter.woken && (engine.isStopped() || waiter.condition.isMet(waiter.ticket))) {
           wake(waiter);
         }
       }
@@ -130,7 +123,7 @@ final class Waiter {
 
   /** Lets an idle thread of the application take steady traffic off the agent's hands. */
   void agentServed() {
-    if (!parked.isEmpty() && !crowded && pollers == 0) {
+    if (!parked.isEmpty() && !crowded && agent.pollers == 0) {
       long now = platform.nanoTime();
       if (now - lastServed < TRAFFIC_GAP_NANOS && now - pollAgainAt >= 0) {
         int first = parked.getFirst() == watcher ? 1 : 0;
@@ -142,53 +135,79 @@ final class Waiter {
     }
   }
 
-  /**
-   * Sends all batches and waits until {@code ready} accepts the ticket, or the time is up. The lock
-   * is held on entry and on any exit, and released in between.
-   *
-   * @param awaited the peer whose link to poll most, if there is one
-   * @return whether the condition holds
-   */
-  boolean await(
-      LongPredicate ready,
-      long ticket,
-      @Nullable Peer awaited,
-      long nanos,
-      @Nullable WaiterCount waiterCount) {
-    engine.links.flush();
-    if (ready.test(ticket)) {
-      return true;
+  /** Makes what progress it can without a wait, for a call that tests. */
+  void poll() {
+    engine.checkRunning();
+    links.flush();
+    if (!links.pollAll() && crowded) {
+      // The caller is probably in a loop, on a core that the rank it waits for needs.
+      engine.unlocked(platform::giveWay);
     }
-    // Most waits end in this first round, which is over before it has read the clock.
-    return (pollers < maxPollers
+  }
+
+  /**
+   * Sends all batches, waits for what a frame or a doorbell brings, and returns whether that came
+   * in time. With a {@code waiterCount}, it may also come by a store to that part.
+   */
+  boolean await(Condition condition, long ticket, long nanos, @Nullable WaiterCount waiterCount) {
+    int id = condition.awaitedPeer(ticket);
+    Peer awaited = id == Condition.ANYBODY ? null : links.peer(id);
+    links.flush();
+    // Most waits end in the first round of polls, which is over before it has read the clock.
+    return condition.isMet(ticket)
+        || (agent.pollers < maxPollers
             && !crowded
-            && poll(ready, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
-        || awaitLonger(ready, ticket, awaited, nanos, waiterCount);
+            && poll(condition, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
+        || awaitLonger(condition, ticket, awaited, nanos, waiterCount);
+  }
+
+  /**
+   * Tries again and again to take a word in shared memory, whose release nobody announces, and
+   * returns whether that worked in time. Unless it {@code naps}, it gives up once yields are no
+   * use.
+   */
+  boolean retry(Condition attempt, long ticket, long nanos, boolean naps) {
+    long waitedBefore = engine.waitedNanos;
+    long start = platform.nanoTime();
+    for (int tries = 0; !attempt.isMet(ticket); tries = Math.min(tries + 1, YIELDS)) {
+      if (engine.waitedNanos - waitedBefore >= nanos || (tries == YIELDS && !naps)) {
+        return false;
+      }
+      // If the part is this rank's, its queue moves only as the links are read.
+      links.poll(null);
+      engine.checkRunning();
+      if (tries == YIELDS) {
+        checkInterrupt();
+      }
+      engine.unlocked(tries < YIELDS ? platform::giveWay : () -> platform.park(NAP_NANOS));
+      engine.waitedNanos = waitedBefore + platform.nanoTime() - start;
+    }
+    return true;
   }
 
   private boolean awaitLonger(
-      LongPredicate ready,
+      Condition condition,
       long ticket,
       @Nullable Peer awaited,
       long nanos,
       @Nullable WaiterCount waiterCount) {
-    long waitedBefore = waitedNanos;
+    long waitedBefore = engine.waitedNanos;
     long start = platform.nanoTime();
     try {
-      for (long now = start; !ready.test(ticket); now = platform.nanoTime()) {
-        boolean standby = maxPollers > 0 && pollers >= maxPollers;
-        boolean polls = pollers < maxPollers && now - pollAgainAt >= 0;
-        if (polls && poll(ready, ticket, awaited, nanos - (now - start))) {
+      for (long now = start; !condition.isMet(ticket); now = platform.nanoTime()) {
+        boolean standby = maxPollers > 0 && agent.pollers >= maxPollers;
+        boolean polls = agent.pollers < maxPollers && now - pollAgainAt >= 0;
+        if (polls && poll(condition, ticket, awaited, nanos - (now - start))) {
           return true;
         }
-        engine.agent.takeOver();
+        agent.takeOver();
         engine.checkRunning();
         checkInterrupt();
         long left = nanos - (platform.nanoTime() - start);
         if (left <= 0) {
           return false;
         }
-        var waiter = new Parked(ready, ticket, standby);
+        var waiter = new Parked(condition, ticket, standby);
         if (waiterCount == null) {
           park(waiter, left);
         } else {
@@ -197,40 +216,41 @@ final class Waiter {
       }
       return true;
     } finally {
-      waitedNanos = waitedBefore + platform.nanoTime() - start;
+      engine.waitedNanos = waitedBefore + platform.nanoTime() - start;
       if (standbys > 0) {
         handOver();
       }
     }
   }
 
-  /** Parks the one thread that never polls, until {@code ready} may hold. */
-  void watch(LongPredicate ready) {
-    watcher = new Parked(ready, 0, false);
-    park(watcher, FOREVER);
+  /** Parks the one thread that never polls, until a condition may hold. */
+  void watch(Condition condition) {
+    agent.takeOver();
+    watcher = new Parked(condition, 0, false);
+    park(watcher, Platform.FOREVER);
   }
 
-  static void checkInterrupt() {
+  private static void checkInterrupt() {
     if (Thread.currentThread().isInterrupted()) {
       throw new RmaException(ErrorClass.INTERRUPTED, "the thread was interrupted while it waited");
     }
   }
 
-  private boolean poll(LongPredicate ready, long ticket, @Nullable Peer awaited, long nanos) {
-    long waitedBefore = waitedNanos;
-    pollers++;
+  private boolean poll(Condition condition, long ticket, @Nullable Peer awaited, long nanos) {
+    long waitedBefore = engine.waitedNanos;
+    agent.pollers++;
     try {
       long start = 0;
       long quietSince = 0;
       boolean givesWay = crowded || sharesCore;
       for (int polls = 1; ; polls++) {
-        if (engine.links.poll(awaited)) {
-          engine.agent.callerMadeProgress();
+        if (links.poll(awaited)) {
+          agent.onCallerProgress();
           newsSinceSlice++;
           quietSince = 0;
           givesWay = crowded || sharesCore;
         }
-        if (ready.test(ticket)) {
+        if (condition.isMet(ticket)) {
           newsSinceSlice++;
           return true;
         }
@@ -253,8 +273,8 @@ final class Waiter {
         }
       }
     } finally {
-      waitedNanos = waitedBefore;
-      pollers--;
+      engine.waitedNanos = waitedBefore;
+      agent.pollers--;
       if (standbys > 0) {
         handOver();
       }
@@ -263,8 +283,12 @@ final class Waiter {
 
   private void letOthersIn(boolean ontoCore) {
     lock.unlock();
-    long away = ontoCore ? giveWay() : 0;
-    lock.relock();
+    long away;
+    try {
+      away = ontoCore ? giveWay() : 0;
+    } finally {
+      lock.relock();
+    }
     if (ontoCore) {
       sharesCore = away > TURN_NANOS && away < SLICE_NANOS / 4;
     }
@@ -284,7 +308,7 @@ final class Waiter {
 
   /** The agent may be standing aside, so somebody must go on polling for those on standby. */
   private void handOver() {
-    for (int i = 0; pollers == 0 && i < parked.size(); i++) {
+    for (int i = 0; agent.pollers == 0 && i < parked.size(); i++) {
       if (parked.get(i).standby) {
         wake(parked.get(i));
         return;
@@ -295,7 +319,7 @@ final class Waiter {
   private void parkAmong(WaiterCount waiterCount, Parked waiter, long nanos) {
     waiterCount.enter();
     try {
-      if (!waiter.ready.test(waiter.ticket)) {
+      if (!waiter.condition.isMet(waiter.ticket)) {
         park(waiter, nanos);
       }
     } finally {

@@ -26,37 +26,40 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The entry points of a window's hot calls. Each only forwards, and hands a failure to {@link
- * #failure} under its own name. The try blocks are spelled out because a shared wrapper would put a
- * lambda, which the JIT could not inline, on paths that take nanoseconds.
+ * #failure} under its own name. Those that can do without an allocation spell out their try blocks,
+ * since {@link #call} would cost each a lambda.
  */
 abstract class WindowCalls
     implements Synchronization, Transfers, Atomics, Signals, PendingRequest.Owner {
 
+  final Engine engine;
   final WindowState state;
-
+  final Operations operations;
+  private final Futures futures;
   private final PassiveCalls passive;
   private final ActiveCalls active;
-  private final Operations operations;
-  private final Words words;
-  private final SignalCalls signals;
+  private final SignalWaits signals;
 
-  WindowCalls(WindowState state) {
+  WindowCalls(
+      Engine engine, Links links, Futures futures, WindowState state, Operations operations) {
+    this.engine = engine;
+    this.futures = futures;
     this.state = state;
-    passive = new PassiveCalls(state, this);
-    active = new ActiveCalls(state, this);
-    operations = new Operations(state);
-    words = new Words(state, operations);
-    signals = new SignalCalls(state, operations);
+    this.operations = operations;
+    passive = new PassiveCalls(engine, links, state.origin, this);
+    active = new ActiveCalls(engine, links, state, this);
+    signals = new SignalWaits(engine, links, state);
   }
 
   @Override
   public final Epoch lock(LockType type, int rank) {
     try {
-      return passive.lock(type, rank, Acquirer.UNTIMED);
+      return passive.lock(type, rank, false);
     } catch (RuntimeException e) {
       throw failure("lock", e);
     }
@@ -65,7 +68,7 @@ abstract class WindowCalls
   @Override
   public final Epoch lock(LockType type, int rank, Assertion... assertions) {
     try {
-      return passive.lock(type, rank, assertions, Acquirer.UNTIMED);
+      return passive.lock(type, rank, assertions, false);
     } catch (RuntimeException e) {
       throw failure("lock", e);
     }
@@ -74,7 +77,7 @@ abstract class WindowCalls
   @Override
   public final Epoch lockLazily(LockType type, int rank) {
     try {
-      return passive.lock(type, rank, Acquirer.LAZY);
+      return passive.lock(type, rank, true);
     } catch (RuntimeException e) {
       throw failure("lockLazily", e);
     }
@@ -82,29 +85,17 @@ abstract class WindowCalls
 
   @Override
   public final Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
-    try {
-      return passive.tryLock(type, rank, timeout);
-    } catch (RuntimeException e) {
-      throw failure("tryLock", e);
-    }
+    return call("tryLock", () -> passive.tryLock(type, rank, timeout));
   }
 
   @Override
   public final Epoch lockForRecovery(int rank) {
-    try {
-      return passive.lockForRecovery(rank);
-    } catch (RuntimeException e) {
-      throw failure("lockForRecovery", e);
-    }
+    return call("lockForRecovery", () -> passive.lockForRecovery(rank));
   }
 
   @Override
   public final void markRepaired(int rank) {
-    try {
-      passive.markRepaired(rank);
-    } catch (RuntimeException e) {
-      throw failure("markRepaired", e);
-    }
+    run("markRepaired", () -> passive.markRepaired(rank));
   }
 
   @Override
@@ -118,20 +109,12 @@ abstract class WindowCalls
 
   @Override
   public final Epoch lockAll(Assertion... assertions) {
-    try {
-      return passive.lockAll(assertions);
-    } catch (RuntimeException e) {
-      throw failure("lockAll", e);
-    }
+    return call("lockAll", () -> passive.lockAll(assertions));
   }
 
   @Override
   public final void unlockAll() {
-    try {
-      passive.unlockAll();
-    } catch (RuntimeException e) {
-      throw failure("unlockAll", e);
-    }
+    run("unlockAll", () -> passive.unlockAll());
   }
 
   @Override
@@ -145,11 +128,7 @@ abstract class WindowCalls
 
   @Override
   public final void flushAll() {
-    try {
-      passive.flushAll(true);
-    } catch (RuntimeException e) {
-      throw failure("flushAll", e);
-    }
+    run("flushAll", () -> passive.flushAll(true));
   }
 
   @Override
@@ -163,17 +142,13 @@ abstract class WindowCalls
 
   @Override
   public final void flushLocalAll() {
-    try {
-      passive.flushAll(false);
-    } catch (RuntimeException e) {
-      throw failure("flushLocalAll", e);
-    }
+    run("flushLocalAll", () -> passive.flushAll(false));
   }
 
   @Override
   public final void sync() {
     try {
-      state.checkLive();
+      state.origin.checkLive();
       VarHandle.fullFence();
     } catch (RuntimeException e) {
       throw failure("sync", e);
@@ -329,11 +304,9 @@ abstract class WindowCalls
       MemorySegment result,
       Datatype type,
       Op op) {
-    try {
-      operations.accumulate(rank, displacement, source, result, type, op, FETCH);
-    } catch (RuntimeException e) {
-      throw failure("getAccumulate", e);
-    }
+    run(
+        "getAccumulate",
+        () -> operations.accumulate(rank, displacement, source, result, type, op, FETCH));
   }
 
   @Override
@@ -346,21 +319,16 @@ abstract class WindowCalls
       @Nullable MemorySegment result,
       Datatype resultType,
       Op op) {
-    try {
-      operations.accumulate(
-          rank, displacement, targetType, source, sourceType, result, resultType, op, FETCH);
-    } catch (RuntimeException e) {
-      throw failure("getAccumulate", e);
-    }
+    run(
+        "getAccumulate",
+        () ->
+            operations.accumulate(
+                rank, displacement, targetType, source, sourceType, result, resultType, op, FETCH));
   }
 
   @Override
   public final Request rput(int rank, long displacement, MemorySegment source) {
-    try {
-      return request(operations.put(rank, displacement, source, true));
-    } catch (RuntimeException e) {
-      throw failure("rput", e);
-    }
+    return call("rput", () -> request(operations.put(rank, displacement, source, true)));
   }
 
   @Override
@@ -370,20 +338,14 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment source,
       Datatype sourceType) {
-    try {
-      return request(operations.put(rank, displacement, targetType, source, sourceType, true));
-    } catch (RuntimeException e) {
-      throw failure("rput", e);
-    }
+    return call(
+        "rput",
+        () -> request(operations.put(rank, displacement, targetType, source, sourceType, true)));
   }
 
   @Override
   public final Request rget(int rank, long displacement, MemorySegment destination) {
-    try {
-      return request(operations.get(rank, displacement, destination, true));
-    } catch (RuntimeException e) {
-      throw failure("rget", e);
-    }
+    return call("rget", () -> request(operations.get(rank, displacement, destination, true)));
   }
 
   @Override
@@ -393,22 +355,20 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment into,
       Datatype intoType) {
-    try {
-      return request(operations.get(rank, displacement, targetType, into, intoType, true));
-    } catch (RuntimeException e) {
-      throw failure("rget", e);
-    }
+    return call(
+        "rget",
+        () -> request(operations.get(rank, displacement, targetType, into, intoType, true)));
   }
 
   @Override
   public final Request raccumulate(
       int rank, long displacement, MemorySegment source, Datatype type, Op op) {
-    try {
-      return request(
-          operations.accumulate(rank, displacement, source, null, type, op, ACCUMULATE_REQUEST));
-    } catch (RuntimeException e) {
-      throw failure("raccumulate", e);
-    }
+    return call(
+        "raccumulate",
+        () ->
+            request(
+                operations.accumulate(
+                    rank, displacement, source, null, type, op, ACCUMULATE_REQUEST)));
   }
 
   @Override
@@ -419,21 +379,20 @@ abstract class WindowCalls
       @Nullable MemorySegment source,
       Datatype sourceType,
       Op op) {
-    try {
-      return request(
-          operations.accumulate(
-              rank,
-              displacement,
-              targetType,
-              source,
-              sourceType,
-              null,
-              null,
-              op,
-              ACCUMULATE_REQUEST));
-    } catch (RuntimeException e) {
-      throw failure("raccumulate", e);
-    }
+    return call(
+        "raccumulate",
+        () ->
+            request(
+                operations.accumulate(
+                    rank,
+                    displacement,
+                    targetType,
+                    source,
+                    sourceType,
+                    null,
+                    null,
+                    op,
+                    ACCUMULATE_REQUEST)));
   }
 
   @Override
@@ -444,12 +403,12 @@ abstract class WindowCalls
       MemorySegment result,
       Datatype type,
       Op op) {
-    try {
-      return request(
-          operations.accumulate(rank, displacement, source, result, type, op, FETCH_REQUEST));
-    } catch (RuntimeException e) {
-      throw failure("rgetAccumulate", e);
-    }
+    return call(
+        "rgetAccumulate",
+        () ->
+            request(
+                operations.accumulate(
+                    rank, displacement, source, result, type, op, FETCH_REQUEST)));
   }
 
   @Override
@@ -462,21 +421,20 @@ abstract class WindowCalls
       @Nullable MemorySegment result,
       Datatype resultType,
       Op op) {
-    try {
-      return request(
-          operations.accumulate(
-              rank,
-              displacement,
-              targetType,
-              source,
-              sourceType,
-              result,
-              resultType,
-              op,
-              FETCH_REQUEST));
-    } catch (RuntimeException e) {
-      throw failure("rgetAccumulate", e);
-    }
+    return call(
+        "rgetAccumulate",
+        () ->
+            request(
+                operations.accumulate(
+                    rank,
+                    displacement,
+                    targetType,
+                    source,
+                    sourceType,
+                    result,
+                    resultType,
+                    op,
+                    FETCH_REQUEST)));
   }
 
   @Override
@@ -527,7 +485,7 @@ abstract class WindowCalls
   @Override
   public final void putLong(int rank, long displacement, long value) {
     try {
-      words.put(rank, displacement, LONG, value);
+      operations.putScalar(rank, displacement, LONG, value);
     } catch (RuntimeException e) {
       throw failure("putLong", e);
     }
@@ -536,7 +494,7 @@ abstract class WindowCalls
   @Override
   public final long getLong(int rank, long displacement) {
     try {
-      return words.get(rank, displacement, LONG);
+      return operations.getScalar(rank, displacement, LONG);
     } catch (RuntimeException e) {
       throw failure("getLong", e);
     }
@@ -545,7 +503,7 @@ abstract class WindowCalls
   @Override
   public final void accumulateLong(int rank, long displacement, long value, Op op) {
     try {
-      words.update(rank, displacement, op, value, false);
+      operations.updateScalar(rank, displacement, LONG, op, value, false);
     } catch (RuntimeException e) {
       throw failure("accumulateLong", e);
     }
@@ -554,7 +512,7 @@ abstract class WindowCalls
   @Override
   public final long fetchAndOp(int rank, long displacement, long value, Op op) {
     try {
-      return words.update(rank, displacement, op, value, true);
+      return operations.updateScalar(rank, displacement, LONG, op, value, true);
     } catch (RuntimeException e) {
       throw failure("fetchAndOp", e);
     }
@@ -602,7 +560,7 @@ abstract class WindowCalls
   @Override
   public final void putDouble(int rank, long displacement, double value) {
     try {
-      words.put(rank, displacement, DOUBLE, doubleToRawLongBits(value));
+      operations.putScalar(rank, displacement, DOUBLE, doubleToRawLongBits(value));
     } catch (RuntimeException e) {
       throw failure("putDouble", e);
     }
@@ -611,7 +569,7 @@ abstract class WindowCalls
   @Override
   public final double getDouble(int rank, long displacement) {
     try {
-      return longBitsToDouble(words.get(rank, displacement, DOUBLE));
+      return longBitsToDouble(operations.getScalar(rank, displacement, DOUBLE));
     } catch (RuntimeException e) {
       throw failure("getDouble", e);
     }
@@ -640,7 +598,7 @@ abstract class WindowCalls
   @Override
   public final long fetchAndAdd(int rank, long displacement, long value) {
     try {
-      return words.update(rank, displacement, Op.SUM, value, true);
+      return operations.updateScalar(rank, displacement, LONG, Op.SUM, value, true);
     } catch (RuntimeException e) {
       throw failure("fetchAndAdd", e);
     }
@@ -649,7 +607,7 @@ abstract class WindowCalls
   @Override
   public final void putWithSignal(int rank, long displacement, MemorySegment source, long counter) {
     try {
-      signals.put(rank, displacement, source, counter);
+      operations.putWithSignal(rank, displacement, source, counter);
     } catch (RuntimeException e) {
       throw failure("putWithSignal", e);
     }
@@ -658,7 +616,7 @@ abstract class WindowCalls
   @Override
   public final void signal(int rank, long counter) {
     try {
-      signals.signal(rank, counter);
+      operations.signal(rank, counter);
     } catch (RuntimeException e) {
       throw failure("signal", e);
     }
@@ -675,10 +633,28 @@ abstract class WindowCalls
 
   @Override
   public final TimeLimit timeLimit() {
-    return state.timeLimit;
+    return state.origin.timeLimit;
   }
 
-  private Request request(PendingRequest.Work work) {
-    return new PendingRequest(state.engine, this, work);
+  private Request request(Work work) {
+    return new PendingRequest(engine, futures, this, work);
+  }
+
+  final void run(String call, Runnable body) {
+    call(
+        call,
+        () -> {
+          body.run();
+          return this;
+        });
+  }
+
+  final <T> T call(String call, Supplier<T> body) {
+    try {
+      state.origin.checkLive();
+      return body.get();
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
   }
 }

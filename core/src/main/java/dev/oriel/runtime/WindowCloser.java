@@ -3,7 +3,6 @@ package dev.oriel.runtime;
 import dev.oriel.RmaException;
 import dev.oriel.origin.Access;
 import dev.oriel.origin.Pipeline;
-import dev.oriel.target.Keys;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,58 +11,46 @@ import org.jspecify.annotations.Nullable;
 
 /** The two ways to end a window: free, which waits for the other ranks, and close (W8). */
 final class WindowCloser {
-  private final WindowState window;
+  private final WindowState state;
+  private final WindowOrigin window;
+  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Attributes attributes;
-  private final Handles handles;
+  private final Runnable onEnd;
   private final AtomicBoolean closing = new AtomicBoolean();
 
   /** Why some operation of the epochs that a close ended was not applied. */
   private @Nullable Fault loss;
 
-  WindowCloser(WindowState window, Attributes attributes, Handles handles) {
-    this.window = window;
-    this.engine = window.engine;
-    this.timeLimit = window.timeLimit;
+  WindowCloser(
+      Engine engine, Links links, WindowState state, Attributes attributes, Runnable onEnd) {
+    this.engine = engine;
+    this.links = links;
+    this.state = state;
     this.attributes = attributes;
-    this.handles = handles;
+    this.onEnd = onEnd;
+    window = state.origin;
+    timeLimit = window.timeLimit;
   }
 
   void free() {
-    long waited;
-    engine.lock();
-    try {
-      checkFree();
-    } finally {
-      waited = engine.suspend();
-    }
+    var call = new Call(engine);
+    call.locked(this::checkFree);
     attributes.deleteAll();
-    engine.resume(waited);
-    try {
-      // A callback may have opened an epoch, or ended the window.
-      checkFree();
-      endAndAwaitOthers();
-    } finally {
-      engine.unlock();
-    }
-  }
-
-  private void endAndAwaitOthers() {
-    end();
-    try {
-      timeLimit.await(
-          _ -> window.isReleased(),
-          Engine.ANYBODY,
-          () -> window.exitBarrier.missing() + " to free or close it");
-    } catch (RmaException e) {
-      throw TimeLimit.gaveUp(e)
-          ? new RmaException(e.errorClass(), e.getMessage() + "; the window is closed")
-          : e;
-    } finally {
-      withdrawUserMemory();
-      awaitKeys();
-    }
+    call.locked(
+        () -> {
+          // A callback may have opened an epoch, or ended the window.
+          checkFree();
+          onEnd.run();
+          try {
+            state.free();
+          } catch (RmaException e) {
+            throw TimeLimit.gaveUp(e)
+                ? new RmaException(e.errorClass(), e.getMessage() + "; the window is closed")
+                : e;
+          }
+        });
   }
 
   void close() {
@@ -77,9 +64,8 @@ final class WindowCloser {
         () -> {
           endEpochs();
           if (!window.hasEnded()) {
-            withdrawUserMemory();
-            end();
-            awaitKeys();
+            onEnd.run();
+            state.close();
           }
         });
     failures.collect(() -> Fault.throwIfAny(loss));
@@ -94,16 +80,16 @@ final class WindowCloser {
   }
 
   /**
-   * An interrupted unlock leaves its transfers in flight, and their keys die when the last rank has
-   * ended the window. Returns whether it waited.
+   * An unlock that ran out of time leaves its transfers in flight, and their keys die when the last
+   * rank has ended the window. Returns whether it waited.
    */
   private boolean awaitDirectTransfers() {
     for (int rank = 0; rank < window.size; rank++) {
       Access access = window.accesses.existing(rank);
       if (access != null && !access.pipeline().isDoneWithKeys()) {
         timeLimit.await(
-            _ -> access.pipeline().isDoneWithKeys(),
             access.worldRank(),
+            access.pipeline()::isDoneWithKeys,
             () -> "transfers to rank " + access.rank());
         return true;
       }
@@ -111,34 +97,9 @@ final class WindowCloser {
     return false;
   }
 
-  /** Waits until no adapter can reach withdrawn memory. That needs only the other ranks' agents. */
-  private void awaitKeys() {
-    Keys keys = window.exposure.keys();
-    try {
-      if (window.isUserMemory() && !keys.areDestroyed()) {
-        TimeLimit.despiteInterrupts(
-            () -> engine.await(_ -> keys.areDestroyed(), 0, Engine.ANYBODY));
-      }
-    } catch (RmaException _) {
-      // The rank has stopped, so its links are closed.
-      keys.destroy();
-    }
-  }
-
-  private void end() {
-    handles.remove(window.context);
-    window.end();
-  }
-
-  private void withdrawUserMemory() {
-    if (window.isUserMemory()) {
-      window.exposure.withdraw();
-    }
-  }
-
   /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
   private void endEpochs() {
-    timeLimit.setLimit(Waiter.FOREVER);
+    timeLimit.set(Platform.FOREVER);
     List<Access> open = List.copyOf(window.epochs.open());
     try {
       while (window.isLive() && !endEpochsOnce()) {
@@ -154,13 +115,13 @@ final class WindowCloser {
 
   private boolean endEpochsOnce() {
     window.epochs.endAll();
-    engine.waits.changed();
+    engine.changed();
     List<Access> all = new ArrayList<>();
     window.accesses.forEach(all::add);
     var completions = Completions.of(all, Pipeline::flush);
     TimeLimit.despiteInterrupts(
         () -> {
-          completions.await(engine, timeLimit);
+          completions.await(links, timeLimit);
           completions.awaitOperations(timeLimit);
         });
     for (Access access : all) {

@@ -1,11 +1,11 @@
 package dev.oriel.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
-import dev.oriel.Window;
 import dev.oriel.WindowFlavor;
 import dev.oriel.collective.Collective;
 import dev.oriel.shm.LocalProcess;
@@ -44,8 +44,9 @@ final class WindowFactory {
   /** How much of its reason a rank that fails tells the others. */
   private static final int REASON_BYTES = 512;
 
-  private final Node node;
   private final Engine engine;
+  private final WindowAssembler assembler;
+  private final LocalPeers localPeers;
   private final Team parent;
   private final CollectiveCalls collectives;
   private final WindowMemory memory;
@@ -53,17 +54,24 @@ final class WindowFactory {
   private long[] all = {};
   private boolean failedEverywhere;
   private Info hints = Info.EMPTY;
-  private @Nullable WindowImpl window;
+  private @Nullable WindowState window;
 
-  WindowFactory(Node node, Team parent, CollectiveCalls collectives) {
-    this.node = node;
-    this.engine = node.engine;
+  WindowFactory(
+      Engine engine,
+      WindowAssembler assembler,
+      LocalPeers localPeers,
+      WindowMemory memory,
+      Team parent,
+      CollectiveCalls collectives) {
+    this.engine = engine;
+    this.assembler = assembler;
+    this.localPeers = localPeers;
+    this.memory = memory;
     this.parent = parent;
     this.collectives = collectives;
-    this.memory = new WindowMemory(engine, parent);
   }
 
-  Window allocate(long size, int unit, Info info) {
+  WindowState allocate(long size, int unit, Info info) {
     return make(
         WindowFlavor.ALLOCATE,
         size,
@@ -73,11 +81,11 @@ final class WindowFactory {
         this::mapNeighbours);
   }
 
-  Window allocateShared(long size, int unit, Info info) {
+  WindowState allocateShared(long size, int unit, Info info) {
     return make(WindowFlavor.SHARED, size, unit, info, this::checkOneHost, this::shareOneFile);
   }
 
-  Window create(MemorySegment given, int unit, Info info) {
+  WindowState create(MemorySegment given, int unit, Info info) {
     long size = given == null ? 0 : given.byteSize();
     return make(
         WindowFlavor.CREATE,
@@ -88,13 +96,13 @@ final class WindowFactory {
         this::finish);
   }
 
-  Window createDynamic(Info info) {
+  WindowState createDynamic(Info info) {
     return make(
         WindowFlavor.DYNAMIC, 0, 1, info, () -> memory.adopt(MemorySegment.NULL), this::finish);
   }
 
   /** {@code share} takes the step that installs the window, and runs it after any of its own. */
-  private Window make(
+  private WindowState make(
       WindowFlavor flavor,
       long size,
       int unit,
@@ -110,16 +118,15 @@ final class WindowFactory {
           });
       checkFlavors();
       share.accept(() -> install(flavor));
-      WindowImpl made = Checks.given(window, ErrorClass.OTHER, "window");
-      node.handles().add(made.state.context, made);
-      return made.facade();
+      return requireNonNull(window);
+
     } catch (RuntimeException e) {
-      WindowImpl unwanted = window;
+      WindowState unwanted = window;
       if (unwanted != null && failedEverywhere) {
         // Some rank has no window, and would never come to the barrier that ends one.
-        engine.locked(unwanted.state::release);
+        engine.locked(unwanted::release);
       } else if (unwanted != null) {
-        unwanted.close();
+        engine.locked(unwanted::close);
       } else {
         memory.release();
       }
@@ -138,17 +145,17 @@ final class WindowFactory {
     } else if (unit <= 0) {
       throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
     }
-    engine.locked(() -> mine[CONTEXT] = engine.lifecycle.newContext());
+    engine.locked(() -> mine[CONTEXT] = assembler.newContext());
     mine[FLAVOR] = flavor.ordinal();
     mine[SIZE] = size;
     mine[UNIT] = unit;
     mine[ALIGNMENT] = Hints.alignment(hints);
     mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
-    if (flavor == WindowFlavor.SHARED || engine.localPeers.isRequired()) {
+    if (flavor == WindowFlavor.SHARED || localPeers.isRequired()) {
       MappingBudget.OF_PROCESS.forgetShortage();
     }
     if (flavor == WindowFlavor.SHARED
-        || (flavor == WindowFlavor.ALLOCATE && engine.localPeers.isWilling())) {
+        || (flavor == WindowFlavor.ALLOCATE && localPeers.isWilling())) {
       LocalProcess process = SharedFile.self();
       if (process.pid() == 0) {
         // Without it, the others would not agree with this rank on its slot in their lock words.
@@ -183,7 +190,7 @@ final class WindowFactory {
 
   private void checkOneHost() {
     for (int rank = 0; rank < parent.size(); rank++) {
-      if (!engine.localPeers.isOnThisHost(parent.worldRank(rank))) {
+      if (!localPeers.isOnThisHost(parent.worldRank(rank))) {
         throw new RmaException(
             ErrorClass.RMA_SHARED,
             "rank " + rank + " is on another host; split the communicator by host first");
@@ -229,16 +236,17 @@ final class WindowFactory {
     var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
     IntToLongFunction size = rank -> sizes[rank];
     var shape = new WindowState.Shape(flavor, size, rank -> (int) units[rank]);
-    var localMembers =
-        new LocalMembers(
-            engine, team, rank -> new LocalProcess(field(rank, PID), field(rank, START_TIME)));
     engine.locked(
         () -> {
-          engine.checkRunning();
-          var state = new WindowState(engine, team, shape, memory, localMembers, hints);
-          engine.lifecycle.add(state);
-          window = new WindowImpl(node, state);
+          WindowState made = assembler.assemble(team, shape, memory, this::process);
+          made.setHints(hints);
+          window = made;
         });
+  }
+
+  private LocalProcess process(int rank) {
+    boolean local = localPeers.isOnThisHost(parent.worldRank(rank));
+    return new LocalProcess(local ? field(rank, PID) : 0, field(rank, START_TIME));
   }
 
   /** Runs this rank's share of a step, and exchanges the first {@code fields} of its outcome. */

@@ -12,28 +12,41 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A window as the program sees it: its name, attributes, hints and error handler. */
 final class WindowImpl extends WindowCalls implements Window {
   private static final int MAX_NAME_CHARS = 127;
 
-  private final Node node;
-  private final Engine engine;
+  private final WindowOrigin origin;
+  private final UnaryOperator<RmaException> worldHandler;
   private final Window facade;
   private final Attributes attributes;
   private final WindowCloser closer;
   private volatile ErrorHandler<Window> handler = (_, _) -> {};
 
-  WindowImpl(Node node, WindowState state) {
-    super(state);
-    this.node = node;
-    this.engine = node.engine;
-    facade = node.interception.wrap(Window.class, this);
+  WindowImpl(
+      Engine engine,
+      Links links,
+      Futures futures,
+      WindowState state,
+      Operations operations,
+      Interception interception,
+      Handles handles,
+      UnaryOperator<RmaException> worldHandler) {
+    super(engine, links, futures, state, operations);
+    this.worldHandler = worldHandler;
+    origin = state.origin;
+    facade = interception.wrap(Window.class, this);
     attributes = new Attributes(facade, state);
-    state.timeLimit.setOwner(this);
-    closer = new WindowCloser(state, attributes, node.handles());
+    origin.timeLimit.setOwner(this);
+    Runnable onEnd =
+        () -> {
+          handles.remove(state.team.ownContext());
+          operations.forgetRoutes();
+        };
+    closer = new WindowCloser(engine, links, state, attributes, onEnd);
   }
 
   /** Returns this window behind any interceptors. */
@@ -43,12 +56,12 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public MemorySegment memory() {
-    return call("memory", state::memory);
+    return call("memory", () -> state.memory.own().data());
   }
 
   @Override
   public long byteSize(int rank) {
-    return call("byteSize", () -> Checks.target(rank, state.size) ? state.byteSize(rank) : 0);
+    return call("byteSize", () -> Checks.target(rank, origin.size) ? state.byteSize(rank) : 0);
   }
 
   @Override
@@ -67,23 +80,26 @@ final class WindowImpl extends WindowCalls implements Window {
         "sharedQuery",
         () -> {
           int member = queried(rank);
-          if (state.isDynamic()) {
+          if (origin.isDynamic()) {
             throw new RmaException(ErrorClass.RMA_FLAVOR, "a dynamic window has no parts to map");
           }
-          return member < 0 ? MemorySegment.NULL : state.mapped(member);
+          return member < 0 ? MemorySegment.NULL : state.memory.data(member);
         });
   }
 
   /** Returns the rank that a query is about (W4), or -1 if PROC_NULL stands for none. */
   private int queried(int rank) {
-    return Checks.target(rank, state.size)
+    return Checks.target(rank, origin.size)
         ? rank
-        : Arrays.stream(state.localRanks).filter(r -> state.byteSize(r) > 0).findFirst().orElse(-1);
+        : Arrays.stream(origin.localRanks)
+            .filter(r -> state.byteSize(r) > 0)
+            .findFirst()
+            .orElse(-1);
   }
 
   @Override
   public void setTimeLimit(Duration limit) {
-    run("setTimeLimit", () -> state.timeLimit.setLimit(Checks.nanos(limit)));
+    run("setTimeLimit", () -> origin.timeLimit.set(Checks.nanos(limit)));
   }
 
   @Override
@@ -97,18 +113,13 @@ final class WindowImpl extends WindowCalls implements Window {
         "attach",
         () -> {
           if (Checks.given(region, ErrorClass.ARG, "memory").byteSize() == 0
-              && !state.isDynamic()) {
+              && !origin.isDynamic()) {
             return region.address();
           } else if (region.isNative() && region.address() == 0 && region.byteSize() > 0) {
             throw new RmaException(ErrorClass.ARG, "the memory's address is null");
           }
           Checks.exposable(region);
-          engine.lock();
-          try {
-            return state.exposure.attach(region);
-          } finally {
-            engine.unlock();
-          }
+          return engine.get(() -> state.exposure.attach(region));
         });
   }
 
@@ -201,7 +212,7 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public int handle() {
-    return call("handle", () -> state.context);
+    return call("handle", state.team::ownContext);
   }
 
   @Override
@@ -220,43 +231,25 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public RuntimeException failure(String call, RuntimeException e) {
-    boolean ended = state.hasEnded();
+    boolean ended = origin.hasEnded();
     // Memory that another thread freed in mid-operation shows as a closed arena.
     RmaException error =
         Checks.inCall(
             call,
             this,
-            ended && e instanceof IllegalStateException ? WindowState.ENDED.exception() : e);
+            ended && e instanceof IllegalStateException ? WindowOrigin.ENDED.exception() : e);
     if (ended && error.errorClass() == ErrorClass.WIN) {
-      return node.world.handle(error);
+      return worldHandler.apply(error);
     }
     handler.onError(facade, error);
     return error;
-  }
-
-  private void run(String call, Runnable body) {
-    call(
-        call,
-        () -> {
-          body.run();
-          return this;
-        });
-  }
-
-  private <T> T call(String call, Supplier<T> body) {
-    try {
-      state.checkLive();
-      return body.get();
-    } catch (RuntimeException e) {
-      throw failure(call, e);
-    }
   }
 
   @Override
   public String toString() {
     String name = state.name;
     return "window "
-        + (name.isEmpty() ? state.context : "\"" + name + "\"")
+        + (name.isEmpty() ? state.team.ownContext() : "\"" + name + "\"")
         + " at rank "
         + state.team.rank();
   }

@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.bootstrap.Settings;
 import dev.oriel.memory.Mappings;
 import dev.oriel.memory.Part;
 import dev.oriel.shm.SharedFile;
@@ -28,24 +29,33 @@ final class WindowMemory {
   private static final long FIRST_NAP_NANOS = 1_000_000;
   private static final long LAST_NAP_NANOS = 1_000_000_000;
 
-  private final Engine engine;
+  private final Settings settings;
+  private final Platform platform;
+  private final LocalPeers localPeers;
   private final Team team;
   private volatile NavigableMap<Integer, Part> parts = new TreeMap<>();
   private @Nullable Arena arena;
   private @Nullable SharedFile offered;
   private long offsetInFile;
 
-  WindowMemory(Engine engine, Team team) {
-    this.engine = engine;
+  WindowMemory(Settings settings, Platform platform, LocalPeers localPeers, Team team) {
+    this.settings = settings;
+    this.platform = platform;
+    this.localPeers = localPeers;
     this.team = team;
   }
 
   Part own() {
-    return Checks.given(part(team.rank()), ErrorClass.OTHER, "part");
+    return parts.getOrDefault(team.rank(), Part.NONE);
   }
 
   @Nullable Part part(int member) {
     return parts.get(member);
+  }
+
+  /** Returns a rank's part if this process maps it, and otherwise no bytes. */
+  MemorySegment data(int member) {
+    return parts.getOrDefault(member, Part.NONE).data();
   }
 
   int[] localRanks() {
@@ -63,12 +73,12 @@ final class WindowMemory {
   }
 
   void adopt(MemorySegment memory) {
-    parts.put(team.rank(), Part.unshared(memory, engine.settings.rank()));
+    parts.put(team.rank(), Part.unshared(memory, settings.rank()));
   }
 
   /** Allocates this rank's part: in a file if a neighbour could map it, and else in private. */
   void allocate(long size, long alignment) {
-    LocalPeers localPeers = engine.localPeers;
+
     if (IntStream.range(0, team.size())
         .anyMatch(rank -> rank != team.rank() && localPeers.mayShareWith(team.worldRank(rank)))) {
       try {
@@ -90,11 +100,11 @@ final class WindowMemory {
 
   /** Maps another rank's allocated part if that is possible, or required. */
   void map(int member, Ticket ticket, long offset, long size) {
-    if (!ticket.equals(Ticket.NONE) && engine.localPeers.mayShareWith(team.worldRank(member))) {
+    if (!ticket.equals(Ticket.NONE) && localPeers.mayShareWith(team.worldRank(member))) {
       try {
         add(member, ticket.map(arena()), 0, offset, size);
       } catch (IOException e) {
-        if (engine.localPeers.isRequired()) {
+        if (localPeers.isRequired()) {
           throw notShared(member, e);
         }
       }
@@ -135,7 +145,7 @@ final class WindowMemory {
     parts = new TreeMap<>();
     try {
       if (!tryClose()) {
-        engine.platform.startDaemon("oriel-release", this::closeWhenUnused);
+        platform.startDaemon("oriel-release", this::closeWhenUnused);
       }
     } catch (RmaException e) {
       Log.warn("a freed window's memory stays allocated, because some I/O was still using it", e);
@@ -156,22 +166,21 @@ final class WindowMemory {
 
   private void closeWhenUnused() {
     for (long nap = FIRST_NAP_NANOS; !tryClose(); nap = Math.min(2 * nap, LAST_NAP_NANOS)) {
-      engine.platform.park(nap);
+      platform.park(nap);
     }
   }
 
   private MemorySegment offer(int headers, long dataBytes, long alignment) throws IOException {
     long start = Math.ceilDiv(headerAt(headers), PAGE) * PAGE;
     long slack = Math.max(0, alignment - PAGE);
-    offered =
-        SharedFile.create(engine.settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
+    offered = SharedFile.create(settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
     offsetInFile = start + Math.floorMod(-(offered.memory().address() + start), alignment);
     return offered.memory();
   }
 
   private void add(int member, MemorySegment file, int header, long offset, long size) {
     MemorySegment locks = file.asSlice(headerAt(header), Part.HEADER_BYTES);
-    parts.put(member, Part.of(file.asSlice(offset, size), locks, engine.settings.rank()));
+    parts.put(member, Part.of(file.asSlice(offset, size), locks, settings.rank()));
   }
 
   private static long headerAt(int index) {

@@ -49,13 +49,13 @@ public final class RingLink implements Link {
     return FIRST_RING + 2L * (Ring.CONTROL_BYTES + ring);
   }
 
-  /** Returns the link that the network watches and reports as ready. */
-  public Link socket() {
+  @Override
+  public Link carrier() {
     return socket;
   }
 
-  /** Empties the socket, which the network has reported as ready. */
-  public void answerBell() {
+  @Override
+  public void onCarrierReady() {
     try {
       ended |= socket.read(bell.clear()) < 0;
     } catch (IOException _) {
@@ -64,18 +64,14 @@ public final class RingLink implements Link {
     socket.watch(!ended, false);
   }
 
-  /** Asks to be woken for what is watched, and returns false if that has come about already. */
-  public boolean prepareToSleep() {
-    if (wantsReads) {
+  @Override
+  public boolean isReady(boolean aboutToSleep) {
+    if (aboutToSleep && wantsReads) {
       in.announceSleep(true);
     }
-    if (wantsWrites) {
+    if (aboutToSleep && wantsWrites) {
       out.announceSleep(false);
     }
-    return !isReady();
-  }
-
-  public boolean isReady() {
     return (wantsReads && (ended || in.hasData())) || (wantsWrites && (ended || out.hasRoom()));
   }
 

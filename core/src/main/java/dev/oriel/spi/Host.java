@@ -1,12 +1,9 @@
 package dev.oriel.spi;
 
+import dev.oriel.Transport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The rank that a {@link Network} works for. Call it without holding any lock of a link.
- *
- * <p>Only Oriel implements this interface, so later releases may add methods.
- */
+/** The rank that a {@link Network} works for. Call it without holding any lock of a link. */
 public interface Host {
   /** Returns the number of ranks in the job. */
   int jobSize();
@@ -18,7 +15,7 @@ public interface Host {
   @Nullable String setting(String variable);
 
   /** Takes over a link that somebody has dialled. The host authenticates it. */
-  void accepted(Network network, Link link);
+  void accepted(Transport transport, Link link);
 
   /** Serves a link for which the condition of {@link Link#watch} holds. */
   void ready(Link link);

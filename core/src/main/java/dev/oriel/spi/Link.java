@@ -42,6 +42,25 @@ public interface Link {
     return null;
   }
 
+  /**
+   * Returns the link that the network reports as ready: another one, if this is built on it. Such a
+   * link can hold bytes that no network knows of, so the agent asks it before it sleeps.
+   */
+  default Link carrier() {
+    return this;
+  }
+
+  /** Learns that the network has reported the carrier as ready. */
+  default void onCarrierReady() {}
+
+  /**
+   * Returns whether what is watched for has come about unknown to the network. If not, and the
+   * agent is about to sleep, this sees to it that the carrier will be reported.
+   */
+  default boolean isReady(boolean aboutToSleep) {
+    return false;
+  }
+
   /** Closes the link. What was written is still delivered if possible. */
   void close();
 }

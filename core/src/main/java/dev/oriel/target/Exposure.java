@@ -7,14 +7,14 @@ import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.OptionalInt;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,32 +33,33 @@ public final class Exposure {
 
   @Nullable Fault withdrawn;
 
-  private final @Nullable OriginSession[] sessions;
-  private final IntUnaryOperator slotMembers;
+  private final PeerTable<OriginSession> sessions = new PeerTable<>();
+  private final IntUnaryOperator slotPeers;
   private final Keys keys = new Keys(this);
 
   /** The failed ranks whose processes still exist, by world rank. */
   private final Map<Integer, Fault> stuck = new HashMap<>();
 
-  /** {@code slotMembers} gives the rank that has a slot in the lock word. */
+  /** {@code slotPeers} gives the peer that has a slot in the lock word. */
   public Exposure(
-      Target target, Team team, Part part, boolean dynamic, IntUnaryOperator slotMembers) {
-    this.slotMembers = slotMembers;
+      Target target, Team team, Part part, boolean dynamic, IntUnaryOperator slotPeers) {
+    this.slotPeers = slotPeers;
     this.target = target;
     this.team = team;
     this.part = part;
     this.locks = new LockQueue(part.lockWord(), team.rank());
     this.regions = dynamic ? new Regions() : null;
-    this.sessions = new OriginSession[team.size()];
   }
 
-  public OriginSession session(int origin) {
-    OriginSession session = sessions[origin];
-    if (session == null) {
-      session = new OriginSession(this, origin);
-      sessions[origin] = session;
-    }
-    return session;
+  /** Returns the session of a peer, which must be a member or have been admitted. */
+  public OriginSession session(int peer) {
+    OriginSession session = sessions.get(peer);
+    return session != null ? session : admit(peer, team.context(team.memberOf(peer)));
+  }
+
+  /** Lets a peer in, a member or not, whose id for this window is {@code replyContext}. */
+  public OriginSession admit(int peer, int replyContext) {
+    return sessions.add(peer, new OriginSession(this, peer, replyContext));
   }
 
   public Keys keys() {
@@ -75,11 +76,14 @@ public final class Exposure {
 
   public void detach(MemorySegment region) {
     regions().detach(region);
-    forEach(OriginSession::returnBorrowed);
+    sessions.values().forEach(OriginSession::returnBorrowed);
   }
 
-  /** Reads a {@code long} of this rank's own attached memory. */
-  public long readAttached(long address) {
+  /** Reads a counter of this rank's own memory that others add to. */
+  public long readCounter(long address) {
+    if (regions == null) {
+      return part.readCounter(address);
+    }
     Span span = regions().span(address, Layout.block(Long.BYTES), 0, Long.BYTES);
     if (span == null) {
       throw new Fault(
@@ -103,15 +107,15 @@ public final class Exposure {
     if (regions != null) {
       regions.clear();
     }
-    forEach(OriginSession::returnBorrowed);
+    sessions.values().forEach(OriginSession::returnBorrowed);
   }
 
   /** Forgets every origin, before the memory is released. */
   public void end() {
     keys.destroy();
     withdraw();
-    forEach(OriginSession::discard);
-    Arrays.fill(sessions, null);
+    sessions.values().forEach(OriginSession::discard);
+    sessions.clear();
     part = Part.NONE;
   }
 
@@ -121,7 +125,7 @@ public final class Exposure {
    */
   public void onFailed(int origin, Fault fault, boolean mayHaveMapped) {
     keys.onSurrender(origin);
-    OriginSession session = sessions[origin];
+    OriginSession session = sessions.get(origin);
     if (session != null && mayHaveMapped && session.holdsLock()) {
       session.onFailed(fault);
     } else if (session != null) {
@@ -142,17 +146,19 @@ public final class Exposure {
   }
 
   /** Frees the locks of a rank that mapped the part, once its process has exited. */
-  public void reclaim(int slot, int worldRank, Fault fault) {
+  public void reclaim(int slot, Fault fault) {
+    int worldRank = slotPeers.applyAsInt(slot);
     stuck.remove(worldRank);
     part.stripes().unlockAll(part.stripes().heldBy(worldRank));
     locks.reclaim(slot, fault);
-    onFailed(slotMembers.applyAsInt(slot), fault, false);
+    onFailed(worldRank, fault, false);
   }
 
   /** Refuses whoever would wait for the locks of a failed rank whose process still exists. */
-  public void refuseBehind(int slot, int worldRank, Fault fault) {
+  public void refuseBehind(int slot, Fault fault) {
+    int worldRank = slotPeers.applyAsInt(slot);
     stuck.put(worldRank, fault);
-    locks.refuseBehind(slot, session(slotMembers.applyAsInt(slot)), fault);
+    locks.refuseBehind(slot, session(worldRank), fault);
   }
 
   /** Returns the failure of a rank that holds one of these accumulate locks and is stuck. */
@@ -171,15 +177,17 @@ public final class Exposure {
     LockWord.Holders local = part.lockWord().holders();
     for (int slot = 0; slot < LockWord.SLOTS; slot++) {
       if ((local.slots() >>> slot & 1) != 0) {
-        holders.add(LockRequest.held(slotMembers.applyAsInt(slot), local.exclusive()));
+        holders.add(LockRequest.held(slotPeers.applyAsInt(slot), local.exclusive()));
       }
     }
-    forEach(
-        session -> {
-          if (session.holdsLock()) {
-            holders.add(session.request());
-          }
-        });
+    sessions
+        .values()
+        .forEach(
+            session -> {
+              if (session.holdsLock()) {
+                holders.add(session.request());
+              }
+            });
     return holders;
   }
 
@@ -189,7 +197,16 @@ public final class Exposure {
   }
 
   String describeLock() {
-    return "held by " + holders() + ", queue " + waiters();
+    return "held by "
+        + holders().stream().map(this::describe).toList()
+        + ", queue "
+        + waiters().stream().map(this::describe).toList();
+  }
+
+  private String describe(LockRequest request) {
+    OptionalInt rank = team.group().rankOf(request.peer());
+    return (rank.isPresent() ? "rank " + rank.getAsInt() : "peer " + request.peer())
+        + (request.exclusive() ? " exclusive" : " shared");
   }
 
   private Regions regions() {
@@ -197,13 +214,5 @@ public final class Exposure {
       throw new Fault(ErrorClass.RMA_FLAVOR, "the window is not dynamic").exception();
     }
     return regions;
-  }
-
-  private void forEach(Consumer<OriginSession> action) {
-    for (OriginSession session : sessions) {
-      if (session != null) {
-        action.accept(session);
-      }
-    }
   }
 }

@@ -32,6 +32,7 @@ public final class Keys {
    * @param userMemory whether the part is the program's own memory
    */
   public void onRequest(int origin, int piece, boolean userMemory) {
+    OriginSession session = exposure.session(origin);
     MemorySegment part = exposure.part.data();
     long start = piece * Limits.PIECE_BYTES;
     if (start < 0 || start >= part.byteSize()) {
@@ -44,11 +45,11 @@ public final class Keys {
       registration = register(origin, part.asSlice(start, length), userMemory);
     }
     if (registration == null) {
-      send(origin, new Control.Key(piece, false, 0, 0));
+      session.send(new Control.Key(piece, false, 0, 0));
     } else {
       pieces.put(piece, registration);
       holders.set(origin);
-      send(origin, new Control.Key(piece, true, part.address() + start, registration.key()));
+      session.send(new Control.Key(piece, true, part.address() + start, registration.key()));
     }
   }
 
@@ -69,7 +70,7 @@ public final class Keys {
   void recall() {
     if (!recalled) {
       recalled = true;
-      holders.stream().forEach(origin -> send(origin, new Control.Recall()));
+      holders.stream().forEach(origin -> exposure.session(origin).send(new Control.Recall()));
       if (holders.isEmpty()) {
         destroy();
       }
@@ -85,7 +86,7 @@ public final class Keys {
   }
 
   private @Nullable Registration register(int origin, MemorySegment memory, boolean userMemory) {
-    DirectAccess link = exposure.target.peers.directAccess(exposure.team.worldRank(origin));
+    DirectAccess link = exposure.target.peers.directAccess(origin);
     try {
       return link == null ? null : link.register(memory, userMemory);
     } catch (IOException e) {
@@ -94,13 +95,5 @@ public final class Keys {
               + e.getMessage());
       return null;
     }
-  }
-
-  private void send(int origin, Control control) {
-    exposure
-        .target
-        .peers
-        .outbox(exposure.team.worldRank(origin))
-        .send(exposure.team.context(origin), control);
   }
 }

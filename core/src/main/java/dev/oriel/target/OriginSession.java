@@ -8,11 +8,12 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.ProtocolViolation;
+import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** One origin at this rank's part of one window: its epoch, and its frames in order. */
-public final class OriginSession {
+public final class OriginSession implements Task {
   private enum Lock {
     NONE,
     QUEUED,
@@ -26,9 +27,11 @@ public final class OriginSession {
   private static final Fault CANCELLED =
       new Fault(ErrorClass.RMA_SYNC, "the lock was given up before it was granted");
 
+  /** No link says when an accumulate lock comes free. */
+  private static final long RETRY_NANOS = 100_000;
+
   private final Exposure exposure;
-  private final int origin;
-  private final int worldRank;
+  private final int peer;
   private final Replies replies;
   private final Applier applier;
   private final Parked parked = new Parked();
@@ -59,11 +62,10 @@ public final class OriginSession {
 
   private Fault precheckRefusal = CANCELLED;
 
-  OriginSession(Exposure exposure, int origin) {
+  OriginSession(Exposure exposure, int peer, int replyContext) {
     this.exposure = exposure;
-    this.origin = origin;
-    this.worldRank = exposure.team.worldRank(origin);
-    this.replies = new Replies(exposure.target.peers, worldRank, exposure.team.context(origin));
+    this.peer = peer;
+    this.replies = new Replies(exposure.target.peers, peer, replyContext);
     this.applier = new Applier(exposure, replies);
   }
 
@@ -85,7 +87,7 @@ public final class OriginSession {
         refuseLock(CANCELLED);
       }
     } else if (control == Simple.INQUIRE) {
-      replies.report(exposure.describeLock());
+      send(new Control.Report(exposure.describeLock()));
     } else if (control == Simple.NUDGE) {
       exposure.locks.advance();
     } else if (lock == Lock.QUEUED) {
@@ -114,7 +116,7 @@ public final class OriginSession {
   public void post(boolean knows) {
     openPosts++;
     if (!knows) {
-      replies.post();
+      replies.send(Simple.POST);
     }
   }
 
@@ -145,8 +147,8 @@ public final class OriginSession {
 
   LockRequest request() {
     return holdsLock()
-        ? LockRequest.held(origin, isExclusive())
-        : new LockRequest(origin, isExclusive(), queuedAtNanos);
+        ? LockRequest.held(peer, isExclusive())
+        : new LockRequest(peer, isExclusive(), queuedAtNanos);
   }
 
   void queued() {
@@ -154,7 +156,7 @@ public final class OriginSession {
   }
 
   void granted() {
-    replies.message(Simple.GRANT);
+    replies.answer(Simple.GRANT);
     answered(Lock.HELD);
   }
 
@@ -164,14 +166,28 @@ public final class OriginSession {
     answered(Lock.REFUSED);
   }
 
+  /** Replays after a grant. Doing so inside the grant would turn a long queue into a deep stack. */
+  @Override
+  public boolean run() {
+    boolean done = replay();
+    if (!done) {
+      exposure.target.peers.schedule(this, RETRY_NANOS);
+    }
+    return done;
+  }
+
+  void send(Control control) {
+    replies.send(control);
+  }
+
   /** Applies the parked frames, and returns whether no accumulate lock stopped them. */
-  boolean replay() {
+  private boolean replay() {
     try {
       return lock == Lock.QUEUED || parked.replay(inTurn);
     } catch (ProtocolViolation e) {
       // This may run during another origin's frame, which must not take the blame.
       parked.clear();
-      exposure.target.peers.cutOff(worldRank, "it broke the protocol: " + e.getMessage());
+      exposure.target.peers.cutOff(peer, "it broke the protocol: " + e.getMessage());
       return true;
     }
   }
@@ -212,7 +228,7 @@ public final class OriginSession {
     lock = outcome;
     if (!parked.isEmpty()) {
       unpark();
-      exposure.target.scheduleReplay(this);
+      exposure.target.peers.schedule(this);
     }
   }
 
@@ -228,13 +244,13 @@ public final class OriginSession {
   }
 
   private void park(long head, long offset, MemorySegment body, long at, int cost) {
-    exposure.target.park(worldRank, cost);
+    exposure.target.countParked(peer, cost);
     parkedBytes += cost;
     parked.add(head, offset, body, at);
   }
 
   private void unpark() {
-    exposure.target.unpark(worldRank, parkedBytes);
+    exposure.target.countParked(peer, -parkedBytes);
     parkedBytes = 0;
   }
 
@@ -280,7 +296,7 @@ public final class OriginSession {
     }
     refusedBytes = 0;
     if (control == Simple.FLUSH) {
-      replies.message(Simple.ACK);
+      replies.answer(Simple.ACK);
     } else if (control instanceof Simple message && message.isLock() && lock == Lock.NONE) {
       mode = message;
       tore = false;
@@ -327,7 +343,7 @@ public final class OriginSession {
   private void unlock() {
     // A queued reply to a get still reads window memory, which the next holder may overwrite.
     replies.returnBorrowed();
-    replies.message(Simple.ACK);
+    replies.answer(Simple.ACK);
     boolean held = lock == Lock.HELD;
     lock = Lock.NONE;
     if (held) {

@@ -29,7 +29,7 @@ final class Replies {
     this.context = context;
   }
 
-  void message(Simple message) {
+  void answer(Simple message) {
     answering().send(context, message);
   }
 
@@ -92,12 +92,9 @@ final class Replies {
     }
   }
 
-  void report(String text) {
-    outbox().send(context, new Control.Report(text));
-  }
-
-  void post() {
-    outbox().send(context, Simple.POST);
+  /** Sends a message that is outside the order of answers. */
+  void send(Control control) {
+    outbox().send(context, control);
   }
 
   /** One read can ask for a gigabyte, so the check after each read would come too late. */

@@ -34,26 +34,29 @@ public sealed interface Control {
     }
   }
 
+  /** Those that go with tagged messages and collectives. */
+  sealed interface AboutMessages extends Control {}
+
   /** The message {@code Error}. */
   record Refused(Fault fault, boolean answers) implements Control {}
 
   record Precheck(long offset, int layoutSlot, long length) implements Control {}
 
-  record Offer(int id, long tag, long length) implements Control {}
+  record Offer(int id, long tag, long length) implements AboutMessages {}
 
-  record Accept(int id, long length) implements Control {}
+  record Accept(int id, long length) implements AboutMessages {}
 
-  record Withdraw(int id) implements Control {}
+  record Withdraw(int id) implements AboutMessages {}
 
-  record Withdrawn(int id, boolean refused) implements Control {}
+  record Withdrawn(int id, boolean refused) implements AboutMessages {}
 
-  record Credit(int bytes, int offers) implements Control {}
+  record Credit(int bytes, int offers) implements AboutMessages {}
 
-  record Awaiting(long call, int replyTo) implements Control {}
+  record Awaiting(long call, int replyTo) implements AboutMessages {}
 
-  record Differs(long awaited, long made) implements Control {}
+  record Differs(long awaited, long made) implements AboutMessages {}
 
-  record Abandon(long sequence, Fault fault) implements Control {}
+  record Abandon(long sequence, Fault fault) implements AboutMessages {}
 
   record Departed(Scope scope, int round, int replyTo) implements Control {}
 

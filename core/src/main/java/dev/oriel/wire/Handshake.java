@@ -3,12 +3,31 @@ package dev.oriel.wire;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A message of handshake.proto, which documents each. Nonces and proofs are in hexadecimal. */
 public sealed interface Handshake {
   record Hello(
       int version, String job, int size, int fromRank, int toRank, boolean joining, String nonce)
       implements Handshake {
+    /** Returns what one end of this one connection between two ranks of one job proves. */
+    public String statement(boolean dialer, String challenge) {
+      // The job's name goes last, because it alone can contain the separator.
+      return Stream.of(
+              dialer ? "dialer" : "acceptor",
+              version,
+              size,
+              fromRank,
+              toRank,
+              joining,
+              nonce,
+              challenge,
+              job)
+          .map(Object::toString)
+          .collect(Collectors.joining("\n"));
+    }
+
     /** As the dialer's rank, an observer. As the rank that an observer dials, whichever answers. */
     public static final int NO_RANK = -1;
 

@@ -188,7 +188,11 @@ public final class Outbox {
   }
 
   public void send(int context, Control control) {
-    send(context, ControlCodec.encode(control));
+    if (control instanceof Simple simple) {
+      send(context, simple);
+    } else {
+      send(context, ControlCodec.encode(control));
+    }
   }
 
   /** Adds a control frame that holds an encoded message. */
@@ -239,6 +243,14 @@ public final class Outbox {
     written += before - pending;
     pendingAfterWrite = pending;
     return pending < before;
+  }
+
+  /** Sends a message with all that the link takes without a wait, ahead of its closing. */
+  public void sendNow(int context, Control control) {
+    send(context, control);
+    while (write()) {
+      // A link may take less than it has room for.
+    }
   }
 
   /** Drops what waits, and all that is added later. */

@@ -14,6 +14,12 @@ public interface Peers {
   /** Returns the way to a world rank's memory, if its link is open and has one. */
   @Nullable DirectAccess directAccess(int worldRank);
 
+  /** Runs a task before the next write, and from then on while it has work. */
+  void schedule(Task task);
+
+  /** Has the agent run a task once, after some time. */
+  void schedule(Task task, long delayNanos);
+
   /** Tells the user of something that costs speed. Only a rank's first warning is shown. */
   void warn(String message);
 }

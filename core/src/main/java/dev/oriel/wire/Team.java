@@ -22,6 +22,10 @@ public record Team(Group group, int rank, IntUnaryOperator contexts) {
     return contexts.applyAsInt(member);
   }
 
+  public int ownContext() {
+    return context(rank);
+  }
+
   /** Returns the rank of a process that sent something to the team. */
   public int memberOf(int worldRank) {
     int member = group.rankOf(worldRank).orElse(-1);

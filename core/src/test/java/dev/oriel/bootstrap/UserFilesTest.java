@@ -43,10 +43,11 @@ class UserFilesTest {
   @Test
   void noKindOfJobAcceptsTheEmptySecret() {
     var hello = new Hello(1, "", 0, Hello.NO_RANK, 0, false, "00");
-    String proof = new Secret("").prove(true, hello, "11");
+    String proof = new Secret("").prove(hello.statement(true, "11"));
     for (String rendezvous : new String[] {"", "127.0.0.1:7000", "file:" + home.resolve("job")}) {
       var variables = Map.of("HOME", home.toString(), "ORIEL_RENDEZVOUS", rendezvous);
-      assertThat(Settings.of(variables, null).secret().accepts(proof, true, hello, "11")).isFalse();
+      assertThat(Settings.of(variables, null).secret().accepts(proof, hello.statement(true, "11")))
+          .isFalse();
     }
   }
 

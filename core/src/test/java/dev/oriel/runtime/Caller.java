@@ -43,14 +43,14 @@ final class Caller {
   /** Connects to the rank. */
   static Caller dialling(LoneRank rank) {
     var caller = new Caller(rank, true);
-    rank.engine.connector.accepted(Transport.TCP, caller.link);
+    rank.node.connector.accepted(Transport.TCP, caller.link);
     return caller;
   }
 
   /** Sits where the rank expects rank 0's rendezvous. */
   static Caller reportedTo(LoneRank rank) {
     var caller = new Caller(rank, false);
-    rank.engine.addressBook.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
+    rank.node.addressBook.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
     rank.serve(caller.link);
     return caller;
   }
@@ -58,10 +58,9 @@ final class Caller {
   /** Sits where rank 0, after the rendezvous, expects rank 1. */
   static Caller dialledBy(LoneRank rank) {
     var caller = new Caller(rank, false);
-    rank.engine.agent.networks.put(
-        Transport.TCP, new Dialler(new ArrayList<>(List.of(caller.link))));
-    rank.engine.connector.want(1);
-    rank.engine.connector.dialWanted(0);
+    rank.node.networks.put(Transport.TCP, new Dialler(new ArrayList<>(List.of(caller.link))));
+    rank.node.connector.want(1);
+    rank.node.connector.dialWanted(0);
     rank.serve(caller.link);
     return caller;
   }
@@ -69,7 +68,7 @@ final class Caller {
   /** Returns rank 0, at whose rendezvous so many ranks have arrived, itself included. */
   static LoneRank rankZero(int arrivals) {
     var rank = new LoneRank(0);
-    rank.engine.addressBook.open(MEMBER);
+    rank.node.addressBook.open(MEMBER);
     for (int other = LoneRank.SIZE - 1; other > LoneRank.SIZE - arrivals; other--) {
       dialling(rank).say(hello(other, true)).prove().say(MEMBER);
     }
@@ -103,7 +102,7 @@ final class Caller {
   /** A handshake's messages are small, so each write holds whole frames. */
   private void hear(ByteBuffer bytes) {
     bytes.order(ByteOrder.LITTLE_ENDIAN);
-    while (bytes.hasRemaining() && !rank.engine.handshaker.isEmpty() && !isHandedOver()) {
+    while (bytes.hasRemaining() && !rank.node.handshaker.isEmpty() && !isHandedOver()) {
       long head = bytes.getLong();
       byte[] body = new byte[Frame.length(head)];
       bytes.position(bytes.position() + Long.BYTES).get(body);
@@ -117,7 +116,7 @@ final class Caller {
   }
 
   boolean isHandedOver() {
-    return rank.engine.links.linked().stream().anyMatch(peer -> link.equals(peer.link()));
+    return rank.node.links.linked().stream().anyMatch(peer -> link.equals(peer.link()));
   }
 
   private void note(Handshake message) {

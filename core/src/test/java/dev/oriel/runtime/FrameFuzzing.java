@@ -49,7 +49,7 @@ public final class FrameFuzzing {
   private final WindowState[] windows = {
     rank.window(area(NATIVE, 0)), rank.window(MemorySegment.NULL)
   };
-  private final MatchQueues queues = rank.engine.messenger.open(JobLifecycle.WORLD);
+  private final MatchQueues queues = rank.node.messenger.open(Contexts.WORLD);
   private final long attachedAt = windows[1].exposure.attach(area(ATTACHED, 0));
   private int bodyBytesLeft = MAX_BODY_BYTES;
 
@@ -66,7 +66,7 @@ public final class FrameFuzzing {
   private void run() {
     NATIVE.fill(GUARD_BYTE);
     ATTACHED.fill(GUARD_BYTE);
-    while (choices.hasMore() && !rank.engine.isStopped()) {
+    while (choices.hasMore() && !rank.node.engine.isStopped()) {
       int step = choices.below(256);
       int peer = 1 + (step & 1);
       ScriptedLink link = links[peer - 1];
@@ -91,7 +91,7 @@ public final class FrameFuzzing {
   }
 
   private void send(ScriptedLink link, WindowState window, int what) {
-    int context = window.context;
+    int context = window.team.ownContext();
     switch (what) {
       case 0 -> link.feed(choices.bytes());
       case 1 -> link.feedControl(choices.below(6), choices.bytes());
@@ -101,7 +101,7 @@ public final class FrameFuzzing {
       case 6 ->
           link.feed(
               context, new Control.Precheck(place(window), choices.below(3), choices.number()));
-      case 7 -> link.feed(JobLifecycle.WORLD, aboutMessages());
+      case 7 -> link.feed(Contexts.WORLD, aboutMessages());
       default -> sendData(link, window);
     }
   }
@@ -144,7 +144,9 @@ public final class FrameFuzzing {
             choices.among(Op.values()),
             choices.among(Element.values()),
             (int) choices.number() & 0x7FFFF,
-            kind == Frame.MESSAGE || kind == Frame.BODY ? choices.below(6) : window.context);
+            kind == Frame.MESSAGE || kind == Frame.BODY
+                ? choices.below(6)
+                : window.team.ownContext());
     int bytes;
     try {
       bytes = Math.min(Frame.bodyBytes(head), bodyBytesLeft);
@@ -161,30 +163,34 @@ public final class FrameFuzzing {
   }
 
   private long place(WindowState window) {
-    return choices.number() + (window.isDynamic() ? attachedAt : 0);
+    return choices.number() + (window.origin.isDynamic() ? attachedAt : 0);
   }
 
   /** Does what the rank's own program or its network might. */
   private void act(ScriptedLink link, WindowState window, int peer, int what) {
-    Pipeline pipeline = window.accessLocked(peer).pipeline();
+    Pipeline pipeline = window.origin.accessLocked(peer).pipeline();
     switch (what) {
       case 0, 1 -> window.exposure.setFenced(what == 0);
       case 2 -> window.exposure.session(peer).post(false);
       case 3 -> link.full = !link.full;
       case 4 -> link.readBytes = 7 + 61 * choices.below(256);
       case 5 -> pipeline.flush();
-      case 6 -> window.accessLocked(peer).requestLock(Simple.LOCK_SHARED);
+      case 6 -> window.origin.accessLocked(peer).requestLock(Simple.LOCK_SHARED);
       case 7 -> pipeline.fetch(Frame.FETCH, Op.SUM, Element.LONG, 0, 1, 0, null);
       case 8 -> pipeline.tryGet(0, area(NATIVE, 1).asSlice(AREA - 24));
       case 9 -> get(pipeline, Layout.block(AREA));
       case 10 -> get(pipeline, Layout.block(8).repeat(2, AREA - 8));
       case 11 ->
-          rank.engine.messenger.post(queues, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
-      case 12 -> rank.engine.messenger.send(peer, JobLifecycle.WORLD, 0, NATIVE);
+          rank.node.messenger.post(queues, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
+      case 12 -> rank.node.messenger.send(peer, Contexts.WORLD, 0, NATIVE);
       case 13 ->
-          window.accessLocked(peer).pipeline().disown(window.accessLocked(peer).pipeline().flush());
+          window
+              .origin
+              .accessLocked(peer)
+              .pipeline()
+              .disown(window.origin.accessLocked(peer).pipeline().flush());
       case 14 -> window.exposure.withdraw();
-      default -> window.end();
+      default -> window.origin.end();
     }
   }
 
@@ -195,8 +201,16 @@ public final class FrameFuzzing {
     Span result = Span.of(NATIVE, start(1), into);
     var get =
         new Operation(
-            Frame.GET, Op.NO_OP, Element.BYTE, Layout.block(into.size()), null, 0, result);
-    pipeline.submit(new Transfer(get, 0, 0, into.size(), false, false));
+            Frame.GET,
+            Op.NO_OP,
+            Element.BYTE,
+            Layout.block(into.size()),
+            null,
+            0,
+            result,
+            false,
+            false);
+    pipeline.submit(new Transfer(get, 0, 0, into.size(), false));
   }
 
   private static int start(int area) {

@@ -36,7 +36,7 @@ public final class HandshakeFuzzing {
   }
 
   private void run() {
-    boolean wasComplete = rank.engine.addressBook.isComplete();
+    boolean wasComplete = rank.node.addressBook.isComplete();
     while (choices.hasMore() && !caller.link.closed && !caller.isHandedOver()) {
       step();
       rank.serve(caller.link);
@@ -44,14 +44,14 @@ public final class HandshakeFuzzing {
     if (!usedSecret
         && (caller.isHandedOver()
             || caller.snapshot.size() > 0
-            || rank.engine.isStopped()
-            || rank.engine.addressBook.isAdmitted()
-            || rank.engine.addressBook.isComplete() != wasComplete
+            || rank.node.engine.isStopped()
+            || rank.node.addressBook.isAdmitted()
+            || rank.node.addressBook.isComplete() != wasComplete
             || caller.heard.stream().anyMatch(Handshake.Directory.class::isInstance))) {
       throw new AssertionError("a stranger got somewhere, and heard " + caller.heard);
     }
     if (caller.snapshot.size() > 0
-        && (!caller.link.closed || rank.engine.addressBook.isComplete() != wasComplete)) {
+        && (!caller.link.closed || rank.node.addressBook.isComplete() != wasComplete)) {
       throw new AssertionError("an observer did more than look, and heard " + caller.heard);
     }
   }

@@ -27,9 +27,9 @@ class HandshakeGuardsTest {
     assertThat(idle).filteredOn(caller -> !caller.link.closed).hasSize(256 + LoneRank.SIZE);
 
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(rank.engine.addressBook.isComplete()).isTrue();
+    assertThat(rank.node.addressBook.isComplete()).isTrue();
 
-    rank.engine.handshaker.expire(Duration.ofSeconds(31).toNanos());
+    rank.node.handshaker.expire(Duration.ofSeconds(31).toNanos());
     assertThat(idle).allMatch(caller -> caller.link.closed);
   }
 
@@ -58,7 +58,7 @@ class HandshakeGuardsTest {
     Caller impostor = Caller.dialledBy(rank).say(CHALLENGE);
     impostor.say(impostor.heard.getLast());
     assertThat(impostor.link.closed).isTrue();
-    assertThat(rank.engine.links.isLinked(1)).isFalse();
+    assertThat(rank.node.links.isLinked(1)).isFalse();
   }
 
   @ParameterizedTest
@@ -67,7 +67,7 @@ class HandshakeGuardsTest {
     LoneRank rank = Caller.rankZero(3);
     Caller stranger = Caller.dialledBy(rank).say(CHALLENGE);
     stranger.say(new Refusal(kind, "go away", stranger.proof("a guess").mac()));
-    assertThat(rank.engine.isStopped()).isFalse();
+    assertThat(rank.node.engine.isStopped()).isFalse();
     assertThat(rank.failure(1)).contains("could not prove the job's secret");
   }
 
@@ -76,13 +76,13 @@ class HandshakeGuardsTest {
     LoneRank rank = Caller.rankZero(3);
     Caller peer = Caller.dialledBy(rank).say(CHALLENGE);
     peer.say(new Refusal(Kind.EXPELLED, "it was silent", peer.proof(LoneRank.SECRET).mac()));
-    assertThatThrownBy(rank.engine::checkRunning).hasMessageContaining("it was silent");
+    assertThatThrownBy(rank.node.engine::checkRunning).hasMessageContaining("it was silent");
   }
 
   @Test
   void aFailedRankThatDialsIsExpelledWithProof() {
     LoneRank rank = Caller.rankZero(3);
-    rank.engine.lifecycle.onFailed(1, "it was silent");
+    rank.node.lifecycle.onLost(1, "it was silent");
     Caller woken = Caller.dialling(rank).say(Caller.hello(1, false)).prove();
     Refusal refusal = (Refusal) woken.heard.getLast();
     assertThat(refusal.kind()).isEqualTo(Kind.EXPELLED);
@@ -96,21 +96,21 @@ class HandshakeGuardsTest {
         .say(Caller.hello(1, true))
         .prove()
         .say(new Refusal(Kind.FINAL, "no card", ""));
-    assertThat(rank.engine.addressBook.loss())
+    assertThat(rank.node.addressBook.loss())
         .isEqualTo("rank 1 left before all had joined: no card");
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(rank.engine.addressBook.loss()).isNull();
-    assertThat(rank.engine.addressBook.isComplete()).isTrue();
+    assertThat(rank.node.addressBook.loss()).isNull();
+    assertThat(rank.node.addressBook.isComplete()).isTrue();
   }
 
   @Test
   void aJoinerHearsOnceThatTheJobIsOffAndThenWaitsForTheNext() {
     LoneRank rank = Caller.rankZero(2);
     Caller halfway = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
-    rank.engine.addressBook.giveUp("off");
+    rank.node.addressBook.giveUp("off");
     assertThat(((Refusal) halfway.say(Caller.MEMBER).heard.getLast()).reason()).isEqualTo("off");
-    assertThat(rank.engine.addressBook.isComplete()).isFalse();
-    assertThat(rank.engine.addressBook.hasToldAll()).isTrue();
+    assertThat(rank.node.addressBook.isComplete()).isFalse();
+    assertThat(rank.node.addressBook.hasToldAll()).isTrue();
 
     Caller again = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
     assertThat(again.link.closed).isTrue();
@@ -124,7 +124,7 @@ class HandshakeGuardsTest {
         new Handshake.Member(0, Map.of("x".repeat(100_000), Caller.MEMBER.endpoints().get("TCP")));
     Caller joiner = Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(huge);
     assertThat(joiner.link.closed).isTrue();
-    assertThat(rank.engine.addressBook.isComplete()).isFalse();
+    assertThat(rank.node.addressBook.isComplete()).isFalse();
   }
 
   @Test
@@ -134,6 +134,6 @@ class HandshakeGuardsTest {
         .say(CHALLENGE)
         .prove()
         .say(new Handshake.Directory(Collections.nCopies(4, Caller.MEMBER)));
-    assertThat(rank.engine.addressBook.setback()).isEqualTo("it listed more than 3 ranks");
+    assertThat(rank.node.addressBook.setback()).isEqualTo("it listed more than 3 ranks");
   }
 }

@@ -63,7 +63,7 @@ class LargeMessagesTest {
     MemorySegment buffer = Arena.ofAuto().allocate(Frame.MAX_LENGTH);
     MemorySegment source = Arena.ofAuto().allocate(Frame.MAX_LENGTH);
     Receive receive = post(buffer);
-    sender.engine.messenger.cancel(lend(source));
+    sender.node.messenger.cancel(lend(source));
     source.fill((byte) 1);
     finish();
     assertThat(receive.isDone() && receive.lostBuffer()).isTrue();
@@ -74,7 +74,7 @@ class LargeMessagesTest {
   void aPieceBeyondWhatWasAcceptedLandsNowhere() {
     MemorySegment buffer = Arena.ofAuto().allocate(Frame.MAX_LENGTH);
     post(buffer);
-    in.feed(JobLifecycle.WORLD, new Control.Offer(1, 0, 100));
+    in.feed(Contexts.WORLD, new Control.Offer(1, 0, 100));
     in.onRead = bytes -> assertThat(outside(buffer, bytes)).isEqualTo(bytes.remaining());
     in.feed(Frame.head(Frame.BODY, Frame.MAX_LENGTH, 1), 0, new byte[Frame.MAX_LENGTH]);
     receiver.serve(in);
@@ -82,9 +82,9 @@ class LargeMessagesTest {
   }
 
   private Receive post(MemorySegment buffer) {
-    Messenger messenger = receiver.engine.messenger;
+    Messenger messenger = receiver.node.messenger;
     var receive = new Receive(0, 0, buffer);
-    messenger.post(messenger.open(JobLifecycle.WORLD), receive);
+    messenger.post(messenger.open(Contexts.WORLD), receive);
     return receive;
   }
 
@@ -95,7 +95,7 @@ class LargeMessagesTest {
           carry(bytes, in);
         };
     in.onWrite = bytes -> carry(bytes, out);
-    return sender.engine.messenger.send(1, JobLifecycle.WORLD, 0, source);
+    return sender.node.messenger.send(1, Contexts.WORLD, 0, source);
   }
 
   /** Starts a send whose data the outbox borrows, and the link does not take. */
@@ -116,7 +116,7 @@ class LargeMessagesTest {
   }
 
   private boolean exchange() {
-    boolean moved = sender.engine.links.serve(out);
+    boolean moved = sender.node.links.serve(out);
     receiver.serve(in);
     return moved;
   }

@@ -1,7 +1,6 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Group;
-import dev.oriel.Info;
 import dev.oriel.Transport;
 import dev.oriel.WindowFlavor;
 import dev.oriel.bootstrap.Rendezvous;
@@ -11,6 +10,7 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Map;
 
 /** One real rank of three, with no thread and no clock. The test plays the other two. */
@@ -30,7 +30,9 @@ final class LoneRank {
         public void halt(int status, String reason) {}
       };
 
-  final Engine engine;
+  final Node node;
+
+  private final Settings settings;
 
   LoneRank(int rank) {
     var variables =
@@ -45,7 +47,10 @@ final class LoneRank {
             JOB,
             "ORIEL_TRANSPORT",
             "tcp");
-    engine = new Engine(Settings.of(variables, Rendezvous.inMemory()), STILL);
+    settings = Settings.of(variables, Rendezvous.inMemory());
+    node = new Node(settings, STILL, List.of());
+    // The test stands in for the agent.
+    node.engine.lock();
   }
 
   /** Returns the link to a rank, as if its handshake were over. */
@@ -53,41 +58,33 @@ final class LoneRank {
     var link = new ScriptedLink();
     var inbox = new Inbox(0);
     inbox.trust();
-    engine.links.linked(rank, Transport.TCP, link, inbox);
+    node.links.linked(rank, Transport.TCP, link, inbox);
     return link;
   }
 
   /** Makes a window at rank 0, which is dynamic if it has no memory. */
   WindowState window(MemorySegment data) {
-    int context = engine.lifecycle.newContext();
+    int context = node.contexts.newId();
     var team = new Team(Group.of(0, 1, 2), 0, _ -> context);
-    var memory = new WindowMemory(engine, team);
+    var memory = new WindowMemory(settings, STILL, node.localPeers, team);
     memory.adopt(data);
     var flavor = data.byteSize() == 0 ? WindowFlavor.DYNAMIC : WindowFlavor.CREATE;
-    var window =
-        new WindowState(
-            engine,
-            team,
-            new WindowState.Shape(flavor, _ -> data.byteSize(), _ -> 1),
-            memory,
-            new LocalMembers(engine, team, _ -> new LocalProcess(0, 0)),
-            Hints.atCreation(Info.EMPTY, false));
-    engine.lifecycle.add(window);
-    return window;
+    var shape = new WindowState.Shape(flavor, _ -> data.byteSize(), _ -> 1);
+    return node.windows.assemble(team, shape, memory, _ -> new LocalProcess(0, 0));
   }
 
   /** Handles all that the link has been fed. */
   void serve(ScriptedLink link) {
     boolean moved = true;
     while (moved) {
-      moved = engine.handshaker.serve(link) ? link.hasInput() : engine.links.serve(link);
+      moved = node.handshaker.serve(link) ? link.hasInput() : node.links.serve(link);
     }
-    engine.links.flush();
+    node.links.flush();
   }
 
   /** Returns why a rank has been cut off, or null. */
   String failure(int rank) {
-    Fault fault = engine.membership.failure(rank);
+    Fault fault = node.membership.failure(rank);
     return fault == null ? null : fault.reason();
   }
 }

@@ -33,6 +33,8 @@ class ObserverGuardsTest {
     assertThat(snapshot(rank, Hello.NO_RANK).getEndpointsCount()).isEqualTo(3);
     assertThat(snapshot(rank, 0).getEndpointsCount()).isZero();
     assertThat(observer(rank, 1).prove().heard.getLast())
+        .usingRecursiveComparison()
+        .ignoringFields("mac")
         .isEqualTo(new Refusal(Kind.FINAL, "it is rank 0, not rank 1", ""));
   }
 
@@ -58,7 +60,7 @@ class ObserverGuardsTest {
     LoneRank rank = Caller.rankZero(3);
     List<Caller> idle = Stream.generate(() -> stalledObserver(rank)).limit(300).toList();
     assertThat(idle).filteredOn(caller -> !caller.link.closed).hasSize(256 + LoneRank.SIZE);
-    rank.engine.handshaker.expire(Duration.ofSeconds(31).toNanos());
+    rank.node.handshaker.expire(Duration.ofSeconds(31).toNanos());
     assertThat(idle).allMatch(caller -> caller.link.closed);
   }
 
@@ -69,13 +71,13 @@ class ObserverGuardsTest {
     WindowState window = rank.window(MemorySegment.ofArray(memory));
     window.exposure.setFenced(true);
     Caller observer = stalledObserver(rank);
-    observer.link.feed(Frame.head(Frame.PUT, 8, window.context), 0, new byte[8]);
-    rank.engine.handshaker.serve(observer.link);
+    observer.link.feed(Frame.head(Frame.PUT, 8, window.team.ownContext()), 0, new byte[8]);
+    rank.node.handshaker.serve(observer.link);
     observer.link.full = false;
     observer.say(new Handshake.Share(List.of()));
     assertThat(observer.link.closed).isTrue();
     assertThat(memory).containsExactly(7);
-    assertThat(rank.engine.links.linked()).isEmpty();
+    assertThat(rank.node.links.linked()).isEmpty();
   }
 
   @Test

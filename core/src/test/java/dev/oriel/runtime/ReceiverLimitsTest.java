@@ -24,7 +24,7 @@ class ReceiverLimitsTest {
   private final ScriptedLink peer = rank.link(1);
   private final ScriptedLink bystander = rank.link(2);
   private final WindowState window = rank.window(MemorySegment.ofArray(new byte[1 << 20]));
-  private final int context = window.context;
+  private final int context = window.team.ownContext();
 
   @Test
   void frameSize() {
@@ -97,24 +97,24 @@ class ReceiverLimitsTest {
 
   @Test
   void unreceivedMessages() {
-    rank.engine.messenger.open(JobLifecycle.WORLD);
+    rank.node.messenger.open(Contexts.WORLD);
     int length = 1024 - Limits.ITEM_BYTES;
     for (int i = 0; i < Limits.MESSAGE_CREDIT_BYTES / 1024; i++) {
-      peer.feed(Frame.head(Frame.MESSAGE, length, JobLifecycle.WORLD), 0, new byte[length]);
+      peer.feed(Frame.head(Frame.MESSAGE, length, Contexts.WORLD), 0, new byte[length]);
     }
     assertTolerated();
-    peer.feed(Frame.head(Frame.MESSAGE, 0, JobLifecycle.WORLD), 0, NOTHING);
+    peer.feed(Frame.head(Frame.MESSAGE, 0, Contexts.WORLD), 0, NOTHING);
     assertCutOff("without credit");
   }
 
   @Test
   void unacceptedOffers() {
-    rank.engine.messenger.open(JobLifecycle.WORLD);
+    rank.node.messenger.open(Contexts.WORLD);
     for (int id = 1; id <= Limits.OFFERS; id++) {
-      peer.feed(JobLifecycle.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
+      peer.feed(Contexts.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
     }
     assertTolerated();
-    peer.feed(JobLifecycle.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
+    peer.feed(Contexts.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
     assertCutOff("offered more than 65536 messages");
   }
 
@@ -126,7 +126,7 @@ class ReceiverLimitsTest {
 
   @Test
   void aWildcardAsATag() {
-    peer.feed(Frame.head(Frame.MESSAGE, 0, JobLifecycle.WORLD), -1, NOTHING);
+    peer.feed(Frame.head(Frame.MESSAGE, 0, Contexts.WORLD), -1, NOTHING);
     assertCutOff("with the tag -1");
   }
 
@@ -180,8 +180,8 @@ class ReceiverLimitsTest {
     long address = dynamic.exposure.attach(memory.asSlice(0, 8));
     dynamic.exposure.attach(memory.asSlice(16, 8));
     Layout endless = Layout.block(8).repeat(2, 16).repeat(1L << 50, 0);
-    define(dynamic.context, 0, LayoutCodec.encode(endless));
-    peer.feed(dynamic.context, new Control.Precheck(address, 0, endless.size()));
+    define(dynamic.team.ownContext(), 0, LayoutCodec.encode(endless));
+    peer.feed(dynamic.team.ownContext(), new Control.Precheck(address, 0, endless.size()));
     assertTolerated();
   }
 
@@ -224,7 +224,7 @@ class ReceiverLimitsTest {
 
   private void fillOutbox(int bytes) {
     peer.full = true;
-    var outbox = rank.engine.links.outbox(1);
+    var outbox = rank.node.links.outbox(1);
     byte[] filler = new byte[Frame.MAX_COPIED];
     while (outbox.pending() < bytes) {
       outbox.send(0, filler);

@@ -99,7 +99,9 @@ class SenderLimitsTest {
             simulation.sleep(A_WHILE);
             long before = simulation.bytesWritten(0);
             assertThat(world.iprobe(0, Limits.OFFERS - 1)).isPresent();
-            assertThat(world.iprobe(0, Limits.OFFERS)).isEmpty();
+            // A probe for it would ask for it.
+            assertThat(simulation.node(1).messenger.open(Contexts.WORLD).peek(0, Limits.OFFERS))
+                .isNull();
             assertThat(world.receive(0, returned, data).tag()).isEqualTo(returned);
             assertThat(world.iprobe(0, Limits.OFFERS)).isPresent();
             assertThat(simulation.bytesWritten(0) - before).isLessThan(KIB);

@@ -225,6 +225,7 @@ class SimulatedLocksTest {
           story.at(2);
           window.lockAll().close();
           assertThat(story.seconds()).isBetween(3.0, 3.1);
+          story.at(4);
         });
   }
 

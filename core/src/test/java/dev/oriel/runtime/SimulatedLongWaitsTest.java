@@ -125,8 +125,9 @@ class SimulatedLongWaitsTest {
         logOf(
             1,
             story -> {
-              var window = (WindowImpl) Interception.unwrap(story.window());
-              AccumulateLocks stripes = window.state.access(0).part().stripes();
+              var window = story.window();
+              var frames = (WindowFrames) story.simulation().node(0).contexts.get(window.handle());
+              AccumulateLocks stripes = frames.window().memory.own().stripes();
               assertThat(stripes.tryLock(0)).isTrue();
               window.setTimeLimit(Duration.ofSeconds(31));
               try (Epoch _ = window.lock(SHARED, 0)) {

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
@@ -113,7 +114,7 @@ final class SimulatedNetwork implements Network {
   private void turn() {
     due = true;
     while (!unaccepted.isEmpty()) {
-      host.accepted(this, unaccepted.removeFirst());
+      host.accepted(Transport.TCP, unaccepted.removeFirst());
     }
     for (SimulatedLink link : links()) {
       if (link.isReady()) {

@@ -144,7 +144,7 @@ public final class Simulation {
    * Returns whether one rank takes another for crashed, without a call that could let time pass.
    */
   public boolean hasDeclaredFailed(int observer, int rank) {
-    return nodes[observer].engine.membership.crashed().contains(rank);
+    return nodes[observer].membership.crashed().contains(rank);
   }
 
   /** Lets the calling rank compute for a while, without a call to Oriel. */
@@ -183,6 +183,10 @@ public final class Simulation {
   /** Returns the longest time for which no rank ran. A lost wake-up shows as a long one. */
   public Duration longestStall() {
     return Duration.ofNanos(scheduler.longestStall());
+  }
+
+  Node node(int rank) {
+    return nodes[rank];
   }
 
   SimulatedNetwork network(int rank) {

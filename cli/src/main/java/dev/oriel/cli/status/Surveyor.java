@@ -1,5 +1,6 @@
 package dev.oriel.cli.status;
 
+import dev.oriel.bootstrap.Interfaces;
 import dev.oriel.bootstrap.Observer;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.status.Survey.Answer;
@@ -79,7 +80,7 @@ final class Surveyor {
       listed.add(new InetSocketAddress(host, endpoint.getPort()));
     }
     // That one is known to work from here, also through a forwarded port.
-    var reached = new ArrayList<>(Observer.seenFrom(guide.address().getAddress(), listed));
+    var reached = new ArrayList<>(Interfaces.seenFrom(guide.address().getAddress(), listed));
     reached.set(snapshot.getRank(), guide.address());
     return reached;
   }

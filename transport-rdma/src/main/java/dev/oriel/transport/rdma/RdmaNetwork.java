@@ -5,6 +5,7 @@ import com.ibm.disni.verbs.RdmaCmEvent;
 import com.ibm.disni.verbs.RdmaCmEvent.EventType;
 import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.RdmaEventChannel;
+import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
@@ -267,7 +268,7 @@ final class RdmaNetwork implements Network {
 
   private void tellHost() {
     while (!accepted.isEmpty()) {
-      host.accepted(this, accepted.removeLast());
+      host.accepted(Transport.RDMA, accepted.removeLast());
     }
     while (!ready.isEmpty()) {
       host.ready(ready.removeLast());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
@@ -200,7 +201,7 @@ final class TcpNetwork implements Network {
         if (socket == null) {
           return;
         }
-        host.accepted(this, TcpLink.open(this, host, socket, null));
+        host.accepted(Transport.TCP, TcpLink.open(this, host, socket, null));
       }
     } catch (IOException _) {
       // Most likely out of descriptors. The connection stays queued, so do not spin on it.

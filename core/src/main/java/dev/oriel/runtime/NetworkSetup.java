@@ -1,0 +1,116 @@
+package dev.oriel.runtime;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Settings;
+import dev.oriel.bootstrap.TransportChoice;
+import dev.oriel.spi.Host;
+import dev.oriel.spi.Network;
+import dev.oriel.spi.NetworkProvider;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Locale;
+import java.util.Map;
+
+/** Opens a joining rank's networks, or keeps the reason why it has no RDMA. */
+final class NetworkSetup {
+  private final Settings settings;
+  private final Platform platform;
+  private final Host agent;
+  private final Map<Transport, Network> networks;
+  private final TransportChoice choice;
+  private final LocalPeers localPeers;
+
+  NetworkSetup(
+      Settings settings,
+      Platform platform,
+      Host agent,
+      Map<Transport, Network> networks,
+      TransportChoice choice,
+      LocalPeers localPeers) {
+    this.settings = settings;
+    this.platform = platform;
+    this.agent = agent;
+    this.networks = networks;
+    this.choice = choice;
+    this.localPeers = localPeers;
+  }
+
+  Network openTcp() {
+    try {
+      Network network = provider(Transport.TCP).open(agent, settings.rank());
+      networks.put(Transport.TCP, network);
+      return network;
+    } catch (IOException e) {
+      throw new RmaException(ErrorClass.OTHER, "TCP cannot be used: " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Returns the endpoint to announce, if any.
+   *
+   * @param oneHost whether all ranks are known to be on this host
+   */
+  Map<String, InetSocketAddress> listenOnRdma(boolean oneHost) {
+    try {
+      return Map.of(Transport.RDMA.name(), openRdma(oneHost));
+    } catch (IOException e) {
+      if (settings.transport() == Transport.RDMA) {
+        throw new RmaException(ErrorClass.OTHER, "RDMA cannot be used: " + e.getMessage(), e);
+      }
+      choice.ruleOutRdma(String.valueOf(e.getMessage()));
+      return Map.of();
+    }
+  }
+
+  /** Throws if this rank insists on RDMA and another has none. */
+  void checkEverybody() {
+    if (settings.transport() == Transport.RDMA) {
+      for (int rank = 0; rank < settings.size(); rank++) {
+        String obstacle = choice.obstacle(rank);
+        if (obstacle != null) {
+          throw new RmaException(ErrorClass.OTHER, "RDMA cannot be used: " + obstacle);
+        }
+      }
+    }
+  }
+
+  private InetSocketAddress openRdma(boolean oneHost) throws IOException {
+    if (settings.transport() != Transport.RDMA && settings.transport() != Transport.AUTO) {
+      throw new IOException(
+          "this rank's transport is " + settings.transport().name().toLowerCase(Locale.ROOT));
+    } else if (settings.transport() == Transport.AUTO && settings.size() == 1) {
+      throw new IOException("the job has only one rank");
+    } else if (oneHost && localPeers.isWilling()) {
+      throw new IOException("every rank is on this host, where shared memory is faster");
+    }
+    Network network = provider(Transport.RDMA).open(agent, settings.rank());
+    try {
+      if (settings.size() == 1) {
+        network.close();
+        return new InetSocketAddress(0);
+      } else if (settings.secret().isLocal()) {
+        throw new IOException(
+            "an adapter has no loopback address, so the job needs a secret: set ORIEL_SECRET or ORIEL_SECRET_FILE");
+      }
+      InetSocketAddress address = network.listen(new InetSocketAddress(0));
+      networks.put(Transport.RDMA, network);
+      return address;
+    } catch (IOException e) {
+      network.close();
+      throw e;
+    }
+  }
+
+  private NetworkProvider provider(Transport transport) throws IOException {
+    for (NetworkProvider provider : platform.providers()) {
+      if (provider.transport() == transport) {
+        return provider;
+      }
+    }
+    throw new IOException(
+        "dev.oriel:oriel-transport-%s is not on the class path"
+            .formatted(transport.name().toLowerCase(Locale.ROOT)));
+  }
+}

@@ -1,6 +1,6 @@
 package dev.oriel;
 
-import dev.oriel.runtime.RequestCalls;
+import dev.oriel.facade.RequestCalls;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;

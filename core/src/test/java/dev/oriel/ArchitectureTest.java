@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -7,58 +8,94 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.oriel.support.Platform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The directions in which core's packages may depend on each other. */
+/** The stack of core's packages, as docs/architecture.md draws it. */
 class ArchitectureTest {
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .importUrl(Cluster.class.getProtectionDomain().getCodeSource().getLocation());
 
+  private static final String BASE = " wire memory layout spi";
+  private static final String PROTOCOL = " epoch origin target collective message membership";
+  private static final String CALLS = " progress support" + BASE;
+
+  /** Each row is a package, and those that it may use beside the API. */
+  static List<String> stack() {
+    return List.of(
+        "runtime facade rma sync window comm request bootstrap config shm" + CALLS + PROTOCOL,
+        "facade rma sync window comm request" + CALLS + PROTOCOL,
+        "rma window request epoch origin membership" + CALLS,
+        "sync window comm" + CALLS + PROTOCOL,
+        "window comm bootstrap config shm" + CALLS + PROTOCOL,
+        "comm request" + CALLS + PROTOCOL,
+        "request" + CALLS + PROTOCOL,
+        "progress bootstrap config support" + BASE + PROTOCOL,
+        "bootstrap config shm support" + BASE,
+        "config",
+        "epoch origin" + BASE,
+        "origin" + BASE,
+        "target" + BASE,
+        "collective message" + BASE,
+        "message" + BASE,
+        "membership" + BASE,
+        "support layout spi",
+        "wire proto layout spi",
+        "shm memory spi",
+        "memory layout",
+        "spi",
+        "layout");
+  }
+
   @ParameterizedTest
-  @CsvSource({
-    "spi, spi",
-    "memory, layout",
-    "shm, memory",
-    "wire, proto layout",
-    "origin, wire memory layout",
-    "target, wire memory layout",
-    "collective, wire memory layout",
-    "membership, wire",
-    "bootstrap, wire",
-  })
-  void aPackageUsesOnlyTheApiTheSpiAndThoseListed(String name, String others) {
-    var allowed =
-        new ArrayList<>(
-            List.of("java..", "javax..", "org.jspecify..", "dev.oriel", "dev.oriel.spi"));
-    for (String other : (name + " " + others).split(" ", -1)) {
-      allowed.add("dev.oriel." + other);
+  @MethodSource("stack")
+  void aPackageUsesOnlyWhatItsRowAllows(String row) {
+    String[] names = row.split(" ", -1);
+    var allowed = new ArrayList<>(List.of("java..", "javax..", "jdk.jfr", "org.jspecify.."));
+    Stream.of(names).forEach(name -> allowed.add("dev.oriel." + name));
+    if (!names[0].equals("layout")) {
+      allowed.add("dev.oriel");
     }
-    if (others.contains("proto")) {
+    if (row.contains("proto")) {
       allowed.add("com.google.protobuf");
     }
     classes()
         .that()
-        .resideInAPackage("dev.oriel." + name)
+        .resideInAPackage("dev.oriel." + names[0])
         .should()
         .onlyDependOnClassesThat(resideInAnyPackage(allowed.toArray(String[]::new)))
         .check(CORE);
   }
 
   @Test
-  void layoutsDependOnNothing() {
-    classes()
-        .that()
-        .resideInAPackage("dev.oriel.layout")
+  void everyPackageHasARow() {
+    assertThat(CORE.getPackage("dev.oriel").getSubpackages())
+        .map(each -> each.getRelativeName())
+        .containsExactlyInAnyOrderElementsOf(
+            stack().stream().map(row -> row.split(" ", -1)[0]).toList());
+  }
+
+  @Test
+  void thePackagesFormNoCycleButThroughTheEntryPoints() {
+    slices()
+        .matching("dev.(**)")
         .should()
-        .onlyDependOnClassesThat(resideInAnyPackage("java..", "org.jspecify..", "dev.oriel.layout"))
+        .beFreeOfCycles()
+        .ignoreDependency(belongToAnyOf(Cluster.class, Request.class), alwaysTrue())
         .check(CORE);
   }
 
@@ -74,16 +111,61 @@ class ArchitectureTest {
   }
 
   @Test
+  void protobufStaysInTheCodecsAndNettyOutOfTheCore() {
+    noClasses()
+        .that()
+        .haveNameNotMatching("dev.oriel.wire.\\w+Codec.*")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("com.google.protobuf..", "dev.oriel.proto..", "io.netty.."))
+        .check(CORE);
+  }
+
+  @Test
   void protocolLogicOwnsNoThreadSocketOrClock() {
     noClasses()
         .that()
-        .resideInAnyPackage("..origin", "..target", "..collective", "..membership")
+        .resideInAnyPackage(
+            Stream.of(PROTOCOL.strip().split(" ", -1))
+                .map(name -> "dev.oriel." + name)
+                .toArray(String[]::new))
         .should()
         .dependOnClassesThat(
             resideInAnyPackage(
                     "java.net..", "java.nio.channels..", "java.time..", "java.util.concurrent..")
                 .or(belongToAnyOf(Thread.class, System.class)))
         .check(CORE);
+  }
+
+  @Test
+  void onlyTheWaiterAndTheLockFreeClassesSpinYieldOrPark() {
+    Set<String> pauses = Set.of("onSpinWait", "yield", "sleep", "giveWay", "park", "parkNanos");
+    // The last two pause threads of their own, and never a call.
+    Set<String> allowed =
+        Set.of(
+            "Waiter",
+            "Platform",
+            "EngineLock",
+            "LockWord",
+            "AccumulateLocks",
+            "Pieces",
+            "CopyThread",
+            "WindowMemory");
+    assertThat(CORE)
+        .filteredOn(type -> !allowed.contains(outermostName(type)))
+        .flatMap(JavaClass::getCodeUnitAccessesFromSelf)
+        .filteredOn(
+            access ->
+                pauses.contains(access.getName())
+                    && Stream.of(Thread.class, Platform.class, LockSupport.class)
+                        .anyMatch(access.getTargetOwner()::isAssignableTo))
+        .isEmpty();
+  }
+
+  private static String outermostName(JavaClass type) {
+    return type.getEnclosingClass()
+        .map(ArchitectureTest::outermostName)
+        .orElse(type.getSimpleName());
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.oriel.bootstrap;
 
 import dev.oriel.Transport;
+import dev.oriel.config.Settings;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;

@@ -1,5 +1,7 @@
 package dev.oriel.bootstrap;
 
+import dev.oriel.config.Secret;
+import dev.oriel.config.Settings;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Frame;

@@ -1,5 +1,8 @@
 package dev.oriel.bootstrap;
 
+import dev.oriel.config.Rendezvous;
+import dev.oriel.config.Secret;
+import dev.oriel.config.Settings;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;

@@ -2,6 +2,8 @@ package dev.oriel.bootstrap;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.config.InterfaceChoice;
+import dev.oriel.config.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,6 +1,7 @@
 package dev.oriel.bootstrap;
 
 import dev.oriel.Transport;
+import dev.oriel.config.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

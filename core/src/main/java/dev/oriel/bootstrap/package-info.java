@@ -1,4 +1,4 @@
-/** Settings, the rendezvous, and the handshake that opens every link. */
+/** Handshakes and addresses: how ranks find, trust and link to each other. */
 @NullMarked
 package dev.oriel.bootstrap;
 

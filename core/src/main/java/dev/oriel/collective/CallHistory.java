@@ -2,6 +2,8 @@ package dev.oriel.collective;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Messages;
+import dev.oriel.message.Envelope;
+import dev.oriel.message.MatchQueues;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Peers;

@@ -1,4 +1,4 @@
-/** Tagged messages, and the collective algorithms built on them. */
+/** The steps of collectives, and whether the ranks' calls agree. Nothing here waits. */
 @NullMarked
 package dev.oriel.collective;
 

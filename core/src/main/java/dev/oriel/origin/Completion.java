@@ -195,7 +195,7 @@ public final class Completion {
   }
 
   /** Drops the refusal of a lock that was never used, whether that has come or is to come. */
-  void abandonLock(long ticket) {
+  public void abandonLock(long ticket) {
     if (!hasPassed(ticket)) {
       abandonedLocks.add(ticket);
     } else if (Objects.equals(unreported, lockRefusal)) {

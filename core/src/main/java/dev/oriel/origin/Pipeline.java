@@ -64,7 +64,7 @@ public final class Pipeline implements Task {
 
   private int parkedBytes;
 
-  Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
+  public Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
     this.origin = origin;
     this.usage = origin.usage(worldRank);
     this.worldRank = worldRank;
@@ -286,7 +286,7 @@ public final class Pipeline implements Task {
   }
 
   /** Sends, in its turn, a signal that has an answer, and returns its ticket. */
-  long request(Simple message, @Nullable Transfer transfer) {
+  public long request(Simple message, @Nullable Transfer transfer) {
     if (completion.isDead()) {
       return issued;
     }
@@ -301,7 +301,7 @@ public final class Pipeline implements Task {
   }
 
   /** Ends an access epoch that began with a start. */
-  void complete() {
+  public void complete() {
 
     enqueueUnlessSent(
         () -> {
@@ -388,7 +388,7 @@ public final class Pipeline implements Task {
   }
 
   /** Withdraws the lock requests with these tickets, where they are still queued. */
-  void cancelLocks(long first, long last) {
+  public void cancelLocks(long first, long last) {
     if (awaitedLock != 0 && awaitedLock >= first && awaitedLock <= last) {
       outbox().send(context, Simple.CANCEL);
     }
@@ -409,12 +409,12 @@ public final class Pipeline implements Task {
   }
 
   /** Returns whether nothing has been issued since this ticket. */
-  boolean endsAt(long ticket) {
+  public boolean endsAt(long ticket) {
     return issued == ticket;
   }
 
   /** Drops everything, for good. */
-  void fail(Fault fault) {
+  public void fail(Fault fault) {
     completion.fail(fault, requestsOnly == issued ? 0 : issued);
     backlog.clear();
     torn = false;

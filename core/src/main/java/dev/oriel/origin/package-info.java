@@ -1,7 +1,4 @@
-/**
- * The origin's side of a window: epochs, the order of operations, flow control and completion.
- * Nothing here blocks, and every caller holds the engine lock unless a method says otherwise.
- */
+/** The order, flow control and completion of one rank's operations. Nothing here waits. */
 @NullMarked
 package dev.oriel.origin;
 

@@ -1,7 +1,7 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.Proofs;
+import dev.oriel.config.Proofs;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
 import dev.oriel.wire.Frame;

@@ -2,9 +2,10 @@ package dev.oriel.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.collective.Messenger;
-import dev.oriel.collective.Receive;
-import dev.oriel.collective.Send;
+import dev.oriel.message.Messenger;
+import dev.oriel.message.Receive;
+import dev.oriel.message.Send;
+import dev.oriel.progress.Contexts;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.Arena;

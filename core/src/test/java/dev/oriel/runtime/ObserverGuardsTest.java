@@ -3,6 +3,7 @@ package dev.oriel.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.proto.Snapshot;
+import dev.oriel.window.WindowState;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;

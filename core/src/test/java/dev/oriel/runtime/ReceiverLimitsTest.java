@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.fuzz.Allocation;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.LayoutCodec;
+import dev.oriel.progress.Contexts;
+import dev.oriel.window.WindowState;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.ControlCodec;

@@ -9,6 +9,7 @@ import dev.oriel.LockType;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.progress.Contexts;
 import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;

@@ -8,6 +8,7 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Transport;
+import dev.oriel.window.WindowFrames;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.ControlCodec;

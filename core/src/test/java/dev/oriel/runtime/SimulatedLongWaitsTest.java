@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Epoch;
 import dev.oriel.Group;
 import dev.oriel.memory.AccumulateLocks;
+import dev.oriel.window.WindowFrames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

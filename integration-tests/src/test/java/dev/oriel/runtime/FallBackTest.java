@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.Rendezvous;
-import dev.oriel.bootstrap.Settings;
+import dev.oriel.config.Rendezvous;
+import dev.oriel.config.Settings;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
 import dev.oriel.spi.NetworkProvider;
+import dev.oriel.support.Platform;
 import dev.oriel.transport.tcp.TcpProvider;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,9 +1,9 @@
 package dev.oriel.cli.status;
 
 import dev.oriel.bootstrap.Observer;
-import dev.oriel.bootstrap.Variables;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.launch.LaunchedJob;
+import dev.oriel.config.Variables;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

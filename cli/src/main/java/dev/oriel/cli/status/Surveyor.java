@@ -1,9 +1,9 @@
 package dev.oriel.cli.status;
 
-import dev.oriel.bootstrap.Interfaces;
 import dev.oriel.bootstrap.Observer;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.status.Survey.Answer;
+import dev.oriel.config.Interfaces;
 import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Snapshot;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.oriel.it.cluster;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.bootstrap.Variables;
+import dev.oriel.config.Variables;
 import dev.oriel.it.process.Command;
 import java.io.File;
 import java.io.IOException;

@@ -70,7 +70,7 @@ class InstrumentsIT {
             .map(line -> line.split(" ", 2)[0])
             .toList();
     assertThat(loaded)
-        .contains("dev.oriel.runtime.Recordings")
+        .contains("dev.oriel.support.Recordings")
         .doesNotContain(
             "dev.oriel.runtime.CountersBean",
             "dev.oriel.runtime.Snapshots",

@@ -1,0 +1,135 @@
+package dev.oriel.bootstrap;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.Transport;
+import dev.oriel.config.Settings;
+import dev.oriel.shm.LocalProcess;
+import dev.oriel.shm.RingLink;
+import dev.oriel.shm.SharedFile;
+import dev.oriel.spi.Link;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Which ranks run on this host and may share memory with this one, and the links to those. */
+@SuppressWarnings("MustBeClosedChecker") // A link closes its arena.
+public final class LocalPeers implements LinkUpgrade {
+  private final Settings settings;
+  private final AddressBook addressBook;
+  private final boolean willing;
+
+  public LocalPeers(Settings settings, AddressBook addressBook) {
+    this.settings = settings;
+    this.addressBook = addressBook;
+    Transport transport = settings.transport();
+    willing =
+        (transport == Transport.AUTO || transport == Transport.SHM)
+            && SharedFile.isUsable(settings.sharedMemoryFolder());
+  }
+
+  /** Returns whether this rank uses shared memory without being asked to. */
+  public boolean isWilling() {
+    return willing;
+  }
+
+  /** Returns whether failing to share memory is an error. */
+  public boolean isRequired() {
+    return settings.transport() == Transport.SHM;
+  }
+
+  public boolean isOnThisHost(int worldRank) {
+    return areOnOneHost(settings.rank(), worldRank);
+  }
+
+  private boolean areOnOneHost(int worldRank, int other) {
+    return addressBook.member(worldRank).host() == addressBook.member(other).host();
+  }
+
+  /** Returns a number that is equal for ranks that can map each other's files. */
+  public long sharingDomain() {
+    return addressBook.member(settings.rank()).host() ^ LocalProcess.accessRights();
+  }
+
+  public int ranksOnHost() {
+    return (int) IntStream.range(0, settings.size()).filter(this::isOnThisHost).count();
+  }
+
+  /** Returns whether to try sharing with a rank. Only mapping its file proves that it can work. */
+  @Override
+  public boolean mayShareWith(int worldRank) {
+    return willing
+        && isOnThisHost(worldRank)
+        && addressBook.member(worldRank).endpoints().containsKey(Transport.SHM.name());
+  }
+
+  /** Throws if shared memory is required and plainly cannot reach every rank. */
+  public void checkRequirement() {
+    for (int rank = 0; isRequired() && rank < settings.size(); rank++) {
+      if (!mayShareWith(rank)) {
+        String reason =
+            !willing
+                ? settings.sharedMemoryFolder() + " is not a writable folder, or there is no /proc"
+                : "rank "
+                    + rank
+                    + (isOnThisHost(rank) ? " does not use it" : " is on another host");
+        throw new RmaException(
+            ErrorClass.RMA_SHARED, "the transport is shm, but memory cannot be shared: " + reason);
+      }
+    }
+  }
+
+  @Override
+  public @Nullable Offer offer(int rank) {
+    if (!mayShareWith(rank)) {
+      return null;
+    }
+    Arena arena = Arena.ofShared();
+    try {
+      return new RingOffer(
+          SharedFile.create(
+              settings.sharedMemoryFolder(), RingLink.fileBytes(ranksOnHost()), arena),
+          arena);
+    } catch (IOException _) {
+      arena.close();
+      return null;
+    }
+  }
+
+  @Override
+  public @Nullable Link take(Link socket, List<Long> ticket) {
+    if (!willing || ticket.size() != SharedFile.Ticket.NUMBERS) {
+      return null;
+    }
+    Arena arena = Arena.ofShared();
+    try {
+      long[] numbers = ticket.stream().mapToLong(number -> number).toArray();
+      return new RingLink(socket, SharedFile.Ticket.of(numbers, 0).map(arena), arena, false);
+    } catch (IOException _) {
+      arena.close();
+      return null;
+    }
+  }
+
+  private record RingOffer(SharedFile file, Arena arena) implements Offer {
+    @Override
+    public List<Long> ticket() {
+      return Arrays.stream(file.ticket().numbers()).boxed().toList();
+    }
+
+    @Override
+    public Link accepted(Link socket) {
+      file.close();
+      return new RingLink(socket, file.memory(), arena, true);
+    }
+
+    @Override
+    public void declined() {
+      file.close();
+      arena.close();
+    }
+  }
+}

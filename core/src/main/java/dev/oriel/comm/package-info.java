@@ -1,0 +1,5 @@
+/** Messages and collectives, as calls that wait. */
+@NullMarked
+package dev.oriel.comm;
+
+import org.jspecify.annotations.NullMarked;

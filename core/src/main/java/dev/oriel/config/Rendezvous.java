@@ -1,0 +1,152 @@
+package dev.oriel.config;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** How the ranks find rank 0 at start-up. Its methods may block, so hold no lock around them. */
+public interface Rendezvous {
+  /** Returns the address at which rank 0 is to be reached. Port 0 stands for any. */
+  default InetSocketAddress plannedAddress() throws IOException {
+    return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  }
+
+  /** Tells the others, at rank 0, where it really listens. */
+  void publish(InetSocketAddress address) throws IOException;
+
+  /** Returns rank 0's address, or throws with the reason why it is not known yet. */
+  InetSocketAddress locate() throws IOException;
+
+  /** Leaves every rank's address where an observer finds it without rank 0's help, if it can. */
+  default void publishRanks(List<InetSocketAddress> ranks) {}
+
+  /** Returns what {@link #publishRanks} has left, in rank order, or nothing. */
+  default List<InetSocketAddress> locateRanks() throws IOException {
+    return List.of();
+  }
+
+  /** Ends what {@link #publish} began, once nobody else is expected. */
+  default void withdraw() {}
+
+  /** Returns the secret of a job to which the user gave none. */
+  Secret supplySecret(Map<String, String> variables);
+
+  /** Returns whether ranks may be on other hosts, even if this one finds rank 0 on loopback. */
+  default boolean mayLeaveHost() {
+    return false;
+  }
+
+  /** Returns whether a refusal may come from some other job, at an address that is out of date. */
+  default boolean mayBeStale() {
+    return false;
+  }
+
+  /** Returns whether rank 0 has published another address since {@link #locate}. Quick. */
+  default boolean hasMoved() {
+    return false;
+  }
+
+  /** Returns a rank whose process is known to have ended. */
+  default OptionalInt endedRank() {
+    return OptionalInt.empty();
+  }
+
+  /** Returns what to add to the error when ranks do not find each other. */
+  default String advice() {
+    return "";
+  }
+
+  /**
+   * Reads {@code ORIEL_RENDEZVOUS}.
+   *
+   * @param spansHosts whether a launcher may have put the ranks on several hosts
+   */
+  static Rendezvous parse(String text, boolean spansHosts) {
+    if (text.regionMatches(true, 0, "file:", 0, 5) && !text.matches("(?i)file:\\d*")) {
+      return JobFile.at(Path.of(text.substring(5).strip()), spansHosts);
+    }
+    int colon = text.lastIndexOf(':');
+    String host = colon < 0 ? "" : text.substring(0, colon).strip();
+    if (host.isEmpty() || (host.contains(":") && !host.endsWith("]"))) {
+      throw Settings.invalid(
+          "ORIEL_RENDEZVOUS is '" + text + "', but must be HOST:PORT, [IPV6]:PORT or file:PATH");
+    }
+    return new AtHost(
+        host,
+        Settings.number(
+            "the port in ORIEL_RENDEZVOUS", text.substring(colon + 1).strip(), 1, 65535));
+  }
+
+  /** Returns a rendezvous for ranks that share one JVM. */
+  static Rendezvous inMemory() {
+    return new InMemory(new AtomicReference<>(), new Secret(Secret.nonce()));
+  }
+
+  /** Everybody is told the address beforehand. */
+  record AtHost(String host, int port) implements Rendezvous {
+    @Override
+    public InetSocketAddress plannedAddress() throws IOException {
+      return new InetSocketAddress(InetAddress.getByName(host), port);
+    }
+
+    @Override
+    public void publish(InetSocketAddress address) {}
+
+    @Override
+    public Secret supplySecret(Map<String, String> variables) {
+      return new Secret(UserFiles.secret(variables), true);
+    }
+
+    @Override
+    public InetSocketAddress locate() throws IOException {
+      List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+      return addresses.getFirst().isLoopbackAddress()
+          ? new InetSocketAddress(addresses.getFirst(), port)
+          : Interfaces.reachable(addresses, port);
+    }
+
+    /** Debian maps a host's own name to 127.0.1.1, while other hosts get its real address. */
+    @Override
+    public boolean mayLeaveHost() {
+      return !host.matches("(?i)(.*\\.|ip6-)?localhost(\\..*)?|[0-9.]+|.*:.*");
+    }
+
+    @Override
+    public String toString() {
+      return host + ":" + port;
+    }
+  }
+
+  /** The ranks share this object. */
+  record InMemory(AtomicReference<InetSocketAddress> published, Secret secret)
+      implements Rendezvous {
+    @Override
+    public Secret supplySecret(Map<String, String> variables) {
+      return secret;
+    }
+
+    @Override
+    public void publish(InetSocketAddress address) {
+      published.set(address);
+    }
+
+    @Override
+    public InetSocketAddress locate() throws IOException {
+      InetSocketAddress address = published.get();
+      if (address == null) {
+        throw new IOException("rank 0 has not started");
+      }
+      return address;
+    }
+
+    @Override
+    public String toString() {
+      return "this JVM";
+    }
+  }
+}

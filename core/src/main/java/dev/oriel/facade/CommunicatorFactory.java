@@ -1,0 +1,177 @@
+package dev.oriel.facade;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.Communicator;
+import dev.oriel.Group;
+import dev.oriel.RmaException;
+import dev.oriel.Window;
+import dev.oriel.collective.Collective;
+import dev.oriel.comm.Channels;
+import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.membership.Membership;
+import dev.oriel.message.Messenger;
+import dev.oriel.progress.Contexts;
+import dev.oriel.progress.Engine;
+import dev.oriel.progress.Links;
+import dev.oriel.request.Futures;
+import dev.oriel.rma.Operations;
+import dev.oriel.support.Platform;
+import dev.oriel.window.WindowFactory;
+import dev.oriel.window.WindowOrigin;
+import dev.oriel.window.WindowState;
+import dev.oriel.wire.Team;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Makes one rank's communicators, and the windows that the program asks them for. */
+public final class CommunicatorFactory {
+  static final long NO_COLOR = -1;
+
+  /** What the calls of a communicator need of the job and of the layers below. */
+  public interface Job {
+    /** Returns a number that is equal for ranks that can share memory. */
+    long sharingDomain();
+
+    WindowFactory newWindow(Team parent, CollectiveCalls collectives);
+
+    Operations operations(WindowOrigin window);
+
+    void abort(Team team, int status);
+  }
+
+  private final Engine engine;
+  private final Platform platform;
+  private final Links links;
+  private final Contexts contexts;
+  private final Messenger messenger;
+  private final Membership membership;
+  private final Channels channels;
+  private final Futures futures;
+  private final Interception interception;
+  private final Handles handles;
+  private final Job job;
+
+  public CommunicatorFactory(
+      Engine engine,
+      Platform platform,
+      Links links,
+      Contexts contexts,
+      Messenger messenger,
+      Membership membership,
+      Channels channels,
+      Futures futures,
+      Interception interception,
+      Handles handles,
+      Job job) {
+    this.engine = engine;
+    this.platform = platform;
+    this.links = links;
+    this.contexts = contexts;
+    this.messenger = messenger;
+    this.membership = membership;
+    this.channels = channels;
+    this.futures = futures;
+    this.interception = interception;
+    this.handles = handles;
+    this.job = job;
+  }
+
+  /** Makes a communicator whose members have agreed on their contexts. */
+  public Communicator open(Team team, String name) {
+    return create(team, name).facade();
+  }
+
+  private CommunicatorImpl create(Team team, String name) {
+    return engine.get(
+        () -> {
+          var listeners = new FailureListeners(platform, links, membership, team.group());
+          var made =
+              new CommunicatorImpl(
+                  engine,
+                  futures,
+                  this,
+                  channels,
+                  channels.open(team, null),
+                  listeners,
+                  interception,
+                  name);
+          contexts.add(team.ownContext(), made);
+          return made;
+        });
+  }
+
+  /**
+   * Makes a communicator of some of a team's ranks, in one exchange of colors, keys and contexts.
+   */
+  Optional<CommunicatorImpl> derive(
+      Team parent, CollectiveCalls collectives, Collective kind, long color, int key) {
+    int context = engine.get(contexts::newId);
+    // A faster rank may send here before this one's gather has returned.
+    engine.locked(() -> messenger.open(context));
+    CommunicatorImpl derived = null;
+    try {
+      long[] all = collectives.allGather(kind, color, key, context);
+      if (color != NO_COLOR) {
+        derived = create(teamOf(parent, color, all), "communicator " + context);
+      }
+      return Optional.ofNullable(derived);
+    } finally {
+      if (derived == null) {
+        engine.locked(() -> forget(context));
+      }
+    }
+  }
+
+  /** Picks the ranks of one color from everybody's color, key and context, in that order. */
+  private static Team teamOf(Team parent, long color, long[] all) {
+    int[] ranks =
+        IntStream.range(0, parent.size())
+            .filter(rank -> all[3 * rank] == color)
+            .boxed()
+            .sorted(Comparator.comparingLong(rank -> all[3 * rank + 1]))
+            .mapToInt(rank -> rank)
+            .toArray();
+    Group group = parent.group().include(ranks);
+    int own = group.rankOf(parent.worldRank(parent.rank())).orElseThrow();
+    return new Team(group, own, rank -> (int) all[3 * ranks[rank] + 2]);
+  }
+
+  void forget(int context) {
+    messenger.close(context);
+    contexts.remove(context);
+  }
+
+  Window window(
+      Team parent, CollectiveCalls collectives, Function<WindowFactory, WindowState> steps) {
+    WindowState state = steps.apply(job.newWindow(parent, collectives));
+    var window =
+        new WindowImpl(
+            engine,
+            links,
+            futures,
+            state,
+            job.operations(state.origin),
+            interception,
+            handles,
+            this::handleInWorld);
+    handles.add(state.team.ownContext(), window);
+    return window.facade();
+  }
+
+  /** Gives the world's error handler an error of something that has ended (H1). */
+  RmaException handleInWorld(RmaException error) {
+    var world = (CommunicatorImpl) engine.get(() -> requireNonNull(contexts.get(Contexts.WORLD)));
+    return world.handle(error);
+  }
+
+  long hostColor() {
+    return job.sharingDomain() >>> 1;
+  }
+
+  void abort(Team team, int status) {
+    job.abort(team, status);
+  }
+}

@@ -1,0 +1,374 @@
+package dev.oriel.facade;
+
+import dev.oriel.Communicator;
+import dev.oriel.Datatype;
+import dev.oriel.ErrorClass;
+import dev.oriel.ErrorHandler;
+import dev.oriel.Group;
+import dev.oriel.Info;
+import dev.oriel.Op;
+import dev.oriel.Request;
+import dev.oriel.RmaException;
+import dev.oriel.Status;
+import dev.oriel.Window;
+import dev.oriel.collective.Collective;
+import dev.oriel.comm.Channel;
+import dev.oriel.comm.Channels;
+import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.comm.CollectiveSequence;
+import dev.oriel.comm.MessageCalls;
+import dev.oriel.progress.ContextHandler;
+import dev.oriel.progress.Contexts;
+import dev.oriel.progress.Engine;
+import dev.oriel.progress.TimeLimit;
+import dev.oriel.request.Futures;
+import dev.oriel.request.PendingRequest;
+import dev.oriel.support.Checks;
+import dev.oriel.window.WindowFactory;
+import dev.oriel.window.WindowState;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The public calls of a communicator: each names itself in its errors and runs the handler. */
+final class CommunicatorImpl implements Communicator, PendingRequest.Owner, ContextHandler {
+  private final Engine engine;
+  private final Futures futures;
+  private final CommunicatorFactory factory;
+  private final Channel channel;
+  private final FailureListeners listeners;
+  private final Team team;
+  private final String name;
+  private final CollectiveSequence sequence;
+  private final CollectiveCalls collectives;
+  private final MessageCalls messages;
+
+  private final Communicator facade;
+  private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
+  private volatile boolean closed;
+
+  CommunicatorImpl(
+      Engine engine,
+      Futures futures,
+      CommunicatorFactory factory,
+      Channels channels,
+      Channel channel,
+      FailureListeners listeners,
+      Interception interception,
+      String name) {
+    this.engine = engine;
+    this.futures = futures;
+    this.factory = factory;
+    this.channel = channel;
+    this.listeners = listeners;
+    this.name = name;
+    team = channel.team;
+    channel.timeLimit.setOwner(this);
+    sequence = channels.sequence(channel, _ -> null);
+    collectives = new CollectiveCalls(team, sequence);
+    messages = channels.messages(channel);
+    facade = interception.wrap(Communicator.class, this);
+  }
+
+  /** Returns this communicator as the program sees it, behind any interceptors. */
+  Communicator facade() {
+    return facade;
+  }
+
+  @Override
+  public int rank() {
+    return team.rank();
+  }
+
+  @Override
+  public int size() {
+    return team.size();
+  }
+
+  @Override
+  public Group group() {
+    return team.group();
+  }
+
+  @Override
+  public Window allocateWindow(long byteSize, int displacementUnit, Info info) {
+    return window("allocateWindow", made -> made.allocate(byteSize, displacementUnit, info));
+  }
+
+  @Override
+  public Window allocateSharedWindow(long byteSize, int displacementUnit, Info info) {
+    return window(
+        "allocateSharedWindow", made -> made.allocateShared(byteSize, displacementUnit, info));
+  }
+
+  @Override
+  public Window createWindow(MemorySegment memory, int displacementUnit, Info info) {
+    return window("createWindow", made -> made.create(memory, displacementUnit, info));
+  }
+
+  @Override
+  public Window createDynamicWindow(Info info) {
+    return window("createDynamicWindow", made -> made.createDynamic(info));
+  }
+
+  private Window window(String call, Function<WindowFactory, WindowState> steps) {
+    return call(call, () -> factory.window(team, collectives, steps));
+  }
+
+  @Override
+  public Communicator dup() {
+    return call("dup", () -> derive(Collective.DUP, 0, 0).orElseThrow());
+  }
+
+  @Override
+  public Communicator split(int color, int key) {
+    return call(
+        "split",
+        () -> {
+          if (color < 0) {
+            throw new RmaException(ErrorClass.ARG, "the color " + color + " is negative");
+          }
+          return derive(Collective.SPLIT, color, key).orElseThrow();
+        });
+  }
+
+  @Override
+  public Communicator splitByHost() {
+    return call(
+        "splitByHost",
+        () -> derive(Collective.SPLIT_BY_HOST, factory.hostColor(), 0).orElseThrow());
+  }
+
+  @Override
+  public Optional<Communicator> create(Group members) {
+    return call(
+        "create",
+        () -> {
+          Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
+          if (outsiders.size() > 0) {
+            throw new RmaException(
+                ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
+          }
+          // Ranks may pass different groups, as long as those do not overlap.
+          int key = members.rankOf(team.worldRank(rank())).orElse(-1);
+          return derive(
+              Collective.CREATE,
+              key < 0 ? CommunicatorFactory.NO_COLOR : members.worldRank(0),
+              key);
+        });
+  }
+
+  /** Makes a communicator that has this one's error handler (H1). */
+  private Optional<Communicator> derive(Collective kind, long color, int key) {
+    Optional<CommunicatorImpl> derived = factory.derive(team, collectives, kind, color, key);
+    derived.ifPresent(made -> made.handler = handler);
+    return derived.map(CommunicatorImpl::facade);
+  }
+
+  @Override
+  public void barrier() {
+    run("barrier", () -> engine.locked(() -> sequence.barrier(Collective.BARRIER)));
+  }
+
+  @Override
+  public void broadcast(int root, MemorySegment data) {
+    run("broadcast", () -> collectives.broadcast(root, data));
+  }
+
+  @Override
+  public long broadcast(int root, long value) {
+    long[] cell = {value};
+    broadcast(root, MemorySegment.ofArray(cell));
+    return cell[0];
+  }
+
+  @Override
+  public void gather(int root, MemorySegment source, @Nullable MemorySegment result) {
+    run("gather", () -> collectives.gather(root, source, result));
+  }
+
+  @Override
+  public void scatter(int root, @Nullable MemorySegment source, MemorySegment result) {
+    run("scatter", () -> collectives.scatter(root, source, result));
+  }
+
+  @Override
+  public void allGather(MemorySegment source, MemorySegment result) {
+    run("allGather", () -> collectives.allGather(Collective.ALL_GATHER, source, result));
+  }
+
+  @Override
+  public long[] allGather(long value) {
+    return call("allGather", () -> collectives.allGather(Collective.ALL_GATHER, value));
+  }
+
+  @Override
+  public void reduce(
+      int root, MemorySegment source, @Nullable MemorySegment result, Datatype type, Op op) {
+    run("reduce", () -> collectives.reduce(root, false, source, result, type, op));
+  }
+
+  @Override
+  public void allReduce(MemorySegment source, MemorySegment result, Datatype type, Op op) {
+    run("allReduce", () -> collectives.reduce(0, true, source, result, type, op));
+  }
+
+  @Override
+  public long allReduce(long value, Op op) {
+    long[] cell = {value};
+    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.LONG, op);
+    return cell[0];
+  }
+
+  @Override
+  public double allReduce(double value, Op op) {
+    double[] cell = {value};
+    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.DOUBLE, op);
+    return cell[0];
+  }
+
+  @Override
+  public void send(int destination, int tag, MemorySegment data) {
+    run("send", () -> messages.send(destination, tag, data));
+  }
+
+  @Override
+  public Status receive(int source, int tag, MemorySegment buffer) {
+    return call("receive", () -> messages.receive(source, tag, buffer));
+  }
+
+  @Override
+  public Request isend(int destination, int tag, MemorySegment data) {
+    return call(
+        "isend",
+        () ->
+            new PendingRequest(engine, futures, this, messages.startSend(destination, tag, data)));
+  }
+
+  @Override
+  public Request ireceive(int source, int tag, MemorySegment buffer) {
+    return call(
+        "ireceive",
+        () ->
+            new PendingRequest(engine, futures, this, messages.startReceive(source, tag, buffer)));
+  }
+
+  @Override
+  public Status probe(int source, int tag) {
+    return call("probe", () -> messages.probe(source, tag, true).orElseThrow());
+  }
+
+  @Override
+  public Optional<Status> iprobe(int source, int tag) {
+    return call("iprobe", () -> messages.probe(source, tag, false));
+  }
+
+  @Override
+  public int[] failedRanks() {
+    return engine.get(listeners::failedRanks);
+  }
+
+  @Override
+  public void onFailure(IntConsumer listener) {
+    run(
+        "onFailure",
+        () -> {
+          Checks.given(listener, ErrorClass.ARG, "listener");
+          engine.locked(() -> listeners.add(listener));
+        });
+  }
+
+  @Override
+  public ErrorHandler<Communicator> errorHandler() {
+    return handler;
+  }
+
+  @Override
+  public void setErrorHandler(ErrorHandler<Communicator> newHandler) {
+    run(
+        "setErrorHandler",
+        () -> handler = Checks.given(newHandler, ErrorClass.ERRHANDLER, "error handler"));
+  }
+
+  @Override
+  public void abort(int status) {
+    factory.abort(team, status);
+    engine.checkRunning();
+  }
+
+  @Override
+  public void close() {
+    // The world and self belong to the cluster, and end with it.
+    if (!closed && team.ownContext() > Contexts.SELF) {
+      closed = true;
+      engine.locked(
+          () -> {
+            listeners.clear();
+            factory.forget(team.ownContext());
+          });
+    }
+  }
+
+  @Override
+  public void onPeerFailed(int peer, Fault fault) {
+    listeners.onFailed(peer);
+  }
+
+  @Override
+  public void onLeaving() {
+    listeners.clear();
+  }
+
+  @Override
+  public void onStopped(Fault fault) {
+    channel.fail(fault);
+    engine.changed();
+  }
+
+  @Override
+  public TimeLimit timeLimit() {
+    return channel.timeLimit;
+  }
+
+  @Override
+  public RuntimeException failure(String call, RuntimeException e) {
+    return handle(Checks.inCall(call, this, e));
+  }
+
+  RmaException handle(RmaException error) {
+    handler.onError(facade, error);
+    return error;
+  }
+
+  private void run(String call, Runnable body) {
+    call(
+        call,
+        () -> {
+          body.run();
+          return this;
+        });
+  }
+
+  private <T> T call(String call, Supplier<T> body) {
+    if (closed) {
+      throw factory.handleInWorld(
+          Checks.inCall(call, this, new RmaException(ErrorClass.COMM, "it is closed")));
+    }
+    try {
+      engine.checkOpen();
+      return body.get();
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name + " at rank " + team.rank();
+  }
+}

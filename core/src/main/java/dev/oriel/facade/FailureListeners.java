@@ -1,0 +1,64 @@
+package dev.oriel.facade;
+
+import dev.oriel.Group;
+import dev.oriel.RmaException;
+import dev.oriel.membership.Membership;
+import dev.oriel.support.Platform;
+import dev.oriel.wire.Peers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** One communicator's listeners. Each call of one has a thread of its own. */
+final class FailureListeners {
+  private static final long RETRY_NANOS = 100_000_000;
+
+  private final Platform platform;
+  private final Peers peers;
+  private final Membership membership;
+  private final Group group;
+  private final List<IntConsumer> listeners = new ArrayList<>();
+
+  FailureListeners(Platform platform, Peers peers, Membership membership, Group group) {
+    this.platform = platform;
+    this.peers = peers;
+    this.membership = membership;
+    this.group = group;
+  }
+
+  int[] failedRanks() {
+    return membership.crashed().stream()
+        .flatMapToInt(rank -> group.rankOf(rank).stream())
+        .sorted()
+        .toArray();
+  }
+
+  /** Tells a listener the rank of each member's crash, past and future. */
+  void add(IntConsumer listener) {
+    listeners.add(listener);
+    membership.crashed().forEach(worldRank -> start(listener, worldRank));
+  }
+
+  void onFailed(int peer) {
+    if (!membership.hasLeft(peer)) {
+      listeners.forEach(listener -> start(listener, peer));
+    }
+  }
+
+  void clear() {
+    listeners.clear();
+  }
+
+  private boolean start(IntConsumer listener, int worldRank) {
+    try {
+      group
+          .rankOf(worldRank)
+          .ifPresent(
+              rank -> platform.start("oriel-failure-" + worldRank, () -> listener.accept(rank)));
+    } catch (RmaException _) {
+      // No thread is to be had just now.
+      peers.schedule(() -> start(listener, worldRank), RETRY_NANOS);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.oriel.message;
+
+import static dev.oriel.Messages.ANY_SOURCE;
+import static dev.oriel.Messages.ANY_TAG;
+
+import dev.oriel.wire.Control;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One communicator's or window's messages that await a receive, and receives that await one.
+ *
+ * <p>A message is queued under each pattern that it matches, and a receive under its own. So
+ * neither searches, and both meet the oldest of the other kind. Wildcards match no collective.
+ */
+public final class MatchQueues {
+  /** As a tag for {@link #peek} with any source: a step of any collective. */
+  public static final long ANY_STEP = -2;
+
+  private final Queues<Envelope> arrived = new Queues<>();
+  private final Queues<Receive> posted = new Queues<>();
+  private long posts;
+  boolean closed;
+
+  /** Each world rank's last notice about collectives, if the reader has not taken it. */
+  public final Map<Integer, Control> notices = new HashMap<>();
+
+  public BiPredicate<Integer, Control> reader = (_, _) -> false;
+
+  /** Returns the message that a receive would take. */
+  public @Nullable Envelope peek(int source, long tag) {
+    return arrived.first(source, tag);
+  }
+
+  void clear() {
+    arrived.clear();
+    posted.clear();
+  }
+
+  boolean hasReceives() {
+    return !posted.isEmpty();
+  }
+
+  void add(Envelope message) {
+    message.queues = this;
+    var exact = arrived.add(message.source, message.tag, message);
+    message.entries =
+        message.tag < 0
+            ? List.of(exact, arrived.add(ANY_SOURCE, ANY_STEP, message))
+            : List.of(
+                exact,
+                arrived.add(message.source, ANY_TAG, message),
+                arrived.add(ANY_SOURCE, message.tag, message),
+                arrived.add(ANY_SOURCE, ANY_TAG, message));
+  }
+
+  void remove(Envelope message) {
+    for (int i = 0; i < message.entries.size(); i++) {
+      arrived.remove(message.entries.get(i));
+    }
+    message.entries = List.of();
+  }
+
+  void add(Receive receive) {
+    receive.order = posts++;
+    receive.entry = posted.add(receive.source, receive.tag, receive);
+  }
+
+  /** Returns whether the receive was posted. */
+  boolean remove(Receive receive) {
+    var entry = receive.entry;
+    receive.entry = null;
+    if (entry != null) {
+      posted.remove(entry);
+    }
+    return entry != null;
+  }
+
+  /** Returns the receive that a message would go to. */
+  @Nullable Receive receiveFor(Envelope message) {
+    Receive exact = posted.first(message.source, message.tag);
+    return message.tag < 0
+        ? exact
+        : older(
+            older(exact, posted.first(message.source, ANY_TAG)),
+            older(posted.first(ANY_SOURCE, message.tag), posted.first(ANY_SOURCE, ANY_TAG)));
+  }
+
+  private static @Nullable Receive older(@Nullable Receive one, @Nullable Receive other) {
+    return one == null || (other != null && other.order < one.order) ? other : one;
+  }
+}

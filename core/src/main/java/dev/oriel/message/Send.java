@@ -1,0 +1,118 @@
+package dev.oriel.message;
+
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Outbox;
+import java.lang.foreign.MemorySegment;
+
+/** A message that is offered, and goes out once its receiver accepts it. */
+public final class Send {
+  /** How far a send has come. */
+  public enum State {
+    /** It waits at the sender, for credit for its offer. */
+    HELD,
+    OFFERED,
+    /** It cannot be withdrawn, because a probe has reported it. */
+    PROMISED,
+    ACCEPTED,
+    WITHDRAWN,
+    DONE
+  }
+
+  final Outbox outbox;
+  final int destination;
+  final int context;
+  final long tag;
+  MemorySegment data;
+  int id;
+
+  private State state = State.HELD;
+  private long wanted;
+  private long sent;
+
+  /** What the outbox will have written once it is done with the bytes that it has borrowed. */
+  private long lentUntil;
+
+  private boolean brokenOff;
+  private Runnable listener = () -> {};
+
+  Send(Outbox outbox, int destination, int context, long tag, MemorySegment data) {
+    this.outbox = outbox;
+    this.destination = destination;
+    this.context = context;
+    this.tag = tag;
+    this.data = data;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  public boolean isDone() {
+    return state == State.DONE;
+  }
+
+  /** Returns whether a message that is done ended early, so that its receive fails. */
+  public boolean lostBuffer() {
+    return brokenOff;
+  }
+
+  /** Goes on from a copy, because the call that owned the data is over. */
+  public void continueFrom(MemorySegment copy) {
+    data = copy;
+  }
+
+  /** Has a listener run when the state changes. */
+  public void onProgress(Runnable newListener) {
+    listener = newListener;
+  }
+
+  void become(State newState) {
+    state = newState;
+    listener.run();
+  }
+
+  void accept(long bytes) {
+    wanted = Math.min(bytes, data.byteSize());
+    become(wanted == 0 ? State.DONE : State.ACCEPTED);
+  }
+
+  /** Lets go of the data. If the message is still wanted, it ends early. */
+  void breakOff() {
+    brokenOff = true;
+    if (outbox.written() < lentUntil) {
+      outbox.returnBorrowed();
+    }
+  }
+
+  /** Adds frames while the outbox has room, and returns whether it added any. */
+  boolean emit() {
+    long before = sent;
+    try {
+      while (!brokenOff && sent < wanted && outbox.hasRoom()) {
+        sent += data.isNative() && wanted >= Frame.MAX_LENGTH ? lendPiece() : copyPiece();
+      }
+    } catch (IllegalStateException _) {
+      brokenOff = true;
+    }
+    // Zeros stand in for borrowed bytes whose arena is closed, so the verdict must wait for those.
+    if (brokenOff || (sent == wanted && outbox.written() >= lentUntil)) {
+      outbox.add(Frame.head(Frame.BODY, 0, id), brokenOff ? -1 : sent, MemorySegment.NULL, 0, 0);
+      become(State.DONE);
+    }
+    return sent != before || isDone();
+  }
+
+  private int copyPiece() {
+    int length = (int) Math.min(wanted - sent, Frame.MAX_COPIED);
+    outbox.add(Frame.head(Frame.BODY, length, id), sent, data, sent, length);
+    return length;
+  }
+
+  private int lendPiece() {
+    int length = (int) Math.min(wanted - sent, Frame.MAX_LENGTH);
+    outbox.add(Frame.head(Frame.BODY, length, id), sent, MemorySegment.NULL, 0, 0);
+    outbox.borrow(data.asSlice(sent, length), () -> brokenOff = true);
+    lentUntil = outbox.written() + outbox.pending();
+    return length;
+  }
+}

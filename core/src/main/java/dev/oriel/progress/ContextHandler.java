@@ -1,0 +1,38 @@
+package dev.oriel.progress;
+
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Fault;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window, a communicator or the job, as frames and events reach it under the engine lock. The
+ * first three methods are those of {@link Inbox.Handler}, for a frame from a peer.
+ */
+public interface ContextHandler {
+  default boolean onFrame(int peer, long head, long offset, MemorySegment body, long at) {
+    return true;
+  }
+
+  default @Nullable MemorySegment landing(int peer, long head, long offset) {
+    return null;
+  }
+
+  default void landed(int peer, long head, int bytes) {}
+
+  /** As {@link #onFrame}, for a control frame and the message in it. */
+  default boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
+    return true;
+  }
+
+  default void onLinked(int peer) {}
+
+  /** Learns of a peer that has been cut off, and so can change nothing more over a link. */
+  default void onPeerFailed(int peer, Fault fault) {}
+
+  /** Learns that the program has closed its cluster. */
+  default void onLeaving() {}
+
+  /** Fails the context as a whole: its calls throw, those that are waiting too. */
+  default void onStopped(Fault fault) {}
+}

@@ -1,0 +1,56 @@
+package dev.oriel.progress;
+
+import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.config.Settings;
+import dev.oriel.membership.FailureDetector;
+import dev.oriel.support.Platform;
+import dev.oriel.wire.Control.Simple;
+import dev.oriel.wire.Task;
+import java.util.List;
+
+/**
+ * Shows the peers that this rank lives, and gives up on those and on handshakes that are silent.
+ */
+public final class Heartbeats implements Task {
+  private final Settings settings;
+  private final Platform platform;
+  private final Links links;
+  private final FailureDetector detector;
+  private final Handshaker handshaker;
+
+  public Heartbeats(
+      Settings settings,
+      Platform platform,
+      Links links,
+      FailureDetector detector,
+      Handshaker handshaker) {
+    this.settings = settings;
+    this.platform = platform;
+    this.links = links;
+    this.detector = detector;
+    this.handshaker = handshaker;
+  }
+
+  @Override
+  public boolean run() {
+    boolean beats = detector.tick(platform.nanoTime());
+    for (Peer peer : List.copyOf(links.linked())) {
+      if (beats && peer.outbox.pending() == 0) {
+        peer.outbox.send(Contexts.JOB, Simple.HEARTBEAT);
+      }
+      // A stalled link is not being read, so its silence proves nothing.
+      if (peer.heard || peer.isStalled() || (detector.hasExpired(peer.heardAt) && peer.read())) {
+        peer.heard = false;
+        peer.heardAt = detector.awakeNanos();
+      } else if (detector.hasExpired(peer.heardAt)) {
+        links.suspect(
+            peer.id,
+            "rank %d heard nothing from it for %s s"
+                .formatted(settings.rank(), settings.failureTimeout().toMillis() / 1000.0));
+      }
+    }
+    handshaker.expire(detector.awakeNanos());
+    links.schedule(this, detector.periodNanos());
+    return true;
+  }
+}

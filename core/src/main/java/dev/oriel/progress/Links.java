@@ -1,0 +1,387 @@
+package dev.oriel.progress;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Connector;
+import dev.oriel.membership.Membership;
+import dev.oriel.spi.DirectAccess;
+import dev.oriel.spi.Link;
+import dev.oriel.spi.Log;
+import dev.oriel.wire.Chunks;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Outbox;
+import dev.oriel.wire.PeerTable;
+import dev.oriel.wire.Peers;
+import dev.oriel.wire.Task;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Moves bytes on all of one rank's links, for whichever thread holds the engine lock. */
+public final class Links implements Peers, Connector.Listener {
+  /** A thread that waits for one peer looks at another on every so many polls. */
+  private static final int POLLS_PER_DETOUR = 4;
+
+  /** Enough for a request to this rank itself and its answer. */
+  private static final int MAX_ROUNDS = 4;
+
+  private static final int LAST_READS = 16;
+
+  private final Engine engine;
+  private final int self;
+  private final Chunks chunks;
+  private final Tasks tasks;
+  private final AgentHints agent;
+  private final Membership membership;
+  private final LongSupplier fatalPauseNanos;
+  private final PeerTable<Peer> peers = new PeerTable<>();
+  private final Loopback loopback = new Loopback();
+  private final PolledSockets polledSockets = new PolledSockets();
+  private final ArrayList<Peer> linked = new ArrayList<>();
+  private final Map<Link, Peer> byCarrier = new HashMap<>();
+
+  /** Those whose links are built on another. */
+  private final ArrayList<Peer> layered = new ArrayList<>();
+
+  private final ArrayList<Peer> busy = new ArrayList<>();
+  private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
+  private Dispatcher dispatcher;
+  private PeerListener listener;
+  private IntConsumer dialer;
+  private int polls;
+  private int nextDetour;
+  private boolean closed;
+  private boolean warned;
+
+  @SuppressWarnings("NullAway.Init") // The three that need the links in turn are set by open.
+  public Links(
+      Engine engine,
+      int self,
+      Chunks chunks,
+      Tasks tasks,
+      AgentHints agent,
+      Membership membership,
+      LongSupplier fatalPauseNanos) {
+    this.engine = engine;
+    this.self = self;
+    this.chunks = chunks;
+    this.tasks = tasks;
+    this.agent = agent;
+    this.membership = membership;
+    this.fatalPauseNanos = fatalPauseNanos;
+  }
+
+  /** Says who takes the frames, who learns of the links' fate, and who opens one to a rank. */
+  public void open(Dispatcher dispatcher, PeerListener listener, IntConsumer dialer) {
+    this.dispatcher = dispatcher;
+    this.listener = listener;
+    this.dialer = dialer;
+  }
+
+  @Override
+  public void schedule(Task task) {
+    assert engine.isHeld();
+    tasks.add(task);
+  }
+
+  @Override
+  public void schedule(Task task, long delayNanos) {
+    assert engine.isHeld();
+    tasks.add(task, delayNanos);
+  }
+
+  @Override
+  public Outbox outbox(int worldRank) {
+    return peer(worldRank).outbox;
+  }
+
+  @Override
+  public @Nullable DirectAccess directAccess(int worldRank) {
+    Peer peer = peers.get(worldRank);
+    return peer == null ? null : peer.directAccess();
+  }
+
+  @Override
+  public void warn(String message) {
+    if (!warned) {
+      warned = true;
+      Log.warn(message);
+    }
+  }
+
+  /** Returns a peer, and asks for its link if this is the first use. */
+  public Peer peer(int worldRank) {
+    assert engine.isHeld();
+    Peer peer = peers.get(worldRank);
+    if (peer == null) {
+      peer = create(worldRank);
+      if (closed) {
+        peer.close();
+      } else if (worldRank == self) {
+        var inbox = new Inbox(0);
+        inbox.trust();
+        peer.connect(Transport.AUTO, loopback, inbox);
+      } else {
+        dialer.accept(worldRank);
+        agent.wake();
+      }
+    }
+    return peer;
+  }
+
+  /** Returns the peers whose links are open. */
+  public List<Peer> linked() {
+    return linked;
+  }
+
+  @Override
+  public void cutOff(int worldRank, String reason) {
+    create(worldRank).silence();
+    lost.add(new Control.Failed(worldRank, reason, false));
+  }
+
+  /** Takes the end of a link as its peer's failure, unless this rank has itself to blame. */
+  void broke(int worldRank, String reason) {
+    long pause = fatalPauseNanos.getAsLong();
+    if (pause > 0 && !membership.hasLeft(worldRank)) {
+      expelled(
+          worldRank,
+          "it closed the link after this rank had been paused for %d ms"
+              .formatted(pause / 1_000_000));
+    } else {
+      cutOff(worldRank, reason);
+    }
+  }
+
+  /** Declares a rank failed once the current event is handled, after reading its last frames. */
+  public void suspect(int worldRank, String reason) {
+    lost.add(new Control.Failed(worldRank, reason, false));
+  }
+
+  void markBusy(Peer peer) {
+    if (!peer.busy) {
+      peer.busy = true;
+      busy.add(peer);
+    }
+  }
+
+  /** Returns whether something waits to be written or applied. */
+  boolean hasWork() {
+    return !busy.isEmpty() || !lost.isEmpty() || tasks.anyReady();
+  }
+
+  /** Returns whether some work waits for a thing that no link will signal. */
+  boolean needsRetry() {
+    return busy.stream().anyMatch(peer -> peer.isStalled() || peer.id == self);
+  }
+
+  /** Returns whether all that was sent has been handed to a link, or dropped with its peer. */
+  public boolean isFlushed() {
+    return busy.stream().allMatch(peer -> peer.outbox.pending() == 0);
+  }
+
+  /** Sends every batch and whatever backlogs allow, and returns whether anything moved. */
+  public boolean flush() {
+    assert engine.isHeld();
+
+    boolean moved = false;
+    for (int round = 0; round < MAX_ROUNDS && hasWork(); round++) {
+      while (!lost.isEmpty()) {
+        Control.Failed failed = lost.removeFirst();
+        Peer peer = create(failed.rank());
+        for (int reads = 0; reads < LAST_READS && peer.read(); ) {
+          reads++;
+        }
+        listener.onLost(failed.rank(), failed.reason());
+        moved = true;
+      }
+      moved |= tasks.anyReady() && tasks.runReady();
+
+      boolean handled = false;
+      int kept = 0;
+      for (int i = 0; i < busy.size(); i++) {
+        Peer peer = busy.get(i);
+        agent.streaming = peer.outbox.pending() >= Frame.MAX_LENGTH && layered.isEmpty();
+        moved |= peer.outbox.write();
+        agent.streaming = false;
+        boolean own = peer.id == self;
+        if (own || peer.isStalled()) {
+          handled |= peer.read();
+        }
+        peer.busy = peer.outbox.pending() > 0 || peer.isStalled() || (own && loopback.hasData());
+        if (peer.busy) {
+          busy.set(kept++, peer);
+        }
+      }
+      while (busy.size() > kept) {
+        busy.removeLast();
+      }
+      moved |= handled;
+      if (!handled && lost.isEmpty()) {
+        break;
+      }
+    }
+    if (moved) {
+      engine.changed();
+    }
+    return moved;
+  }
+
+  /** Reads from the awaited peer, now and then from another, and flushes. */
+  boolean poll(@Nullable Peer awaited) {
+    boolean moved = awaited != null && readForCaller(awaited);
+    if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !linked.isEmpty()) {
+      nextDetour = nextDetour + 1 < linked.size() ? nextDetour + 1 : 0;
+      Peer other = linked.get(nextDetour);
+      moved |= other != awaited && readForCaller(other);
+    }
+    return finishReading(moved);
+  }
+
+  private boolean readForCaller(Peer peer) {
+    boolean read = peer.read();
+    if (read) {
+      polledSockets.polled(peer, agent.aside);
+    }
+    return read;
+  }
+
+  /** Reads once from every peer, and flushes. */
+  boolean pollAll() {
+    boolean moved = false;
+    for (int i = 0; i < linked.size(); i++) {
+      moved |= linked.get(i).read();
+    }
+    return finishReading(moved);
+  }
+
+  /** Serves a link that its network reports ready, and returns whether anything moved. */
+  public boolean serve(Link carrier) {
+    Peer peer = byCarrier.get(carrier);
+    if (peer != null) {
+      requireNonNull(peer.link()).onCarrierReady();
+    }
+    return peer != null && serve(peer);
+  }
+
+  /** Serves the links that are ready unknown to their networks, and returns whether any was. */
+  boolean serveLayered(boolean aboutToSleep) {
+    boolean any = false;
+    for (int i = layered.size() - 1; i >= 0; i = Math.min(i, layered.size()) - 1) {
+      Peer peer = layered.get(i);
+      if (requireNonNull(peer.link()).isReady(aboutToSleep)) {
+        any = true;
+        serve(peer);
+      }
+    }
+    return any;
+  }
+
+  void servePolledSockets() {
+    polledSockets.serve(agent.aside, this::serve);
+  }
+
+  private boolean serve(Peer peer) {
+    boolean moved = finishReading(peer.read());
+    peer.watch();
+    return moved;
+  }
+
+  private boolean finishReading(boolean read) {
+    if (read) {
+      engine.changed();
+    }
+    boolean flushed = flush();
+    return read || flushed;
+  }
+
+  /** Has the agent woken when the links that are full can take more. */
+  void watchBusy() {
+    for (int i = 0; i < busy.size(); i++) {
+      busy.get(i).watch();
+    }
+  }
+
+  public void close(int worldRank) {
+    Peer peer = create(worldRank);
+    linked.remove(peer);
+    layered.remove(peer);
+    Link link = peer.link();
+    if (link != null) {
+      byCarrier.remove(link.carrier());
+    }
+
+    peer.close();
+  }
+
+  public void closeAll() {
+    closed = true;
+    peers.values().forEach(peer -> close(peer.id));
+    tasks.clear();
+  }
+
+  @Override
+  public boolean isLinked(int rank) {
+    Peer peer = peers.get(rank);
+    return peer != null && peer.link() != null;
+  }
+
+  @Override
+  public @Nullable Fault failure(int rank) {
+    return membership.failure(rank);
+  }
+
+  @Override
+  public void linked(int rank, Transport transport, Link link, Inbox inbox) {
+    if (closed || failure(rank) != null) {
+      if (!closed) {
+        // It was declared failed during the handshake, and would blame this rank for a bare close.
+        var lastWord = new Outbox(chunks, () -> {});
+        lastWord.connect(link);
+        lastWord.sendNow(Contexts.JOB, membership.notice(rank));
+        lastWord.close();
+      }
+      link.close();
+      return;
+    }
+    Peer peer = create(rank);
+    peer.connect(transport, link, inbox);
+    linked.add(peer);
+    if (!link.carrier().equals(link)) {
+      layered.add(peer);
+    }
+    byCarrier.put(link.carrier(), peer);
+    listener.onLinkOpened(rank);
+    agent.wake();
+
+    // The handshake may have read ahead.
+    markBusy(peer);
+    peer.watch();
+  }
+
+  @Override
+  public void unreachable(int rank, String reason) {
+    if (!isLinked(rank)) {
+      cutOff(rank, reason);
+    }
+  }
+
+  @Override
+  public void expelled(int byRank, String reason) {
+    listener.onExpelled(byRank, reason);
+  }
+
+  private Peer create(int id) {
+    Peer peer = peers.get(id);
+    return peer != null ? peer : peers.add(id, new Peer(id, this, dispatcher, chunks));
+  }
+}

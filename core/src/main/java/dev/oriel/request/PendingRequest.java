@@ -1,0 +1,179 @@
+package dev.oriel.request;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Request;
+import dev.oriel.RmaException;
+import dev.oriel.Status;
+import dev.oriel.progress.Engine;
+import dev.oriel.progress.TimeLimit;
+import dev.oriel.support.Checks;
+import dev.oriel.support.Platform;
+import dev.oriel.wire.Condition;
+import dev.oriel.wire.Fault;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A request: some work, and whether its completion has been reported. */
+public final class PendingRequest implements Request {
+  /** The window or communicator whose error handler sees a failure. */
+  public interface Owner {
+    TimeLimit timeLimit();
+
+    RuntimeException failure(String call, RuntimeException e);
+  }
+
+  final Engine engine;
+  final Work work;
+
+  final Owner owner;
+  private final Futures futures;
+  private volatile boolean active = true;
+  private volatile @Nullable Status status;
+
+  // Guarded by the engine lock.
+  private boolean settled;
+  private @Nullable RuntimeException failure;
+  private @Nullable CompletableFuture<Void> future;
+
+  public PendingRequest(Engine engine, Futures futures, Owner owner, Work work) {
+    this.engine = engine;
+    this.futures = futures;
+    this.owner = owner;
+    this.work = work;
+  }
+
+  @Override
+  public boolean isActive() {
+    return active;
+  }
+
+  @Override
+  public void await() {
+    new RequestSet(this).awaitAll();
+  }
+
+  @Override
+  public boolean test() {
+    return new RequestSet(this).testAll();
+  }
+
+  @Override
+  public Optional<Status> status() {
+    return Optional.ofNullable(status);
+  }
+
+  @Override
+  public CompletableFuture<Void> future() {
+    if (work instanceof Work.Message message && message.isConfined()) {
+      throw owner.failure(
+          "future",
+          new RmaException(
+              ErrorClass.BUFFER,
+              "the buffer is confined to a thread, so only await or test can finish the receive;"
+                  + " take it from a shared or automatic arena"));
+    }
+    try {
+      return engine.get(this::promise);
+    } catch (RmaException e) {
+      throw owner.failure("future", e);
+    }
+  }
+
+  private CompletableFuture<Void> promise() {
+    if (future == null) {
+      boolean over = isOver();
+      if (!over) {
+        futures.add(this);
+      }
+      future = new CompletableFuture<>();
+      if (over) {
+        // Nobody has had the future yet, so this runs no callback.
+        completion().run();
+      }
+    }
+    return requireNonNull(future);
+  }
+
+  Condition condition() {
+    return Condition.of(work.awaitedPeer(0), this::isOver, () -> work.describe(0));
+  }
+
+  boolean isOver() {
+    assert engine.isHeld();
+    return settled || work.isMet(0);
+  }
+
+  /** Fails a request that is not over. */
+  void abandon(RmaException why) {
+    settled = true;
+    failure = why;
+    if (work instanceof Work.Message message) {
+      message.abandon();
+    }
+  }
+
+  /**
+   * Returns the step that completes the future of a request that is over. The caller holds the
+   * engine lock, which the step does not need.
+   */
+  Runnable completion() {
+    CompletableFuture<Void> promised = requireNonNull(future);
+    RuntimeException cause;
+    if (!settled && work instanceof Work.Operation operation) {
+      // Otherwise it would be a race whether the flush or unlock throws too.
+      Fault fault =
+          operation.access().completion().faultOf(operation.transfer(), operation.ticket());
+      cause = fault == null ? null : fault.exception();
+    } else {
+      cause = settle();
+    }
+    return cause == null
+        ? () -> promised.complete(null)
+        : () -> promised.completeExceptionally(Checks.inCall("a request", owner, cause));
+  }
+
+  /** Finishes the work unless that is done, and returns its failure. */
+  private @Nullable RuntimeException settle() {
+    if (!settled) {
+      settled = true;
+      try {
+        status = work.finish();
+      } catch (RmaException | IllegalStateException e) {
+        failure = e;
+      }
+    }
+    return failure;
+  }
+
+  /** Reports the completion of work that is over. The caller does not hold the lock. */
+  void report() {
+    try {
+      engine.locked(
+          () -> {
+            if (active) {
+              // A message may have matched since a crash made its receive look hopeless.
+              owner.timeLimit().awaitFor(condition(), 0, Platform.FOREVER);
+              active = false;
+              RuntimeException cause = settle();
+              if (cause != null) {
+                throw cause;
+              }
+            }
+          });
+    } catch (RuntimeException e) {
+      throw failure(e);
+    }
+  }
+
+  RuntimeException failure(RuntimeException e) {
+    return owner.failure("a request", e);
+  }
+
+  @Override
+  public String toString() {
+    return work.describe(0) + " on " + owner;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.oriel.request;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.progress.Call;
+import dev.oriel.progress.TimeLimit;
+import dev.oriel.support.Failures;
+import dev.oriel.wire.Condition;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Waits for, or tests, several requests of one rank at once. */
+public final class RequestSet {
+  private final PendingRequest[] requests;
+
+  public RequestSet(PendingRequest... requests) {
+    this.requests = requests;
+    for (int i = 1; i < requests.length; i++) {
+      if (requests[i].engine != requests[0].engine) {
+        throw new RmaException(ErrorClass.REQUEST, "request " + i + " is not of this cluster");
+      }
+    }
+  }
+
+  public void awaitAll() {
+    Call call = requests.length == 0 ? null : new Call(requests[0].engine);
+    for (PendingRequest request : requests) {
+      if (call != null && request.isActive()) {
+        await(call, request, request.condition());
+      }
+    }
+    report(IntStream.range(0, requests.length));
+  }
+
+  public boolean testAll() {
+    PendingRequest first = firstActive();
+    Condition allOver = _ -> Arrays.stream(requests).allMatch(r -> !r.isActive() || r.isOver());
+    if (first != null && !test(first, allOver)) {
+      return false;
+    }
+    report(IntStream.range(0, requests.length));
+    return true;
+  }
+
+  /** Reports up to {@code max} active requests that are over, and returns their indexes. */
+  public IntStream collect(int max, boolean waits) {
+    PendingRequest first = firstActive();
+    var anyOver =
+        Condition.of(Condition.ANYBODY, () -> over().findAny().isPresent(), () -> "a request");
+    if (first == null || (!waits && !test(first, anyOver))) {
+      return IntStream.empty();
+    } else if (waits) {
+      await(new Call(first.engine), first, anyOver);
+    }
+    int[] found = first.engine.get(() -> over().limit(max).toArray());
+
+    report(Arrays.stream(found));
+    return Arrays.stream(found);
+  }
+
+  private IntStream over() {
+    return IntStream.range(0, requests.length)
+        .filter(i -> requests[i].isActive() && requests[i].isOver());
+  }
+
+  private @Nullable PendingRequest firstActive() {
+    return Arrays.stream(requests).filter(PendingRequest::isActive).findFirst().orElse(null);
+  }
+
+  private void report(IntStream indexes) {
+    var failures = new Failures();
+    indexes.forEach(i -> failures.collect(requests[i]::report));
+    failures.throwFirst();
+  }
+
+  private static void await(Call call, PendingRequest request, Condition condition) {
+    try {
+      call.locked(() -> request.owner.timeLimit().await(condition, 0));
+    } catch (RuntimeException e) {
+      throw request.failure(e);
+    }
+  }
+
+  private static boolean test(PendingRequest request, Condition condition) {
+    TimeLimit timeLimit = request.owner.timeLimit();
+    try {
+      return request.engine.get(
+          () -> {
+            if (!condition.isMet(0)) {
+              timeLimit.poll();
+            }
+            // What is met needs no wait, and this only sends the batches.
+            return condition.isMet(0) && timeLimit.awaitFor(condition, 0, 0);
+          });
+    } catch (RuntimeException e) {
+      throw request.failure(e);
+    }
+  }
+}

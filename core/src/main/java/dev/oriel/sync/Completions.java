@@ -1,0 +1,121 @@
+package dev.oriel.sync;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.epoch.Access;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.progress.Links;
+import dev.oriel.progress.TimeLimit;
+import dev.oriel.wire.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A wait for several targets at once. All requests go out before the first wait, and the targets
+ * are fixed then, so that it never waits for other threads' later operations (N3).
+ */
+public final class Completions {
+  private record Awaited(Access access, long ticket, long lockTicket) {}
+
+  static final String ENDED = "the epoch has ended, and its operations may have taken effect";
+
+  private static final Completions NONE = new Completions(List.of());
+
+  private final List<Awaited> awaited;
+
+  private Completions(List<Awaited> awaited) {
+    this.awaited = awaited;
+  }
+
+  public static Completions of(Access access, long ticket, long lockTicket) {
+    return new Completions(List.of(new Awaited(access, ticket, lockTicket)));
+  }
+
+  /** Asks each access's pipeline for a ticket. */
+  public static Completions of(List<Access> accesses, ToLongFunction<Pipeline> ticket) {
+    List<Awaited> awaited = null;
+    for (int i = 0; i < accesses.size(); i++) {
+      Access access = accesses.get(i);
+      long next = ticket.applyAsLong(access.pipeline());
+      if (!access.completion().hasPassed(next) || (access.part() == null && isUnsettled(access))) {
+        awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
+        awaited.add(new Awaited(access, next, access.lockTicket()));
+      }
+    }
+    return awaited == null ? NONE : new Completions(awaited);
+  }
+
+  /**
+   * Returns whether an access whose ticket has passed may still have something to send or report.
+   */
+  private static boolean isUnsettled(Access access) {
+    return !access.pipeline().isDrained()
+        || access.isQueued()
+        || access.completion().peekFault() != null;
+  }
+
+  public void await(Links links, TimeLimit timeLimit) {
+    links.flush();
+    for (int i = 0; i < awaited.size(); i++) {
+      timeLimit.await(awaited.get(i).access, awaited.get(i).ticket);
+    }
+  }
+
+  /**
+   * Waits for an epoch that has ended, even through an interrupt: its operations cannot be
+   * withdrawn. If the wait fails, nothing of that epoch touches the caller's buffers again.
+   */
+  void finish(Links links, TimeLimit timeLimit) {
+    try {
+      await(links, timeLimit);
+    } catch (RmaException first) {
+      // What is left then needs no call by another rank.
+      awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
+      try {
+        if (first.errorClass() != ErrorClass.INTERRUPTED) {
+          throw first;
+        }
+        TimeLimit.despiteInterrupts(() -> await(links, timeLimit));
+      } catch (RmaException e) {
+        giveUp(links);
+        throw TimeLimit.inDoubt(e, ENDED);
+      }
+    }
+  }
+
+  void giveUp(Links links) {
+    awaited.forEach(one -> one.access.pipeline().disown(one.ticket));
+    links.flush();
+  }
+
+  /**
+   * Waits for the tickets, and until nothing is in a backlog, where a later message would overtake
+   * it. If there is nothing to wait for, the batches stay to leave with that message.
+   */
+  public void awaitOperations(TimeLimit timeLimit) {
+    for (int i = 0; i < awaited.size(); i++) {
+      Access access = awaited.get(i).access;
+      if (!access.isMet(awaited.get(i).ticket)) {
+        timeLimit.await(access, awaited.get(i).ticket);
+      }
+      if (!access.pipeline().isDrained()) {
+        timeLimit.await(
+            access.worldRank(),
+            access.pipeline()::isDrained,
+            () -> "room on the link to rank " + access.rank());
+      }
+    }
+  }
+
+  /** Returns the first failure of an operation, and clears them all. */
+  @Nullable Fault takeFault() {
+    Fault first = null;
+    for (int i = 0; i < awaited.size(); i++) {
+      Fault fault = awaited.get(i).access.completion().takeFault();
+      first = first != null ? first : fault;
+    }
+    return first;
+  }
+}

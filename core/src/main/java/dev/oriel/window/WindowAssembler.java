@@ -1,0 +1,133 @@
+package dev.oriel.window;
+
+import dev.oriel.WindowFlavor;
+import dev.oriel.comm.Channel;
+import dev.oriel.comm.Channels;
+import dev.oriel.epoch.Accesses;
+import dev.oriel.epoch.LazyLocks;
+import dev.oriel.epoch.TargetBounds;
+import dev.oriel.membership.Membership;
+import dev.oriel.memory.Doorbells;
+import dev.oriel.memory.Part;
+import dev.oriel.origin.Origin;
+import dev.oriel.progress.Contexts;
+import dev.oriel.progress.Engine;
+import dev.oriel.progress.Links;
+import dev.oriel.shm.LocalProcess;
+import dev.oriel.support.Platform;
+import dev.oriel.target.Exposure;
+import dev.oriel.target.Target;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the state of a window whose memory is ready, and lets its frames in. */
+public final class WindowAssembler {
+  private final Engine engine;
+  private final Platform platform;
+  private final Links links;
+  private final Contexts contexts;
+  private final Channels channels;
+  private final Membership membership;
+  private final Origin origin;
+  private final LazyLocks lazyLocks;
+  private final Target target;
+
+  public WindowAssembler(
+      Engine engine,
+      Platform platform,
+      Links links,
+      Contexts contexts,
+      Channels channels,
+      Membership membership,
+      Origin origin,
+      LazyLocks lazyLocks,
+      Target target) {
+    this.engine = engine;
+    this.platform = platform;
+    this.links = links;
+    this.contexts = contexts;
+    this.channels = channels;
+    this.membership = membership;
+    this.origin = origin;
+    this.lazyLocks = lazyLocks;
+    this.target = target;
+  }
+
+  public WindowState assemble(
+      Team team,
+      WindowState.Shape shape,
+      WindowMemory memory,
+      IntFunction<LocalProcess> processes) {
+    engine.checkRunning();
+    var locals = new LocalMembers(links, platform, team, processes);
+    Channel channel = channels.open(team, memory.own().waiterCount());
+    var accesses =
+        new Accesses(
+            origin, lazyLocks, team.size(), rank -> destination(team, shape, memory, locals, rank));
+    var half =
+        new WindowOrigin(
+            engine,
+            membership,
+            accesses,
+            channel.timeLimit,
+            shape.flavor(),
+            team.rank(),
+            memory.localRanks());
+    var exposure =
+        new Exposure(
+            target,
+            team,
+            memory.own(),
+            half.isDynamic(),
+            slot -> team.worldRank(locals.memberIn(slot)));
+    var window =
+        new WindowState(
+            engine,
+            links,
+            contexts,
+            half,
+            channel,
+            channels.sequence(channel, half::accessLocked),
+            exposure,
+            shape,
+            memory);
+    for (int rank : half.localRanks) {
+      Doorbells.announce(cell(memory.part(rank), locals.slotOf(team.rank())));
+    }
+    var frames = new WindowFrames(window, locals);
+    contexts.add(team.ownContext(), frames);
+    for (int member = 0; member < team.size(); member++) {
+      Fault failure = membership.failure(team.worldRank(member));
+      if (failure != null) {
+        frames.onPeerFailed(team.worldRank(member), failure);
+      }
+    }
+    return window;
+  }
+
+  int newContext() {
+    return contexts.newId();
+  }
+
+  private static TargetBounds.Destination destination(
+      Team team, WindowState.Shape shape, WindowMemory memory, LocalMembers locals, int rank) {
+    // Attached memory is reached by message even from its owner, so that one table guards it.
+    boolean dynamic = shape.flavor() == WindowFlavor.DYNAMIC;
+    int slot = locals.slotOf(team.rank());
+    return new TargetBounds.Destination(
+        team.worldRank(rank),
+        team.context(rank),
+        dynamic ? TargetBounds.DYNAMIC : shape.sizes().applyAsLong(rank),
+        shape.units().applyAsInt(rank),
+        dynamic ? null : memory.part(rank),
+        slot,
+        new Doorbells(cell(memory.part(rank), slot), memory.own().cell(locals.slotOf(rank))));
+  }
+
+  private static MemorySegment cell(@Nullable Part part, int slot) {
+    return part == null ? MemorySegment.NULL : part.cell(slot);
+  }
+}

@@ -1,0 +1,321 @@
+package dev.oriel.window;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Info;
+import dev.oriel.RmaException;
+import dev.oriel.WindowFlavor;
+import dev.oriel.bootstrap.LocalPeers;
+import dev.oriel.collective.Collective;
+import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.progress.Engine;
+import dev.oriel.shm.LocalProcess;
+import dev.oriel.shm.MappingBudget;
+import dev.oriel.shm.SharedFile;
+import dev.oriel.shm.SharedFile.Ticket;
+import dev.oriel.support.Checks;
+import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one window, in steps that each end in an exchange. A step that fails on one rank fails on
+ * all, so either every rank gets the window or every rank throws (W13).
+ */
+@SuppressWarnings("EnumOrdinal") // All ranks run the same protocol version.
+public final class WindowFactory {
+  /** What each rank tells the others after a step. */
+  private static final int ERROR = 0;
+
+  private static final int FLAVOR = 1;
+  private static final int CONTEXT = 2;
+  private static final int SIZE = 3;
+  private static final int UNIT = 4;
+  private static final int ALIGNMENT = 5;
+  private static final int PADDED = 6;
+  private static final int PID = 7;
+  private static final int START_TIME = 8;
+  private static final int OFFSET = 9;
+  private static final int TICKET = 10;
+  private static final int FIELDS = TICKET + Ticket.NUMBERS;
+
+  /** How much of its reason a rank that fails tells the others. */
+  private static final int REASON_BYTES = 512;
+
+  private final Engine engine;
+  private final WindowAssembler assembler;
+  private final LocalPeers localPeers;
+  private final Team parent;
+  private final CollectiveCalls collectives;
+  private final WindowMemory memory;
+  private final long[] mine = new long[FIELDS];
+  private long[] all = {};
+  private boolean failedEverywhere;
+  private Info hints = Info.EMPTY;
+  private @Nullable WindowState window;
+
+  public WindowFactory(
+      Engine engine,
+      WindowAssembler assembler,
+      LocalPeers localPeers,
+      WindowMemory memory,
+      Team parent,
+      CollectiveCalls collectives) {
+    this.engine = engine;
+    this.assembler = assembler;
+    this.localPeers = localPeers;
+    this.memory = memory;
+    this.parent = parent;
+    this.collectives = collectives;
+  }
+
+  public WindowState allocate(long size, int unit, Info info) {
+    return make(
+        WindowFlavor.ALLOCATE,
+        size,
+        unit,
+        info,
+        () -> memory.allocate(size, mine[ALIGNMENT]),
+        this::mapNeighbours);
+  }
+
+  public WindowState allocateShared(long size, int unit, Info info) {
+    return make(WindowFlavor.SHARED, size, unit, info, this::checkOneHost, this::shareOneFile);
+  }
+
+  public WindowState create(MemorySegment given, int unit, Info info) {
+    long size = given == null ? 0 : given.byteSize();
+    return make(
+        WindowFlavor.CREATE,
+        size,
+        unit,
+        info,
+        () -> memory.adopt(Checks.exposable(given)),
+        this::finish);
+  }
+
+  public WindowState createDynamic(Info info) {
+    return make(
+        WindowFlavor.DYNAMIC, 0, 1, info, () -> memory.adopt(MemorySegment.NULL), this::finish);
+  }
+
+  /** {@code share} takes the step that installs the window, and runs it after any of its own. */
+  private WindowState make(
+      WindowFlavor flavor,
+      long size,
+      int unit,
+      Info info,
+      Runnable supply,
+      Consumer<Runnable> share) {
+    try {
+      step(
+          FIELDS,
+          () -> {
+            describe(flavor, size, unit, info);
+            supply.run();
+          });
+      checkFlavors();
+      share.accept(() -> install(flavor));
+      return requireNonNull(window);
+
+    } catch (RuntimeException e) {
+      WindowState unwanted = window;
+      if (unwanted != null && failedEverywhere) {
+        // Some rank has no window, and would never come to the barrier that ends one.
+        engine.locked(unwanted::release);
+      } else if (unwanted != null) {
+        engine.locked(unwanted::close);
+      } else {
+        memory.release();
+      }
+      throw e;
+    } finally {
+      memory.endOffer();
+    }
+  }
+
+  private void describe(WindowFlavor flavor, long size, int unit, Info info) {
+    hints =
+        Hints.atCreation(
+            Checks.given(info, ErrorClass.INFO, "info object"), flavor == WindowFlavor.SHARED);
+    if (size < 0) {
+      throw new RmaException(ErrorClass.SIZE, "the size " + size + " is negative");
+    } else if (unit <= 0) {
+      throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
+    }
+    engine.locked(() -> mine[CONTEXT] = assembler.newContext());
+    mine[FLAVOR] = flavor.ordinal();
+    mine[SIZE] = size;
+    mine[UNIT] = unit;
+    mine[ALIGNMENT] = Hints.alignment(hints);
+    mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
+    if (flavor == WindowFlavor.SHARED || localPeers.isRequired()) {
+      MappingBudget.OF_PROCESS.forgetShortage();
+    }
+    if (flavor == WindowFlavor.SHARED
+        || (flavor == WindowFlavor.ALLOCATE && localPeers.isWilling())) {
+      LocalProcess process = SharedFile.self();
+      if (process.pid() == 0) {
+        // Without it, the others would not agree with this rank on its slot in their lock words.
+        throw new RmaException(
+            ErrorClass.RMA_SHARED, "this process's entry in /proc cannot be read");
+      }
+      mine[PID] = process.pid();
+      mine[START_TIME] = process.startTime();
+    }
+  }
+
+  /** The last step. Nobody may use the window until everybody can serve it. */
+  private void finish(Runnable install) {
+    step(1, install);
+  }
+
+  private void mapNeighbours(Runnable install) {
+    finish(
+        () -> {
+          for (int rank = 0; rank < parent.size(); rank++) {
+            if (rank != parent.rank()) {
+              memory.map(
+                  rank,
+                  Ticket.of(all, FIELDS * rank + TICKET),
+                  field(rank, OFFSET),
+                  field(rank, SIZE));
+            }
+          }
+          install.run();
+        });
+  }
+
+  private void checkOneHost() {
+    for (int rank = 0; rank < parent.size(); rank++) {
+      if (!localPeers.isOnThisHost(parent.worldRank(rank))) {
+        throw new RmaException(
+            ErrorClass.RMA_SHARED,
+            "rank " + rank + " is on another host; split the communicator by host first");
+      }
+    }
+  }
+
+  /** Lays the parts out one after another, with padding only if every rank allows it (W3). */
+  private void shareOneFile(Runnable install) {
+    long alignment =
+        IntStream.range(0, parent.size())
+            .mapToLong(rank -> field(rank, ALIGNMENT))
+            .max()
+            .orElseThrow();
+    boolean padded = IntStream.range(0, parent.size()).allMatch(rank -> field(rank, PADDED) != 0);
+    long[] starts = new long[parent.size() + 1];
+    for (int rank = 0; rank < parent.size(); rank++) {
+      // No host has 2^46 bytes, and 2^16 such parts still fit a long.
+      long end = starts[rank] + Math.min(field(rank, SIZE), 1L << 46);
+      starts[rank + 1] = padded ? Math.ceilDiv(end, alignment) * alignment : end;
+    }
+    step(
+        FIELDS,
+        () -> {
+          if (parent.rank() == 0) {
+            memory.offerAll(starts[parent.size()], alignment);
+          }
+        });
+    finish(
+        () -> {
+          memory.mapAll(
+              Ticket.of(all, TICKET),
+              rank -> field(0, OFFSET) + starts[rank],
+              rank -> field(rank, SIZE));
+          install.run();
+        });
+  }
+
+  private void install(WindowFlavor flavor) {
+    long[] contexts = column(CONTEXT);
+    long[] sizes = column(SIZE);
+    long[] units = column(UNIT);
+    var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
+    IntToLongFunction size = rank -> sizes[rank];
+    var shape = new WindowState.Shape(flavor, size, rank -> (int) units[rank]);
+    engine.locked(
+        () -> {
+          WindowState made = assembler.assemble(team, shape, memory, this::process);
+          made.setHints(hints);
+          window = made;
+        });
+  }
+
+  private LocalProcess process(int rank) {
+    boolean local = localPeers.isOnThisHost(parent.worldRank(rank));
+    return new LocalProcess(local ? field(rank, PID) : 0, field(rank, START_TIME));
+  }
+
+  /** Runs this rank's share of a step, and exchanges the first {@code fields} of its outcome. */
+  private void step(int fields, Runnable action) {
+    RmaException own = null;
+    try {
+      action.run();
+      mine[OFFSET] = memory.offsetInFile();
+      System.arraycopy(memory.ticket().numbers(), 0, mine, TICKET, Ticket.NUMBERS);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Whatever went wrong, the others are waiting to hear.
+      own =
+          e instanceof RmaException known
+              ? known
+              : new RmaException(
+                  e instanceof Error ? ErrorClass.NO_MEM : ErrorClass.OTHER, e.toString(), e);
+      mine[ERROR] = own.errorClass().ordinal() + 1L;
+    }
+    try {
+      all = collectives.allGather(Collective.MAKE_WINDOW, Arrays.copyOf(mine, fields));
+    } catch (RmaException e) {
+      if (own == null) {
+        throw e;
+      }
+      own.addSuppressed(e);
+      throw own;
+    }
+    for (int rank = 0; rank < parent.size(); rank++) {
+      if (all[fields * rank + ERROR] != 0) {
+        failedEverywhere = true;
+        ErrorClass errorClass = ErrorClass.values()[(int) all[fields * rank + ERROR] - 1];
+        String reason = reasonOf(rank, own);
+        throw own != null
+            ? own
+            : new RmaException(errorClass, "rank " + rank + " could not make its part: " + reason);
+      }
+    }
+  }
+
+  /** Has the first rank that failed tell all the others why. */
+  private String reasonOf(int rank, @Nullable RmaException own) {
+    String known = own == null ? "" : String.valueOf(own.getMessage());
+    byte[] text = Arrays.copyOf(known.getBytes(UTF_8), REASON_BYTES);
+    try {
+      collectives.broadcast(rank, MemorySegment.ofArray(text));
+      return new String(text, UTF_8).trim();
+    } catch (RmaException e) {
+      return "its reason did not arrive: " + e.getMessage();
+    }
+  }
+
+  private void checkFlavors() {
+    for (int rank = 0; rank < parent.size(); rank++) {
+      if (field(rank, FLAVOR) != field(0, FLAVOR)) {
+        throw new RmaException(
+            ErrorClass.RMA_FLAVOR, "ranks 0 and " + rank + " are making different kinds of window");
+      }
+    }
+  }
+
+  private long field(int rank, int field) {
+    return all[FIELDS * rank + field];
+  }
+
+  private long[] column(int field) {
+    return IntStream.range(0, parent.size()).mapToLong(rank -> field(rank, field)).toArray();
+  }
+}

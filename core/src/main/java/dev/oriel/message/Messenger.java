@@ -15,7 +15,6 @@ import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -85,9 +84,8 @@ public final class Messenger {
   private final Map<Integer, MatchQueues> queuesByContext = new HashMap<>();
 
   /** Those with accepted messages to send on, and those whose credit for offers is kept back. */
-  private final List<PeerState> backlogged = new ArrayList<>();
-
   private final Set<PeerState> throttled = new LinkedHashSet<>();
+
   private int awaitedFromAny;
   private boolean shut;
 

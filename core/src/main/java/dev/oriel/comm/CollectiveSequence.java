@@ -126,7 +126,7 @@ public final class CollectiveSequence implements Trees.Exchange, Condition {
     try {
       for (; barrierDistance < team.size(); barrierDistance *= 2) {
         if (!midStep) {
-          // A knock has no tag, so only one kind of call may use them.
+          // A doorbell has no tag, so only one kind of call may ring it.
           beginStep(kind == Collective.FENCE);
         }
         awaitStep();

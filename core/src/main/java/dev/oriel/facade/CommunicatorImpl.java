@@ -22,6 +22,7 @@ import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Futures;
+import dev.oriel.request.Owner;
 import dev.oriel.request.PendingRequest;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowFactory;
@@ -32,11 +33,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
-final class CommunicatorImpl implements Communicator, PendingRequest.Owner, ContextHandler {
+final class CommunicatorImpl extends Owner implements Communicator, ContextHandler {
   private final Engine engine;
   private final Futures futures;
   private final CommunicatorFactory factory;
@@ -331,13 +331,16 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner, Cont
   }
 
   @Override
-  public TimeLimit timeLimit() {
+  protected TimeLimit timeLimit() {
     return channel.timeLimit;
   }
 
   @Override
-  public RuntimeException failure(String call, RuntimeException e) {
-    return handle(Checks.inCall(call, this, e));
+  protected RuntimeException failure(String call, RuntimeException e) {
+    RmaException error = Checks.inCall(call, this, e);
+    return closed && error.errorClass() == ErrorClass.COMM
+        ? factory.handleInWorld(error)
+        : handle(error);
   }
 
   RmaException handle(RmaException error) {
@@ -345,26 +348,12 @@ final class CommunicatorImpl implements Communicator, PendingRequest.Owner, Cont
     return error;
   }
 
-  private void run(String call, Runnable body) {
-    call(
-        call,
-        () -> {
-          body.run();
-          return this;
-        });
-  }
-
-  private <T> T call(String call, Supplier<T> body) {
+  @Override
+  protected void checkUsable() {
     if (closed) {
-      throw factory.handleInWorld(
-          Checks.inCall(call, this, new RmaException(ErrorClass.COMM, "it is closed")));
+      throw new RmaException(ErrorClass.COMM, "it is closed");
     }
-    try {
-      engine.checkOpen();
-      return body.get();
-    } catch (RuntimeException e) {
-      throw failure(call, e);
-    }
+    engine.checkOpen();
   }
 
   @Override

@@ -3,11 +3,15 @@ package dev.oriel.facade;
 import static dev.oriel.layout.Element.DOUBLE;
 import static dev.oriel.layout.Element.INT;
 import static dev.oriel.layout.Element.LONG;
-import static dev.oriel.rma.Operations.Form.ACCUMULATE;
-import static dev.oriel.rma.Operations.Form.ACCUMULATE_REQUEST;
-import static dev.oriel.rma.Operations.Form.FETCH;
-import static dev.oriel.rma.Operations.Form.FETCH_ONE;
-import static dev.oriel.rma.Operations.Form.FETCH_REQUEST;
+import static dev.oriel.rma.Form.ACCUMULATE;
+import static dev.oriel.rma.Form.FETCH;
+import static dev.oriel.rma.Form.FETCH_ONE;
+import static dev.oriel.rma.Form.GET;
+import static dev.oriel.rma.Form.PUT;
+import static dev.oriel.rma.Form.RACCUMULATE;
+import static dev.oriel.rma.Form.RFETCH;
+import static dev.oriel.rma.Form.RGET;
+import static dev.oriel.rma.Form.RPUT;
 import static java.lang.Double.doubleToRawLongBits;
 import static java.lang.Double.longBitsToDouble;
 
@@ -22,13 +26,17 @@ import dev.oriel.Request;
 import dev.oriel.Signals;
 import dev.oriel.Synchronization;
 import dev.oriel.Transfers;
+import dev.oriel.layout.Element;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Futures;
+import dev.oriel.request.Owner;
 import dev.oriel.request.PendingRequest;
 import dev.oriel.request.Work;
+import dev.oriel.rma.Form;
 import dev.oriel.rma.Operations;
+import dev.oriel.rma.Operations.Typed;
 import dev.oriel.support.Checks;
 import dev.oriel.sync.ActiveCalls;
 import dev.oriel.sync.PassiveCalls;
@@ -38,7 +46,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +53,7 @@ import org.jspecify.annotations.Nullable;
  * #failure} under its own name. Those that can do without an allocation spell out their try blocks,
  * since {@link #call} would cost each a lambda.
  */
-abstract class WindowCalls
-    implements Synchronization, Transfers, Atomics, Signals, PendingRequest.Owner {
+abstract class WindowCalls extends Owner implements Synchronization, Transfers, Atomics, Signals {
 
   final Engine engine;
   final WindowState state;
@@ -131,11 +137,7 @@ abstract class WindowCalls
 
   @Override
   public final void flush(int rank) {
-    try {
-      passive.flush(rank, true);
-    } catch (RuntimeException e) {
-      throw failure("flush", e);
-    }
+    flush("flush", rank, true);
   }
 
   @Override
@@ -145,11 +147,7 @@ abstract class WindowCalls
 
   @Override
   public final void flushLocal(int rank) {
-    try {
-      passive.flush(rank, false);
-    } catch (RuntimeException e) {
-      throw failure("flushLocal", e);
-    }
+    flush("flushLocal", rank, false);
   }
 
   @Override
@@ -220,29 +218,17 @@ abstract class WindowCalls
 
   @Override
   public final void await() {
-    try {
-      active.endPost(true);
-    } catch (RuntimeException e) {
-      throw failure("await", e);
-    }
+    endPost("await", true);
   }
 
   @Override
   public final boolean test() {
-    try {
-      return active.endPost(false);
-    } catch (RuntimeException e) {
-      throw failure("test", e);
-    }
+    return endPost("test", false);
   }
 
   @Override
   public final void put(int rank, long displacement, MemorySegment source) {
-    try {
-      operations.put(rank, displacement, source, false);
-    } catch (RuntimeException e) {
-      throw failure("put", e);
-    }
+    whole(PUT, rank, displacement, source, null, Datatype.BYTE, Op.REPLACE);
   }
 
   @Override
@@ -252,20 +238,13 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment source,
       Datatype sourceType) {
-    try {
-      operations.put(rank, displacement, targetType, source, sourceType, false);
-    } catch (RuntimeException e) {
-      throw failure("put", e);
-    }
+    typed(
+        PUT, rank, displacement, targetType, new Typed(source, sourceType), Typed.NONE, Op.REPLACE);
   }
 
   @Override
   public final void get(int rank, long displacement, MemorySegment destination) {
-    try {
-      operations.get(rank, displacement, destination, false);
-    } catch (RuntimeException e) {
-      throw failure("get", e);
-    }
+    whole(GET, rank, displacement, null, destination, Datatype.BYTE, Op.NO_OP);
   }
 
   @Override
@@ -275,21 +254,13 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment into,
       Datatype intoType) {
-    try {
-      operations.get(rank, displacement, targetType, into, intoType, false);
-    } catch (RuntimeException e) {
-      throw failure("get", e);
-    }
+    typed(GET, rank, displacement, targetType, Typed.NONE, new Typed(into, intoType), Op.NO_OP);
   }
 
   @Override
   public final void accumulate(
       int rank, long displacement, MemorySegment source, Datatype type, Op op) {
-    try {
-      operations.accumulate(rank, displacement, source, null, type, op, ACCUMULATE);
-    } catch (RuntimeException e) {
-      throw failure("accumulate", e);
-    }
+    whole(ACCUMULATE, rank, displacement, source, null, type, op);
   }
 
   @Override
@@ -300,12 +271,8 @@ abstract class WindowCalls
       @Nullable MemorySegment source,
       Datatype sourceType,
       Op op) {
-    try {
-      operations.accumulate(
-          rank, displacement, targetType, source, sourceType, null, null, op, ACCUMULATE);
-    } catch (RuntimeException e) {
-      throw failure("accumulate", e);
-    }
+    typed(
+        ACCUMULATE, rank, displacement, targetType, new Typed(source, sourceType), Typed.NONE, op);
   }
 
   @Override
@@ -316,9 +283,7 @@ abstract class WindowCalls
       MemorySegment result,
       Datatype type,
       Op op) {
-    run(
-        "getAccumulate",
-        () -> operations.accumulate(rank, displacement, source, result, type, op, FETCH));
+    whole(FETCH, rank, displacement, source, result, type, op);
   }
 
   @Override
@@ -331,16 +296,19 @@ abstract class WindowCalls
       @Nullable MemorySegment result,
       Datatype resultType,
       Op op) {
-    run(
-        "getAccumulate",
-        () ->
-            operations.accumulate(
-                rank, displacement, targetType, source, sourceType, result, resultType, op, FETCH));
+    typed(
+        FETCH,
+        rank,
+        displacement,
+        targetType,
+        new Typed(source, sourceType),
+        new Typed(result, resultType),
+        op);
   }
 
   @Override
   public final Request rput(int rank, long displacement, MemorySegment source) {
-    return call("rput", () -> request(operations.put(rank, displacement, source, true)));
+    return request(whole(RPUT, rank, displacement, source, null, Datatype.BYTE, Op.REPLACE));
   }
 
   @Override
@@ -350,14 +318,20 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment source,
       Datatype sourceType) {
-    return call(
-        "rput",
-        () -> request(operations.put(rank, displacement, targetType, source, sourceType, true)));
+    return request(
+        typed(
+            RPUT,
+            rank,
+            displacement,
+            targetType,
+            new Typed(source, sourceType),
+            Typed.NONE,
+            Op.REPLACE));
   }
 
   @Override
   public final Request rget(int rank, long displacement, MemorySegment destination) {
-    return call("rget", () -> request(operations.get(rank, displacement, destination, true)));
+    return request(whole(RGET, rank, displacement, null, destination, Datatype.BYTE, Op.NO_OP));
   }
 
   @Override
@@ -367,20 +341,15 @@ abstract class WindowCalls
       Datatype targetType,
       @Nullable MemorySegment into,
       Datatype intoType) {
-    return call(
-        "rget",
-        () -> request(operations.get(rank, displacement, targetType, into, intoType, true)));
+    return request(
+        typed(
+            RGET, rank, displacement, targetType, Typed.NONE, new Typed(into, intoType), Op.NO_OP));
   }
 
   @Override
   public final Request raccumulate(
       int rank, long displacement, MemorySegment source, Datatype type, Op op) {
-    return call(
-        "raccumulate",
-        () ->
-            request(
-                operations.accumulate(
-                    rank, displacement, source, null, type, op, ACCUMULATE_REQUEST)));
+    return request(whole(RACCUMULATE, rank, displacement, source, null, type, op));
   }
 
   @Override
@@ -391,20 +360,15 @@ abstract class WindowCalls
       @Nullable MemorySegment source,
       Datatype sourceType,
       Op op) {
-    return call(
-        "raccumulate",
-        () ->
-            request(
-                operations.accumulate(
-                    rank,
-                    displacement,
-                    targetType,
-                    source,
-                    sourceType,
-                    null,
-                    null,
-                    op,
-                    ACCUMULATE_REQUEST)));
+    return request(
+        typed(
+            RACCUMULATE,
+            rank,
+            displacement,
+            targetType,
+            new Typed(source, sourceType),
+            Typed.NONE,
+            op));
   }
 
   @Override
@@ -415,12 +379,7 @@ abstract class WindowCalls
       MemorySegment result,
       Datatype type,
       Op op) {
-    return call(
-        "rgetAccumulate",
-        () ->
-            request(
-                operations.accumulate(
-                    rank, displacement, source, result, type, op, FETCH_REQUEST)));
+    return request(whole(RFETCH, rank, displacement, source, result, type, op));
   }
 
   @Override
@@ -433,101 +392,60 @@ abstract class WindowCalls
       @Nullable MemorySegment result,
       Datatype resultType,
       Op op) {
-    return call(
-        "rgetAccumulate",
-        () ->
-            request(
-                operations.accumulate(
-                    rank,
-                    displacement,
-                    targetType,
-                    source,
-                    sourceType,
-                    result,
-                    resultType,
-                    op,
-                    FETCH_REQUEST)));
+    return request(
+        typed(
+            RFETCH,
+            rank,
+            displacement,
+            targetType,
+            new Typed(source, sourceType),
+            new Typed(result, resultType),
+            op));
   }
 
   @Override
   public final void putInt(int rank, long displacement, int value) {
-    try {
-      operations.putScalar(rank, displacement, INT, value);
-    } catch (RuntimeException e) {
-      throw failure("putInt", e);
-    }
+    put("putInt", rank, displacement, INT, value);
   }
 
   @Override
   public final int getInt(int rank, long displacement) {
-    try {
-      return (int) operations.getScalar(rank, displacement, INT);
-    } catch (RuntimeException e) {
-      throw failure("getInt", e);
-    }
+    return (int) get("getInt", rank, displacement, INT);
   }
 
   @Override
   public final void accumulateInt(int rank, long displacement, int value, Op op) {
-    try {
-      operations.updateScalar(rank, displacement, INT, op, value, false);
-    } catch (RuntimeException e) {
-      throw failure("accumulateInt", e);
-    }
+    update("accumulateInt", rank, displacement, INT, op, value, false);
   }
 
   @Override
   public final int fetchAndOpInt(int rank, long displacement, int value, Op op) {
-    try {
-      return (int) operations.updateScalar(rank, displacement, INT, op, value, true);
-    } catch (RuntimeException e) {
-      throw failure("fetchAndOpInt", e);
-    }
+    return (int) update("fetchAndOpInt", rank, displacement, INT, op, value, true);
   }
 
   @Override
   public final int compareAndSwapInt(int rank, long displacement, int expected, int value) {
-    try {
-      return (int) operations.swapScalar(rank, displacement, INT, expected, value);
-    } catch (RuntimeException e) {
-      throw failure("compareAndSwapInt", e);
-    }
+    return (int) swap("compareAndSwapInt", rank, displacement, INT, expected, value);
   }
 
   @Override
   public final void putLong(int rank, long displacement, long value) {
-    try {
-      operations.putScalar(rank, displacement, LONG, value);
-    } catch (RuntimeException e) {
-      throw failure("putLong", e);
-    }
+    put("putLong", rank, displacement, LONG, value);
   }
 
   @Override
   public final long getLong(int rank, long displacement) {
-    try {
-      return operations.getScalar(rank, displacement, LONG);
-    } catch (RuntimeException e) {
-      throw failure("getLong", e);
-    }
+    return get("getLong", rank, displacement, LONG);
   }
 
   @Override
   public final void accumulateLong(int rank, long displacement, long value, Op op) {
-    try {
-      operations.updateScalar(rank, displacement, LONG, op, value, false);
-    } catch (RuntimeException e) {
-      throw failure("accumulateLong", e);
-    }
+    update("accumulateLong", rank, displacement, LONG, op, value, false);
   }
 
   @Override
   public final long fetchAndOp(int rank, long displacement, long value, Op op) {
-    try {
-      return operations.updateScalar(rank, displacement, LONG, op, value, true);
-    } catch (RuntimeException e) {
-      throw failure("fetchAndOp", e);
-    }
+    return update("fetchAndOp", rank, displacement, LONG, op, value, true);
   }
 
   @Override
@@ -538,20 +456,12 @@ abstract class WindowCalls
       MemorySegment result,
       Datatype type,
       Op op) {
-    try {
-      operations.accumulate(rank, displacement, source, result, type, op, FETCH_ONE);
-    } catch (RuntimeException e) {
-      throw failure("fetchAndOp", e);
-    }
+    whole(FETCH_ONE, rank, displacement, source, result, type, op);
   }
 
   @Override
   public final long compareAndSwap(int rank, long displacement, long expected, long value) {
-    try {
-      return operations.swapScalar(rank, displacement, LONG, expected, value);
-    } catch (RuntimeException e) {
-      throw failure("compareAndSwap", e);
-    }
+    return swap("compareAndSwap", rank, displacement, LONG, expected, value);
   }
 
   @Override
@@ -571,49 +481,29 @@ abstract class WindowCalls
 
   @Override
   public final void putDouble(int rank, long displacement, double value) {
-    try {
-      operations.putScalar(rank, displacement, DOUBLE, doubleToRawLongBits(value));
-    } catch (RuntimeException e) {
-      throw failure("putDouble", e);
-    }
+    put("putDouble", rank, displacement, DOUBLE, doubleToRawLongBits(value));
   }
 
   @Override
   public final double getDouble(int rank, long displacement) {
-    try {
-      return longBitsToDouble(operations.getScalar(rank, displacement, DOUBLE));
-    } catch (RuntimeException e) {
-      throw failure("getDouble", e);
-    }
+    return longBitsToDouble(get("getDouble", rank, displacement, DOUBLE));
   }
 
   @Override
   public final void accumulateDouble(int rank, long displacement, double value, Op op) {
-    try {
-      operations.updateScalar(rank, displacement, DOUBLE, op, doubleToRawLongBits(value), false);
-    } catch (RuntimeException e) {
-      throw failure("accumulateDouble", e);
-    }
+    update("accumulateDouble", rank, displacement, DOUBLE, op, doubleToRawLongBits(value), false);
   }
 
   @Override
   public final double fetchAndOpDouble(int rank, long displacement, double value, Op op) {
-    try {
-      return longBitsToDouble(
-          operations.updateScalar(
-              rank, displacement, DOUBLE, op, doubleToRawLongBits(value), true));
-    } catch (RuntimeException e) {
-      throw failure("fetchAndOpDouble", e);
-    }
+    return longBitsToDouble(
+        update(
+            "fetchAndOpDouble", rank, displacement, DOUBLE, op, doubleToRawLongBits(value), true));
   }
 
   @Override
   public final long fetchAndAdd(int rank, long displacement, long value) {
-    try {
-      return operations.updateScalar(rank, displacement, LONG, Op.SUM, value, true);
-    } catch (RuntimeException e) {
-      throw failure("fetchAndAdd", e);
-    }
+    return update("fetchAndAdd", rank, displacement, LONG, Op.SUM, value, true);
   }
 
   @Override
@@ -644,29 +534,89 @@ abstract class WindowCalls
   }
 
   @Override
-  public final TimeLimit timeLimit() {
+  protected final TimeLimit timeLimit() {
     return state.origin.timeLimit;
+  }
+
+  private void flush(String call, int rank, boolean atTarget) {
+    try {
+      passive.flush(rank, atTarget);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private boolean endPost(String call, boolean waits) {
+    try {
+      return active.endPost(waits);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private void put(String call, int rank, long displacement, Element element, long bits) {
+    try {
+      operations.putScalar(rank, displacement, element, bits);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private long get(String call, int rank, long displacement, Element element) {
+    try {
+      return operations.getScalar(rank, displacement, element);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private long update(
+      String call, int rank, long at, Element element, Op op, long bits, boolean fetches) {
+    try {
+      return operations.updateScalar(rank, at, element, op, bits, fetches);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private long swap(String call, int rank, long at, Element element, long expected, long value) {
+    try {
+      return operations.swapScalar(rank, at, element, expected, value);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private Work whole(
+      Form form,
+      int rank,
+      long displacement,
+      @Nullable MemorySegment source,
+      @Nullable MemorySegment result,
+      Datatype type,
+      Op op) {
+    try {
+      return operations.whole(form, rank, displacement, source, result, type, op);
+    } catch (RuntimeException e) {
+      throw failure(form.call, e);
+    }
+  }
+
+  private Work typed(
+      Form form, int rank, long at, Datatype type, Typed source, Typed result, Op op) {
+    try {
+      return operations.typed(form, rank, at, type, source, result, op);
+    } catch (RuntimeException e) {
+      throw failure(form.call, e);
+    }
   }
 
   private Request request(Work work) {
     return new PendingRequest(engine, futures, this, work);
   }
 
-  final void run(String call, Runnable body) {
-    call(
-        call,
-        () -> {
-          body.run();
-          return this;
-        });
-  }
-
-  final <T> T call(String call, Supplier<T> body) {
-    try {
-      state.origin.checkLive();
-      return body.get();
-    } catch (RuntimeException e) {
-      throw failure(call, e);
-    }
+  @Override
+  protected final void checkUsable() {
+    state.origin.checkLive();
   }
 }

@@ -2,6 +2,7 @@ package dev.oriel.facade;
 
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
+import dev.oriel.epoch.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Call;
 import dev.oriel.progress.Engine;
@@ -83,9 +84,8 @@ final class WindowCloser {
 
   private void checkFree() {
     do {
-      window.checkLive();
-      window.epochs.checkFree();
-    } while (timeLimit.awaitGrants(null) || awaitDirectTransfers());
+      window.check(Epochs::checkFree);
+    } while (awaitDirectTransfers());
   }
 
   /**

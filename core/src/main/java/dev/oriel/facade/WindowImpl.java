@@ -238,7 +238,7 @@ final class WindowImpl extends WindowCalls implements Window {
   }
 
   @Override
-  public RuntimeException failure(String call, RuntimeException e) {
+  protected RuntimeException failure(String call, RuntimeException e) {
     boolean ended = origin.hasEnded();
     // Memory that another thread freed in mid-operation shows as a closed arena.
     RmaException error =

@@ -27,7 +27,7 @@ public final class Pipeline implements Task {
   /** A caller waits rather than add to a backlog of this many steps. */
   private static final int MAX_BACKLOG = 1024;
 
-  /** What a signal without an answer takes of the parking allowance. */
+  /** What a message without an answer takes of the parking allowance. */
   static final int MARK_BYTES = Frame.HEADER_BYTES + Long.BYTES;
 
   final int context;
@@ -285,7 +285,7 @@ public final class Pipeline implements Task {
     return buffersInUse <= answerable ? buffersInUse : flush();
   }
 
-  /** Sends, in its turn, a signal that has an answer, and returns its ticket. */
+  /** Sends, in its turn, a message that has an answer, and returns its ticket. */
   public long request(Simple message, @Nullable Transfer transfer) {
     if (completion.isDead()) {
       return issued;

@@ -3,7 +3,7 @@ package dev.oriel.origin;
 import dev.oriel.wire.Control.Simple;
 import org.jspecify.annotations.Nullable;
 
-/** A signal with an answer, which waits for its turn in a pipeline's backlog. */
+/** A message with an answer, which waits for its turn in a pipeline's backlog. */
 final class QueuedRequest implements Step {
   private final Pipeline pipeline;
   private final Simple message;

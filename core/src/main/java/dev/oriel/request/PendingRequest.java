@@ -7,7 +7,6 @@ import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Condition;
@@ -18,13 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A request: some work, and whether its completion has been reported. */
 public final class PendingRequest implements Request {
-  /** The window or communicator whose error handler sees a failure. */
-  public interface Owner {
-    TimeLimit timeLimit();
-
-    RuntimeException failure(String call, RuntimeException e);
-  }
-
   final Engine engine;
   final Work work;
 

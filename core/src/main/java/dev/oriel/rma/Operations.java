@@ -114,7 +114,7 @@ public final class Operations {
       // A counter that is out of range must not let the data through.
       window.access(rank).offset(counter, 0, Long.BYTES);
     }
-    put(rank, displacement, source, false);
+    whole(Form.PUT, rank, displacement, source, null, Datatype.BYTE, Op.REPLACE);
     try {
       signal(rank, counter);
     } catch (RmaException e) {
@@ -149,196 +149,93 @@ public final class Operations {
     }
   }
 
-  public Work put(int rank, long displacement, MemorySegment source, boolean request) {
-    if (!window.checkTarget(rank, displacement)) {
-      return Work.DONE;
-    }
-    Checks.buffer(source, "source", false);
-    if (!request && source.byteSize() > 0 && route(rank).copy(displacement, source, true)) {
-      return Work.DONE;
-    }
-    Layout all = Layout.block(source.byteSize());
-    return issue(
-        Frame.PUT,
-        Op.REPLACE,
-        Element.BYTE,
-        rank,
-        displacement,
-        all,
-        source,
-        all,
-        null,
-        null,
-        request);
-  }
-
-  public Work put(
-      int rank,
-      long displacement,
-      Datatype targetType,
-      @Nullable MemorySegment source,
-      Datatype sourceType,
-      boolean request) {
-    boolean real = window.checkTarget(rank, displacement);
-    Layout from = Checks.type(sourceType, "source type").layout();
-    Layout target = Checks.writtenType(targetType, "target type").layout();
-    return real
-        ? issue(
-            Frame.PUT,
-            Op.REPLACE,
-            Element.BYTE,
-            rank,
-            displacement,
-            target,
-            source,
-            from,
-            null,
-            null,
-            request)
-        : Work.DONE;
-  }
-
-  public Work get(int rank, long displacement, MemorySegment destination, boolean request) {
-    if (!window.checkTarget(rank, displacement)) {
-      return Work.DONE;
-    }
-    Checks.buffer(destination, "destination", destination == null || destination.byteSize() > 0);
-    if (!request
-        && destination.byteSize() > 0
-        && route(rank).copy(displacement, destination, false)) {
-      return Work.DONE;
-    }
-    Layout all = Layout.block(destination.byteSize());
-    return issue(
-        Frame.GET,
-        Op.NO_OP,
-        Element.BYTE,
-        rank,
-        displacement,
-        all,
-        null,
-        null,
-        destination,
-        all,
-        request);
-  }
-
-  public Work get(
-      int rank,
-      long displacement,
-      Datatype targetType,
-      @Nullable MemorySegment destination,
-      Datatype destinationType,
-      boolean request) {
-    boolean real = window.checkTarget(rank, displacement);
-    Layout into = Checks.writtenType(destinationType, "destination type").layout();
-    Layout target = Checks.type(targetType, "target type").layout();
-    return real
-        ? issue(
-            Frame.GET,
-            Op.NO_OP,
-            Element.BYTE,
-            rank,
-            displacement,
-            target,
-            null,
-            null,
-            destination,
-            into,
-            request)
-        : Work.DONE;
-  }
-
-  /** Accumulates whole buffers of a predefined type, or the first element of each. */
-  public Work accumulate(
+  /**
+   * Issues an operation on whole buffers, which are null where the form has none. Those of an
+   * accumulate hold a predefined type, and {@code FETCH_ONE} uses the first element of each.
+   */
+  public Work whole(
+      Form form,
       int rank,
       long displacement,
       @Nullable MemorySegment source,
       @Nullable MemorySegment result,
       Datatype type,
-      Op op,
-      Form form) {
+      Op op) {
     boolean real = checkTarget(rank, displacement, op, form.fetches);
+    MemorySegment measure = form.fetches ? result : source;
+    if (!form.combines) {
+      return real ? copy(form, rank, displacement, measure, op) : Work.DONE;
+    }
     TypeMap map = Checks.type(type, "type");
     Element element = Checks.predefined(map);
-    MemorySegment measure = form.fetches ? result : source;
     if (form == Form.FETCH_ONE || measure == null || measure.byteSize() > 0) {
       Checks.opSuits(op, element);
     }
     if (!real) {
       return Work.DONE;
     }
-    Layout from = op == Op.NO_OP ? null : extent(source, "source", map, form);
-    Layout into = form.fetches ? extent(result, "result", map, form) : null;
-    Layout target = into != null ? into : Checks.given(from, ErrorClass.BUFFER, "source");
-    return issue(
-        form.kind,
-        op,
-        element,
-        rank,
-        displacement,
-        target,
-        source,
-        from,
-        result,
-        into,
-        form.request);
+    Layout from = op == Op.NO_OP ? Layout.EMPTY : extent(source, "source", map, form);
+    Layout into = form.fetches ? extent(result, "result", map, form) : Layout.EMPTY;
+    var shape = new Shape(op, element, form.fetches ? into : from, from, into);
+    return issue(form, rank, displacement, shape, source, result);
   }
 
-  public Work accumulate(
+  private Work copy(Form form, int rank, long displacement, @Nullable MemorySegment given, Op op) {
+    boolean puts = !form.fetches;
+    MemorySegment buffer =
+        Checks.buffer(
+            given,
+            puts ? "source" : "destination",
+            !puts && (given == null || given.byteSize() > 0));
+    if (!form.request && buffer.byteSize() > 0 && route(rank).copy(displacement, buffer, puts)) {
+      return Work.DONE;
+    }
+    Layout all = Layout.block(buffer.byteSize());
+    var shape =
+        new Shape(op, Element.BYTE, all, puts ? all : Layout.EMPTY, puts ? Layout.EMPTY : all);
+    return issue(form, rank, displacement, shape, buffer, buffer);
+  }
+
+  /**
+   * Issues an operation along datatypes. A buffer and its type are null where the form has none.
+   */
+  public Work typed(
+      Form form,
       int rank,
       long displacement,
       Datatype targetType,
-      @Nullable MemorySegment source,
-      @Nullable Datatype sourceType,
-      @Nullable MemorySegment result,
-      @Nullable Datatype resultType,
-      Op op,
-      Form form) {
+      Typed source,
+      Typed result,
+      Op op) {
     boolean real = checkTarget(rank, displacement, op, form.fetches);
-    TypeMap from = op == Op.NO_OP ? null : Checks.type(sourceType, "source type");
-    TypeMap into = form.fetches ? Checks.writtenType(resultType, "result type") : null;
-    TypeMap target = Checks.writtenType(targetType, "target type");
+    TypeMap from = op == Op.NO_OP ? null : Checks.type(source.type, "source type");
+    TypeMap into =
+        form.fetches
+            ? Checks.writtenType(result.type, form.combines ? "result type" : "destination type")
+            : null;
+    TypeMap target =
+        form.kind == Frame.GET
+            ? Checks.type(targetType, "target type")
+            : Checks.writtenType(targetType, "target type");
     Element element = Element.BYTE;
-    if (target.layout().size() > 0
-        && (form.fetches || (from != null && from.layout().size() > 0))) {
+    if (form.combines && layout(target).size() > 0 && (form.fetches || layout(from).size() > 0)) {
       element = commonElement(target, from, into);
       Checks.opSuits(op, element);
     }
-    if (!real) {
-      return Work.DONE;
-    }
-    return issue(
-        form.kind,
-        op,
-        element,
-        rank,
-        displacement,
-        target.layout(),
-        source,
-        from == null ? null : from.layout(),
-        result,
-        into == null ? null : into.layout(),
-        form.request);
+    var shape = new Shape(op, element, layout(target), layout(from), layout(into));
+    return real ? issue(form, rank, displacement, shape, source.buffer, result.buffer) : Work.DONE;
   }
 
-  /** The calls of the accumulate family that take buffers. */
-  public enum Form {
-    ACCUMULATE(false, false),
-    ACCUMULATE_REQUEST(false, true),
-    FETCH(true, false),
-    FETCH_REQUEST(true, true),
-    FETCH_ONE(true, false);
+  /** One of the program's buffers, and the datatype that it gave with that. */
+  public record Typed(@Nullable MemorySegment buffer, @Nullable Datatype type) {
+    public static final Typed NONE = new Typed(null, null);
+  }
 
-    final boolean fetches;
-    final boolean request;
-    final int kind;
+  /** What an operation does, and to which bytes of the target, the source and the result. */
+  private record Shape(Op op, Element element, Layout target, Layout from, Layout into) {}
 
-    Form(boolean fetches, boolean request) {
-      this.fetches = fetches;
-      this.request = request;
-      this.kind = fetches ? Frame.FETCH : Frame.ACCUMULATE;
-    }
+  private static Layout layout(@Nullable TypeMap type) {
+    return type == null ? Layout.EMPTY : type.layout();
   }
 
   private static Layout extent(
@@ -367,49 +264,44 @@ public final class Operations {
   }
 
   private Work issue(
-      int kind,
-      Op op,
-      Element element,
+      Form form,
       int rank,
       long displacement,
-      Layout target,
+      Shape shape,
       @Nullable MemorySegment source,
-      @Nullable Layout from,
-      @Nullable MemorySegment result,
-      @Nullable Layout into,
-      boolean request) {
-    long sourceBytes = from == null ? 0 : from.size();
+      @Nullable MemorySegment result) {
+    long sourceBytes = shape.from.size();
     MemorySegment read =
-        from == null || sourceBytes == 0 ? null : Checks.buffer(source, from, "source", false);
+        sourceBytes == 0 ? null : Checks.buffer(source, shape.from, "source", false);
     MemorySegment written =
-        into == null || target.size() == 0 || into.size() == 0
+        shape.target.size() == 0 || shape.into.size() == 0
             ? null
-            : Checks.buffer(result, into, kind == Frame.GET ? "destination" : "result", true);
-    Checks.fits(sourceBytes, target.size());
-    if (into != null) {
-      Checks.fits(target.size(), into.size());
+            : Checks.buffer(result, shape.into, form.combines ? "result" : "destination", true);
+    Checks.fits(sourceBytes, shape.target.size());
+    if (form.fetches) {
+      Checks.fits(shape.target.size(), shape.into.size());
     }
     var operation =
         new Operation(
-            kind,
-            op,
-            element,
-            target,
-            span(read, from),
+            form.kind,
+            shape.op,
+            shape.element,
+            shape.target,
+            span(read, shape.from),
             sourceBytes,
-            span(written, into),
+            span(written, shape.into),
             isConfined(read),
             isConfined(written));
     if (operation.length() > 0) {
-      return route(rank).transfer(displacement, operation, request);
+      return route(rank).transfer(displacement, operation, form.request);
     }
-    engine.locked(() -> window.checkEpoch(window.accessLocked(rank), request));
+    engine.locked(() -> window.checkEpoch(window.accessLocked(rank), form.request));
     counters.add(0);
     return Work.DONE;
   }
 
-  private static @Nullable Span span(@Nullable MemorySegment buffer, @Nullable Layout layout) {
-    return buffer == null || layout == null ? null : Span.of(buffer, 0, layout);
+  private static @Nullable Span span(@Nullable MemorySegment buffer, Layout layout) {
+    return buffer == null ? null : Span.of(buffer, 0, layout);
   }
 
   private static boolean isConfined(@Nullable MemorySegment buffer) {

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Runs tasks that call the program's code, and so may block for ever, without a thread for each.
- * Before a courier runs one, it makes sure that another is on its way for the rest.
+ * Before a thread runs one, it makes sure that another is on its way for the rest.
  */
 public final class CallbackExecutor {
   private final Platform platform;
@@ -19,7 +19,7 @@ public final class CallbackExecutor {
     this.platform = platform;
   }
 
-  /** Returns false if no courier was to be had. The caller must then {@link #run} them itself. */
+  /** Returns false if no thread was to be had. The caller must then {@link #run} them itself. */
   public boolean deliver(List<Runnable> more) {
     tasks.addAll(more);
     return summon();

@@ -79,10 +79,7 @@ final class Acquirer {
     window.checkLocksAllowed();
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkLockAll();
-      } while (timeLimit.awaitGrants(null));
+      window.check(Epochs::checkLockAll);
       epochs.beginLockAll();
       try {
         if (checked) {

@@ -113,10 +113,7 @@ public final class ActiveCalls {
     boolean opens = (Checks.assertions(assertions, FENCE_ACCEPTS) & ENDS_FENCES) == 0;
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkFence();
-      } while (timeLimit.awaitGrants(null));
+      window.check(Epochs::checkFence);
       epochs.beginFence();
       // A rank that leaves the barrier first may operate here before this one has left it.
       state.exposure.setFenced(true);
@@ -159,10 +156,7 @@ public final class ActiveCalls {
     Checks.assertions(assertions, POST_ACCEPTS);
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkPost();
-      } while (timeLimit.awaitGrants(null));
+      window.check(Epochs::checkPost);
       epochs.post();
       origins = members;
       for (int origin : members) {
@@ -195,10 +189,7 @@ public final class ActiveCalls {
     Checks.assertions(assertions, START_ACCEPTS);
     engine.lock();
     try {
-      do {
-        window.checkLive();
-        epochs.checkStart();
-      } while (timeLimit.awaitGrants(null));
+      window.check(Epochs::checkStart);
       epochs.beginStart();
       awaitPosts(targets);
       return epochs.opened();

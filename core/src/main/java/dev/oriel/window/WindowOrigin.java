@@ -12,6 +12,7 @@ import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A window as far as locks and operations need it. It knows its targets, and no team. */
@@ -136,6 +137,16 @@ public final class WindowOrigin {
       }
     }
     return access;
+  }
+
+  /**
+   * Checks the window and a rule of the epoch table, with this thread's lazy locks granted (L2).
+   */
+  public void check(Consumer<Epochs> rule) {
+    do {
+      checkLive();
+      rule.accept(epochs);
+    } while (timeLimit.awaitGrants(null));
   }
 
   /** Returns an operation's offset, once it is in an epoch and in range, and has room to queue. */

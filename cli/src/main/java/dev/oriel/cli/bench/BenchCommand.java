@@ -30,7 +30,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SCENARIO",
       completionCandidates = Names.class,
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but the last.")
   List<String> names = new ArrayList<>();
 
   @Spec @Nullable CommandSpec spec;
@@ -41,8 +41,12 @@ public final class BenchCommand implements Callable<Integer> {
     for (String name : names) {
       chosen.add(scenario(name));
     }
+    if (chosen.isEmpty()) {
+      // The scenarios of one run share the time for warming, and this one is in no comparison.
+      chosen = EnumSet.complementOf(EnumSet.of(Scenario.HELD_LOCK_PUT_UNLOCK));
+    }
     List<String> arguments = new ArrayList<>(List.of(format.name()));
-    for (Scenario scenario : chosen.isEmpty() ? EnumSet.allOf(Scenario.class) : chosen) {
+    for (Scenario scenario : chosen) {
       arguments.add(scenario.name());
     }
     if (JoinedJob.isAwaited(2)) {

@@ -18,6 +18,13 @@ class BenchIT {
 
   @Test
   @Tag("slow")
+  void theLockThatWaitsIsTimedWhenItIsNamed() {
+    Result result = Command.oriel("bench", "--format", "csv", "held_lock_put_unlock").run();
+    assertThat(result.assertSuccess().outLines().getLast()).matches("held_lock_put_unlock,.+,us");
+  }
+
+  @Test
+  @Tag("slow")
   void csvHasEveryScenario() {
     List<String> lines = Command.oriel("bench", "--format", "csv").run().assertSuccess().outLines();
     assertThat(lines.stream().map(line -> line.replaceFirst(",[0-9.e+-]+,", " in ")))
@@ -37,7 +44,6 @@ class BenchIT {
             "get_bandwidth in GB/s",
             "accumulate_bandwidth in GB/s",
             "busy_target in us",
-            "signal_ping_pong in us",
-            "held_lock_put_unlock in us");
+            "signal_ping_pong in us");
   }
 }

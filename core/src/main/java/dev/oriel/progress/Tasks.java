@@ -1,5 +1,6 @@
 package dev.oriel.progress;
 
+import dev.oriel.spi.Log;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Task;
 import java.util.ArrayList;
@@ -7,6 +8,8 @@ import java.util.PriorityQueue;
 
 /** The tasks that have work, and those that wait for a time. */
 public final class Tasks {
+  private static final long AFTER_ERROR_NANOS = 100_000_000;
+
   private record Timer(long dueNanos, Task task) {}
 
   private final Platform platform;
@@ -66,7 +69,14 @@ public final class Tasks {
   boolean runDue(long now) {
     boolean moved = false;
     while (!timers.isEmpty() && now - timers.element().dueNanos >= 0) {
-      moved |= timers.remove().task.run();
+      Task task = timers.remove().task;
+      try {
+        moved |= task.run();
+      } catch (RuntimeException | OutOfMemoryError e) {
+        // The trouble may pass, and heartbeats that end for good would fail this rank.
+        add(task, AFTER_ERROR_NANOS);
+        Log.warn("a timer failed, and will run again", e);
+      }
     }
     nextDueNanos = timers.isEmpty() ? now : timers.element().dueNanos;
     return moved;

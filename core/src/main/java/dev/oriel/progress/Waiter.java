@@ -152,12 +152,14 @@ public final class Waiter {
    */
   public boolean await(
       Condition condition, long ticket, long nanos, @Nullable WaiterCount waiterCount) {
+    links.flush();
+    if (condition.isMet(ticket)) {
+      return true;
+    }
     int id = condition.awaitedPeer(ticket);
     Peer awaited = id == Condition.ANYBODY ? null : links.peer(id);
-    links.flush();
     // Most waits end in the first round of polls, which is over before it has read the clock.
-    return condition.isMet(ticket)
-        || (agent.pollers < maxPollers
+    return (agent.pollers < maxPollers
             && !crowded
             && poll(condition, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
         || awaitLonger(condition, ticket, awaited, nanos, waiterCount);
@@ -165,14 +167,15 @@ public final class Waiter {
 
   /**
    * Tries again and again to take a word in shared memory, whose release nobody announces, and
-   * returns whether that worked in time. Unless it {@code naps}, it gives up once yields are no
-   * use.
+   * returns whether that worked in time. If it {@code naps}, it does so after yields that no limit
+   * cuts short. Otherwise it gives up then.
    */
   boolean retry(Condition attempt, long ticket, long nanos, boolean naps) {
     long waitedBefore = engine.waitedNanos;
     long start = platform.nanoTime();
     for (int tries = 0; !attempt.isMet(ticket); tries = Math.min(tries + 1, YIELDS)) {
-      if (engine.waitedNanos - waitedBefore >= nanos || (tries == YIELDS && !naps)) {
+      boolean late = engine.waitedNanos - waitedBefore >= nanos;
+      if (naps ? late && tries == YIELDS : late || tries == YIELDS) {
         return false;
       }
       // If the part is this rank's, its queue moves only as the links are read.

@@ -43,6 +43,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit-junit5</artifactId>
+        <version>1.5.0</version>
+      </dependency>
+      <dependency>
         <groupId>dev.oriel</groupId>
         <artifactId>oriel-proto</artifactId>
         <version>${project.version}</version>

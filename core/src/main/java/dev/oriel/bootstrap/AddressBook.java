@@ -246,7 +246,7 @@ public final class AddressBook {
             return;
           }
           if (!(message instanceof Handshake.Directory directory)) {
-            throw new ProtocolViolation("it does not speak Oriel's protocol");
+            throw new ProtocolViolation(ProtocolViolation.FOREIGN);
           }
           if (members.size() + directory.members().size() > settings.size()) {
             throw new ProtocolViolation("it listed more than " + settings.size() + " ranks");

@@ -1,5 +1,7 @@
 package dev.oriel.bootstrap;
 
+import static dev.oriel.wire.ProtocolViolation.FOREIGN;
+
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Secret;
 import dev.oriel.config.Settings;
@@ -8,6 +10,8 @@ import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;
 import dev.oriel.wire.HandshakeCodec;
 import dev.oriel.wire.ProtocolViolation;
+import dev.oriel.wire.Snapshot;
+import dev.oriel.wire.SnapshotCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,7 +38,6 @@ public final class Observer {
   public static final int ANY_RANK = Hello.NO_RANK;
 
   private static final int MAX_SNAPSHOT_BYTES = 64 << 20;
-  private static final String FOREIGN = "it does not speak Oriel's protocol";
 
   private final Rendezvous rendezvous;
   private final Secret secret;
@@ -50,12 +53,12 @@ public final class Observer {
   }
 
   /**
-   * Returns an encoded message of snapshot.proto.
+   * Returns what the rank at an address says of itself.
    *
    * @param rank the one expected there, or {@link #ANY_RANK} to be told all ranks' addresses too
    * @throws SocketTimeoutException if the rank kept this observer waiting for the limit in all
    */
-  public byte[] ask(InetSocketAddress address, int rank, Duration limit) throws IOException {
+  public Snapshot ask(InetSocketAddress address, int rank, Duration limit) throws IOException {
     var hello =
         new Hello(Frame.PROTOCOL_VERSION, "", 0, Hello.NO_RANK, rank, false, Secret.nonce());
     try (var socket = new Socket(Proxy.NO_PROXY)) {
@@ -68,7 +71,7 @@ public final class Observer {
           line.expect(Handshake.Proof.class).mac(), hello.statement(false, challenge))) {
         throw new RefusedException(PendingHandshake.UNPROVEN);
       }
-      return line.body();
+      return SnapshotCodec.decode(line.body());
     } catch (ProtocolViolation _) {
       throw new RefusedException(FOREIGN);
     }

@@ -82,7 +82,7 @@ final class PendingHandshake implements Inbox.Handler {
     next =
         message -> {
           if (!kind.isInstance(message)) {
-            throw new ProtocolViolation("it does not speak Oriel's protocol");
+            throw new ProtocolViolation(ProtocolViolation.FOREIGN);
           }
           handler.accept(kind.cast(message));
         };
@@ -163,7 +163,7 @@ final class PendingHandshake implements Inbox.Handler {
     }
     Consumer<Handshake> handler = next;
     if (handler == null || Frame.kind(head) != Frame.CONTROL) {
-      throw new ProtocolViolation("it does not speak Oriel's protocol");
+      throw new ProtocolViolation(ProtocolViolation.FOREIGN);
     }
     next = null;
     Handshake message =

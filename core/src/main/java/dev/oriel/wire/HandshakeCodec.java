@@ -58,21 +58,23 @@ public final class HandshakeCodec {
 
   private static Member encode(Handshake.Member member) {
     var out = Member.newBuilder().setHost(member.host());
-    for (var endpoint : member.endpoints().entrySet()) {
-      out.addEndpoints(
-          Endpoint.newBuilder()
-              .setTransport(endpoint.getKey())
-              .setAddress(ByteString.copyFrom(endpoint.getValue().getAddress().getAddress()))
-              .setPort(endpoint.getValue().getPort()));
-    }
+    member.endpoints().forEach((transport, at) -> out.addEndpoints(encode(transport, at)));
     return out.build();
+  }
+
+  static Endpoint encode(String transport, InetSocketAddress at) {
+    return Endpoint.newBuilder()
+        .setTransport(transport)
+        .setAddress(ByteString.copyFrom(at.getAddress().getAddress()))
+        .setPort(at.getPort())
+        .build();
   }
 
   public static Handshake decode(byte[] bytes) {
     try {
       return decode(dev.oriel.proto.Handshake.parseFrom(bytes));
     } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
-      throw new ProtocolViolation("it does not speak Oriel's protocol", e);
+      throw new ProtocolViolation(ProtocolViolation.FOREIGN, e);
     }
   }
 
@@ -111,15 +113,17 @@ public final class HandshakeCodec {
 
   private static Handshake.Member decode(Member member) {
     var endpoints = new HashMap<String, InetSocketAddress>();
-    for (Endpoint endpoint : member.getEndpointsList()) {
-      try {
-        InetAddress address = InetAddress.getByAddress(endpoint.getAddress().toByteArray());
-        endpoints.put(endpoint.getTransport(), new InetSocketAddress(address, endpoint.getPort()));
-      } catch (UnknownHostException e) {
-        throw new IllegalArgumentException("an address has the wrong length", e);
-      }
-    }
+    member.getEndpointsList().forEach(each -> endpoints.put(each.getTransport(), decode(each)));
     return new Handshake.Member(member.getHost(), Map.copyOf(endpoints));
+  }
+
+  static InetSocketAddress decode(Endpoint endpoint) {
+    try {
+      InetAddress address = InetAddress.getByAddress(endpoint.getAddress().toByteArray());
+      return new InetSocketAddress(address, endpoint.getPort());
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("an address has the wrong length", e);
+    }
   }
 
   private static String hex(ByteString bytes) {

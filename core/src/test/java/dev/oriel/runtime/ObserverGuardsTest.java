@@ -2,14 +2,14 @@ package dev.oriel.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.proto.Snapshot;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;
 import dev.oriel.wire.Handshake.Kind;
 import dev.oriel.wire.Handshake.Refusal;
-import java.io.IOException;
+import dev.oriel.wire.Snapshot;
+import dev.oriel.wire.SnapshotCodec;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -22,17 +22,17 @@ class ObserverGuardsTest {
     return Caller.dialling(rank).say(Caller.observing(toRank));
   }
 
-  private static Snapshot snapshot(LoneRank rank, int toRank) throws IOException {
+  private static Snapshot snapshot(LoneRank rank, int toRank) {
     Caller observer = observer(rank, toRank).prove();
     assertThat(observer.link.closed).isTrue();
-    return Snapshot.parseFrom(observer.snapshot.toByteArray());
+    return SnapshotCodec.decode(observer.snapshot.toByteArray());
   }
 
   @Test
-  void anObserverGetsTheAddressesOnlyIfItNamesNoRank() throws IOException {
+  void anObserverGetsTheAddressesOnlyIfItNamesNoRank() {
     LoneRank rank = Caller.rankZero(3);
-    assertThat(snapshot(rank, Hello.NO_RANK).getEndpointsCount()).isEqualTo(3);
-    assertThat(snapshot(rank, 0).getEndpointsCount()).isZero();
+    assertThat(snapshot(rank, Hello.NO_RANK).endpoints()).hasSize(3);
+    assertThat(snapshot(rank, 0).endpoints()).isEmpty();
     assertThat(observer(rank, 1).prove().heard.getLast())
         .usingRecursiveComparison()
         .ignoringFields("mac")
@@ -40,11 +40,11 @@ class ObserverGuardsTest {
   }
 
   @Test
-  void anObserverAtTheRendezvousTakesNobodysPlace() throws IOException {
+  void anObserverAtTheRendezvousTakesNobodysPlace() {
     LoneRank rank = Caller.rankZero(2);
-    assertThat(snapshot(rank, Hello.NO_RANK).getPhase()).isEqualTo(Snapshot.Phase.JOINING);
+    assertThat(snapshot(rank, Hello.NO_RANK).phase()).isEqualTo(Snapshot.Phase.JOINING);
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(snapshot(rank, 0).getPhase()).isEqualTo(Snapshot.Phase.RUNNING);
+    assertThat(snapshot(rank, 0).phase()).isEqualTo(Snapshot.Phase.RUNNING);
   }
 
   @Test
@@ -82,16 +82,16 @@ class ObserverGuardsTest {
   }
 
   @Test
-  void aSnapshotMaySpanFramesAndHoldHalfASurrogatePair() throws IOException {
+  void aSnapshotMaySpanFramesAndHoldHalfASurrogatePair() {
     LoneRank rank = Caller.rankZero(3);
     for (int i = 0; i < 400; i++) {
       rank.window(MemorySegment.ofArray(new long[1])).name = "é".repeat(126) + (char) 0xD800;
     }
     Snapshot snapshot = snapshot(rank, 0);
-    assertThat(snapshot.getSerializedSize()).isGreaterThan(Frame.MAX_COPIED);
-    assertThat(snapshot.getPartsList())
+    assertThat(SnapshotCodec.encode(snapshot).length).isGreaterThan(Frame.MAX_COPIED);
+    assertThat(snapshot.parts())
         .hasSize(400)
-        .allMatch(part -> part.getName().equals("é".repeat(126) + "?"));
+        .allMatch(part -> part.name().equals("é".repeat(126) + "?"));
   }
 
   private static Caller stalledObserver(LoneRank rank) {

@@ -10,6 +10,8 @@ import dev.oriel.layout.Element;
 import dev.oriel.proto.Lock;
 import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -61,7 +63,7 @@ class WireFormatTest {
 
   @ParameterizedTest
   @EnumSource
-  void aSignalsShortcutIsItsProtobufEncoding(Simple message) throws Exception {
+  void aSimpleMessagesBitsAreItsProtobufEncoding(Simple message) throws Exception {
     MemorySegment word = MemorySegment.ofArray(new byte[Long.BYTES]);
     word.set(Frame.WORD, 0, ControlCodec.bits(message));
     byte[] sent = word.asSlice(0, ControlCodec.length(message)).toArray(JAVA_BYTE);
@@ -73,13 +75,41 @@ class WireFormatTest {
   }
 
   @Test
-  void anotherValidEncodingOfASignalIsUnderstood() {
+  void anotherValidEncodingOfASimpleMessageIsUnderstood() {
     var lock =
         dev.oriel.proto.Control.newBuilder()
             .setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
     byte[] bytes = lock.build().toByteString().concat(lock.build().toByteString()).toByteArray();
     assertThat(ControlCodec.decode(MemorySegment.ofArray(bytes), 0, bytes.length))
         .isEqualTo(Simple.LOCK_EXCLUSIVE);
+  }
+
+  @Test
+  void aSnapshotSurvivesARoundTrip() {
+    var part =
+        new Snapshot.Part(
+            1,
+            2,
+            "table",
+            3,
+            4,
+            List.of(new Snapshot.Lock(5, true, 0)),
+            List.of(new Snapshot.Lock(6, false, -7)));
+    var snapshot =
+        new Snapshot(
+            "job",
+            8,
+            9,
+            10,
+            Snapshot.Phase.LEFT,
+            -11,
+            12,
+            13,
+            List.of(new Snapshot.Link(14, "SHM")),
+            List.of(new Control.Failed(15, "gone", true)),
+            List.of(part),
+            List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 16)));
+    assertThat(SnapshotCodec.decode(SnapshotCodec.encode(snapshot))).isEqualTo(snapshot);
   }
 
   @Test

@@ -3,9 +3,9 @@ package dev.oriel.cli.status;
 import static java.util.stream.Collectors.joining;
 
 import dev.oriel.cli.status.WaitGraph.Step;
-import dev.oriel.proto.Snapshot;
-import dev.oriel.proto.Snapshot.Claim;
+import dev.oriel.wire.Snapshot;
 import java.util.Collection;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +32,20 @@ final class JsonView {
   private static Fields rank(View.Rank rank) {
     Snapshot snapshot = rank.snapshot();
     View.Rates rates = rank.rates();
-    Snapshot known = snapshot == null ? Snapshot.getDefaultInstance() : snapshot;
     return new Fields()
         .add("rank", rank.rank())
         .add("state", rank.state())
         .add("problem", snapshot == null ? rank.problem() : null)
         .add("address", Plain.address(rank.address()))
-        .add("pid", snapshot == null ? null : snapshot.getPid())
-        .add("operations", snapshot == null ? null : snapshot.getOperations())
-        .add("bytes", snapshot == null ? null : snapshot.getBytes())
+        .add("pid", snapshot == null ? null : snapshot.pid())
+        .add("operations", snapshot == null ? null : snapshot.operations())
+        .add("bytes", snapshot == null ? null : snapshot.bytes())
         .add("operationsPerSecond", rates == null ? null : rates.operations())
         .add("bytesPerSecond", rates == null ? null : rates.bytes())
         .addAll(
             "links",
-            known.getLinksList(),
-            link ->
-                new Fields().add("rank", link.getRank()).add("transport", View.transport(link)));
+            snapshot == null ? List.<Snapshot.Link>of() : snapshot.links(),
+            link -> new Fields().add("rank", link.rank()).add("transport", View.transport(link)));
   }
 
   private static Fields window(View.Window window) {
@@ -61,17 +59,17 @@ final class JsonView {
             part ->
                 new Fields()
                     .add("rank", part.getKey())
-                    .add("name", part.getValue().getName())
-                    .add("bytes", part.getValue().getBytes()));
+                    .add("name", part.getValue().name())
+                    .add("bytes", part.getValue().bytes()));
   }
 
   private static Fields lock(View view, View.Lock lock) {
     return part(view, lock.window(), lock.owner())
-        .addAll("holders", lock.holders(), JsonView::claim)
+        .addAll("holders", lock.holders(), JsonView::request)
         .addAll(
             "waiters",
             lock.waiters(),
-            waiter -> claim(waiter).add("waitedSeconds", lock.waitedSeconds(waiter)));
+            waiter -> request(waiter).add("waitedSeconds", lock.waitedSeconds(waiter)));
   }
 
   private static Fields step(View view, Step step) {
@@ -88,8 +86,8 @@ final class JsonView {
         .add("target", owner);
   }
 
-  private static Fields claim(Claim claim) {
-    return new Fields().add("rank", claim.getRank()).add("mode", View.mode(claim));
+  private static Fields request(Snapshot.Lock request) {
+    return new Fields().add("rank", request.rank()).add("mode", View.mode(request));
   }
 
   private static <T> String array(Collection<T> items, Function<T, Object> toJson) {

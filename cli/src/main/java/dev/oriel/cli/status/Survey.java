@@ -1,6 +1,6 @@
 package dev.oriel.cli.status;
 
-import dev.oriel.proto.Snapshot;
+import dev.oriel.wire.Snapshot;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;

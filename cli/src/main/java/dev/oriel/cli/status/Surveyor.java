@@ -4,10 +4,8 @@ import dev.oriel.bootstrap.Observer;
 import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.status.Survey.Answer;
 import dev.oriel.config.Interfaces;
-import dev.oriel.proto.Endpoint;
-import dev.oriel.proto.Snapshot;
+import dev.oriel.wire.Snapshot;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -69,26 +67,22 @@ final class Surveyor {
             .toList());
   }
 
-  private static List<InetSocketAddress> addressesIn(Answer guide) throws IOException {
+  private static List<InetSocketAddress> addressesIn(Answer guide) {
     Snapshot snapshot = guide.snapshot();
-    var listed = new ArrayList<InetSocketAddress>();
-    if (snapshot == null || snapshot.getEndpointsCount() == 0) {
-      return listed;
-    }
-    for (Endpoint endpoint : snapshot.getEndpointsList()) {
-      InetAddress host = InetAddress.getByAddress(endpoint.getAddress().toByteArray());
-      listed.add(new InetSocketAddress(host, endpoint.getPort()));
+    if (snapshot == null || snapshot.endpoints().isEmpty()) {
+      return List.of();
     }
     // That one is known to work from here, also through a forwarded port.
-    var reached = new ArrayList<>(Interfaces.seenFrom(guide.address().getAddress(), listed));
-    reached.set(snapshot.getRank(), guide.address());
+    var reached =
+        new ArrayList<>(Interfaces.seenFrom(guide.address().getAddress(), snapshot.endpoints()));
+    reached.set(snapshot.rank(), guide.address());
     return reached;
   }
 
   private Answer ask(InetSocketAddress address, int rank) {
     try {
-      Snapshot snapshot = Snapshot.parseFrom(observer.ask(address, rank, limit));
-      return new Answer(snapshot.getRank(), address, snapshot, "", false);
+      Snapshot snapshot = observer.ask(address, rank, limit);
+      return new Answer(snapshot.rank(), address, snapshot, "", false);
     } catch (SocketTimeoutException _) {
       String problem = "no answer came within " + limit.toMillis() / 1000.0 + " s";
       return new Answer(Math.max(rank, 0), address, null, problem, true);

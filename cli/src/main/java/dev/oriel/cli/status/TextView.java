@@ -6,8 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.oriel.cli.status.WaitGraph.Step;
 import dev.oriel.cli.status.WaitGraph.Wait;
-import dev.oriel.proto.Snapshot;
-import dev.oriel.proto.Snapshot.Claim;
+import dev.oriel.wire.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -66,7 +65,7 @@ final class TextView {
     return List.of(
         Integer.toString(rank.rank()),
         rank.state(),
-        snapshot == null ? "" : Long.toString(snapshot.getPid()),
+        snapshot == null ? "" : Long.toString(snapshot.pid()),
         Plain.address(rank.address()),
         snapshot == null ? "" : links(snapshot),
         rates == null ? "" : amount(rates.operations()),
@@ -83,12 +82,12 @@ final class TextView {
 
   private List<String> row(View.Lock lock) {
     var waiters = new StringJoiner(", ");
-    for (Claim waiter : lock.waiters().stream().limit(MAX_WAITERS).toList()) {
+    for (Snapshot.Lock waiter : lock.waiters().stream().limit(MAX_WAITERS).toList()) {
       waiters.add(
           String.format(
               Locale.ROOT,
               "rank %d %s %.1f s",
-              waiter.getRank(),
+              waiter.rank(),
               View.mode(waiter),
               lock.waitedSeconds(waiter)));
     }
@@ -123,7 +122,7 @@ final class TextView {
   }
 
   private static String links(Snapshot snapshot) {
-    return snapshot.getLinksList().stream()
+    return snapshot.links().stream()
         .collect(groupingBy(View::transport, TreeMap::new, counting()))
         .entrySet()
         .stream()
@@ -132,15 +131,15 @@ final class TextView {
   }
 
   /** Writes runs of ranks as ranges, because under lockAll every rank holds every lock. */
-  private static String holders(List<Claim> holders) {
+  private static String holders(List<Snapshot.Lock> holders) {
     if (holders.isEmpty()) {
       return "";
     }
     var runs = new StringJoiner(",", holders.size() == 1 ? "rank " : "ranks ", " ");
     for (int first = 0, next = 1; first < holders.size(); next++) {
-      int last = holders.get(next - 1).getRank();
-      if (next == holders.size() || holders.get(next).getRank() != last + 1) {
-        runs.add((next - first > 1 ? holders.get(first).getRank() + "-" : "") + last);
+      int last = holders.get(next - 1).rank();
+      if (next == holders.size() || holders.get(next).rank() != last + 1) {
+        runs.add((next - first > 1 ? holders.get(first).rank() + "-" : "") + last);
         first = next;
       }
     }

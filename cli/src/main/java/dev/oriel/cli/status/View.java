@@ -2,9 +2,8 @@ package dev.oriel.cli.status;
 
 import dev.oriel.cli.status.Survey.Answer;
 import dev.oriel.cli.status.WaitGraph.Step;
-import dev.oriel.proto.Snapshot;
-import dev.oriel.proto.Snapshot.Absence;
-import dev.oriel.proto.Snapshot.Claim;
+import dev.oriel.wire.Control.Failed;
+import dev.oriel.wire.Snapshot;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,12 +47,12 @@ record View(
   /** A window, with the parts of the ranks that have answered. */
   record Window(WindowId id, int members, SortedMap<Integer, Snapshot.Part> parts) {
     long bytes() {
-      return parts.values().stream().mapToLong(Snapshot.Part::getBytes).sum();
+      return parts.values().stream().mapToLong(Snapshot.Part::bytes).sum();
     }
 
     List<String> names() {
       return parts.values().stream()
-          .map(Snapshot.Part::getName)
+          .map(Snapshot.Part::name)
           .filter(name -> !name.isEmpty())
           .distinct()
           .toList();
@@ -61,15 +60,22 @@ record View(
 
     /** Returns the name that a rank has given it, or else any rank's, or else an empty one. */
     String nameAt(int rank) {
-      String own = parts.getOrDefault(rank, Snapshot.Part.getDefaultInstance()).getName();
-      return own.isEmpty() ? names().stream().findFirst().orElse("") : own;
+      Snapshot.Part own = parts.get(rank);
+      return own == null || own.name().isEmpty()
+          ? names().stream().findFirst().orElse("")
+          : own.name();
     }
   }
 
   /** A part's lock that is held or asked for. */
-  record Lock(WindowId window, int owner, List<Claim> holders, List<Claim> waiters, long nowNanos) {
-    double waitedSeconds(Claim waiter) {
-      return (nowNanos - waiter.getSinceNanos()) / 1e9;
+  record Lock(
+      WindowId window,
+      int owner,
+      List<Snapshot.Lock> holders,
+      List<Snapshot.Lock> waiters,
+      long nowNanos) {
+    double waitedSeconds(Snapshot.Lock waiter) {
+      return (nowNanos - waiter.sinceNanos()) / 1e9;
     }
   }
 
@@ -84,8 +90,8 @@ record View(
     var graph = new WaitGraph(before.snapshots(), snapshots);
     List<List<Step>> deadlocks = graph.cycles(rank -> !moving.contains(rank));
     return new View(
-        snapshots.isEmpty() ? "" : snapshots.getFirst().getJob(),
-        snapshots.isEmpty() ? ranks.size() : snapshots.getFirst().getSize(),
+        snapshots.isEmpty() ? "" : snapshots.getFirst().job(),
+        snapshots.isEmpty() ? ranks.size() : snapshots.getFirst().size(),
         ranks,
         windows(snapshots),
         locks(snapshots),
@@ -100,49 +106,47 @@ record View(
 
   private static List<Rank> ranks(Survey before, Survey now) {
     var earlier = new HashMap<Integer, Snapshot>();
-    before.snapshots().forEach(snapshot -> earlier.put(snapshot.getRank(), snapshot));
-    var absences = new HashMap<Integer, Absence>();
+    before.snapshots().forEach(snapshot -> earlier.put(snapshot.rank(), snapshot));
+    var absences = new HashMap<Integer, Failed>();
     for (Snapshot witness : now.snapshots()) {
-      witness
-          .getAbsencesList()
-          .forEach(absence -> absences.putIfAbsent(absence.getRank(), absence));
+      witness.absences().forEach(absence -> absences.putIfAbsent(absence.rank(), absence));
     }
     return now.answers().stream()
         .map(answer -> rank(answer, earlier.get(answer.rank()), absences.get(answer.rank())))
         .toList();
   }
 
-  private static Rank rank(Answer answer, @Nullable Snapshot earlier, @Nullable Absence absence) {
+  private static Rank rank(Answer answer, @Nullable Snapshot earlier, @Nullable Failed absence) {
     Snapshot snapshot = answer.snapshot();
     String state = answer.timedOut() ? "silent" : "unreachable";
     String problem = answer.problem();
     if (snapshot != null) {
-      state = snapshot.getPhase().name().toLowerCase(Locale.ROOT);
+      state = snapshot.phase().name().toLowerCase(Locale.ROOT);
     } else if (absence != null) {
-      state = absence.getHadLeft() ? "left" : "failed";
-      problem = absence.getReason();
+      state = absence.hadLeft() ? "left" : "failed";
+      problem = absence.reason();
     }
     Rates rates = snapshot == null || earlier == null ? null : rates(earlier, snapshot);
     return new Rank(answer.rank(), state, problem, answer.address(), snapshot, rates);
   }
 
   private static Rates rates(Snapshot earlier, Snapshot later) {
-    double seconds = Math.max(1, later.getClockNanos() - earlier.getClockNanos()) / 1e9;
+    double seconds = Math.max(1, later.clockNanos() - earlier.clockNanos()) / 1e9;
     // Threads that lose a count can even set the total back.
     return new Rates(
-        Math.max(0, later.getOperations() - earlier.getOperations()) / seconds,
-        Math.max(0, later.getBytes() - earlier.getBytes()) / seconds);
+        Math.max(0, later.operations() - earlier.operations()) / seconds,
+        Math.max(0, later.bytes() - earlier.bytes()) / seconds);
   }
 
   private static Map<WindowId, Window> windows(List<Snapshot> snapshots) {
     var windows = new LinkedHashMap<WindowId, Window>();
     for (Snapshot snapshot : snapshots) {
-      for (Snapshot.Part part : snapshot.getPartsList()) {
+      for (Snapshot.Part part : snapshot.parts()) {
         windows
             .computeIfAbsent(
-                WindowId.of(part), id -> new Window(id, part.getMembers(), new TreeMap<>()))
+                WindowId.of(part), id -> new Window(id, part.members(), new TreeMap<>()))
             .parts
-            .put(snapshot.getRank(), part);
+            .put(snapshot.rank(), part);
       }
     }
     return windows;
@@ -151,30 +155,24 @@ record View(
   private static List<Lock> locks(List<Snapshot> snapshots) {
     var locks = new ArrayList<Lock>();
     for (Snapshot owner : snapshots) {
-      for (Snapshot.Part part : owner.getPartsList()) {
-        if (part.getHoldersCount() + part.getWaitersCount() > 0) {
-          List<Claim> holders =
-              part.getHoldersList().stream()
-                  .sorted(Comparator.comparingInt(Claim::getRank))
-                  .toList();
+      for (Snapshot.Part part : owner.parts()) {
+        if (!part.holders().isEmpty() || !part.waiters().isEmpty()) {
+          List<Snapshot.Lock> holders =
+              part.holders().stream().sorted(Comparator.comparingInt(Snapshot.Lock::rank)).toList();
           locks.add(
               new Lock(
-                  WindowId.of(part),
-                  owner.getRank(),
-                  holders,
-                  part.getWaitersList(),
-                  owner.getClockNanos()));
+                  WindowId.of(part), owner.rank(), holders, part.waiters(), owner.clockNanos()));
         }
       }
     }
     return locks;
   }
 
-  static String mode(Claim claim) {
-    return claim.getExclusive() ? "exclusive" : "shared";
+  static String mode(Snapshot.Lock request) {
+    return request.exclusive() ? "exclusive" : "shared";
   }
 
   static String transport(Snapshot.Link link) {
-    return link.getTransport().toLowerCase(Locale.ROOT);
+    return link.transport().toLowerCase(Locale.ROOT);
   }
 }

@@ -2,8 +2,7 @@ package dev.oriel.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.oriel.proto.Snapshot;
-import dev.oriel.proto.Snapshot.Claim;
+import dev.oriel.wire.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,14 +47,14 @@ final class WaitGraph {
   private static Map<Wait, List<Step>> stepsIn(List<Snapshot> snapshots) {
     var steps = new LinkedHashMap<Wait, List<Step>>();
     for (Snapshot owner : snapshots) {
-      for (Snapshot.Part part : owner.getPartsList()) {
-        for (int place = 0; place < part.getWaitersCount(); place++) {
-          Claim claim = part.getWaiters(place);
+      for (Snapshot.Part part : owner.parts()) {
+        for (int place = 0; place < part.waiters().size(); place++) {
+          Snapshot.Lock request = part.waiters().get(place);
           var wait =
-              new Wait(WindowId.of(part), owner.getRank(), claim.getRank(), claim.getSinceNanos());
+              new Wait(WindowId.of(part), owner.rank(), request.rank(), request.sinceNanos());
           var own = new ArrayList<Step>();
-          addConflicts(own, wait, claim, part.getHoldersList(), true);
-          addConflicts(own, wait, claim, part.getWaitersList().subList(0, place), false);
+          addConflicts(own, wait, request, part.holders(), true);
+          addConflicts(own, wait, request, part.waiters().subList(0, place), false);
           steps.put(wait, own);
         }
       }
@@ -64,10 +63,10 @@ final class WaitGraph {
   }
 
   private static void addConflicts(
-      List<Step> into, Wait wait, Claim claim, List<Claim> others, boolean held) {
-    for (Claim other : others) {
-      if (other.getRank() != wait.rank && (claim.getExclusive() || other.getExclusive())) {
-        into.add(new Step(wait, other.getRank(), held));
+      List<Step> into, Wait wait, Snapshot.Lock request, List<Snapshot.Lock> others, boolean held) {
+    for (Snapshot.Lock other : others) {
+      if (other.rank() != wait.rank && (request.exclusive() || other.exclusive())) {
+        into.add(new Step(wait, other.rank(), held));
       }
     }
   }

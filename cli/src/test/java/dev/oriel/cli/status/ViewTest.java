@@ -2,8 +2,7 @@ package dev.oriel.cli.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.proto.Snapshot;
-import dev.oriel.proto.Snapshot.Claim;
+import dev.oriel.wire.Snapshot;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -12,7 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Each string is one rank's lock on one window: the holders, a bar, and the queue. A claim is a
+ * Each string is one rank's lock on one window: the holders, a bar, and the queue. A request is a
  * rank and x for exclusive or s for shared, and may end in the second when it came.
  */
 class ViewTest {
@@ -20,35 +19,38 @@ class ViewTest {
     var answers = new ArrayList<Survey.Answer>();
     for (int rank = 0; rank < locks.length; rank++) {
       String[] sides = locks[rank].split("\\|", -1);
+      var part = new Snapshot.Part(0, 3, "", 0, 0, requests(sides[0]), requests(sides[1]));
       var snapshot =
-          Snapshot.newBuilder()
-              .setRank(rank)
-              .setSize(locks.length)
-              .setClockNanos(second * 1_000_000_000L)
-              .setOperations(rank == 0 ? operations : 0)
-              .addParts(
-                  Snapshot.Part.newBuilder()
-                      .setFirstContext(3)
-                      .addAllHolders(claims(sides[0]))
-                      .addAllWaiters(claims(sides[1])));
+          new Snapshot(
+              "",
+              locks.length,
+              rank,
+              0,
+              Snapshot.Phase.JOINING,
+              second * 1_000_000_000L,
+              rank == 0 ? operations : 0,
+              0,
+              List.of(),
+              List.of(),
+              List.of(part),
+              List.of());
       var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
-      answers.add(new Survey.Answer(rank, address, snapshot.build(), "", false));
+      answers.add(new Survey.Answer(rank, address, snapshot, "", false));
     }
     return new Survey(answers);
   }
 
-  private static List<Claim> claims(String text) {
-    var claims = new ArrayList<Claim>();
+  private static List<Snapshot.Lock> requests(String text) {
+    var requests = new ArrayList<Snapshot.Lock>();
     for (String word : text.isEmpty() ? new String[0] : text.split(" ", -1)) {
       String[] numbers = word.split("[xsp]", -1);
-      claims.add(
-          Claim.newBuilder()
-              .setRank(Integer.parseInt(numbers[0]))
-              .setExclusive(word.contains("x"))
-              .setSinceNanos(Long.parseLong("0" + numbers[1]) * 1_000_000_000)
-              .build());
+      requests.add(
+          new Snapshot.Lock(
+              Integer.parseInt(numbers[0]),
+              word.contains("x"),
+              Long.parseLong("0" + numbers[1]) * 1_000_000_000));
     }
-    return claims;
+    return requests;
   }
 
   private static View steady(String... locks) {

@@ -35,8 +35,16 @@ public final class Log {
   }
 
   public static void warn(String message, @Nullable Throwable cause) {
+    log(Level.WARNING, message, cause);
+  }
+
+  public static void debug(String message) {
+    log(Level.DEBUG, message, null);
+  }
+
+  private static void log(Level level, String message, @Nullable Throwable cause) {
     try {
-      WRITER.execute(() -> System.getLogger("dev.oriel").log(Level.WARNING, message, cause));
+      WRITER.execute(() -> System.getLogger("dev.oriel").log(level, message, cause));
     } catch (OutOfMemoryError _) {
       // No thread could be started. The record stays in the queue, and leaves with the next.
     }

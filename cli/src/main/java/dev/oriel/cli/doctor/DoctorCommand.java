@@ -22,7 +22,11 @@ public final class DoctorCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     System.out.println("Machine");
-    new Machine(Path.of("/")).examine().forEach(finding -> System.out.println(finding.format()));
+    boolean keepBbr =
+        System.getenv().getOrDefault("ORIEL_KEEP_BBR", "").strip().matches("(?i)true|on|yes|1");
+    new Machine(Path.of("/"))
+        .examine(keepBbr)
+        .forEach(finding -> System.out.println(finding.format()));
     System.out.println("Transports");
     boolean anyWorks = false;
     for (Transport transport : Transport.values()) {

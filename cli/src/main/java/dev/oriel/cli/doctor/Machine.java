@@ -29,8 +29,10 @@ final class Machine {
     this.root = root;
   }
 
-  List<Finding> examine() {
-    var findings = new ArrayList<>(List.of(jdk(), interfaces(), sharedMemory(), libraries()));
+  List<Finding> examine(boolean keepBbr) {
+    var findings =
+        new ArrayList<>(
+            List.of(jdk(), interfaces(), congestionControl(keepBbr), sharedMemory(), libraries()));
     findings.addAll(devices());
     findings.add(lockedMemory());
     return findings;
@@ -65,6 +67,17 @@ final class Machine {
             "only loopback is up",
             "a job across hosts needs an interface with an address")
         : Finding.good("interfaces", String.join(", ", found));
+  }
+
+  Finding congestionControl(boolean keepBbr) {
+    String detail = read(root.resolve("proc/sys/net/ipv4/tcp_congestion_control"));
+    if (detail.startsWith("bbr")) {
+      detail +=
+          keepBbr
+              ? ", which ORIEL_KEEP_BBR keeps"
+              : ", which links with large transfers leave unless ORIEL_KEEP_BBR=true";
+    }
+    return Finding.good("TCP congestion", detail);
   }
 
   private Finding sharedMemory() {
@@ -163,7 +176,8 @@ final class Machine {
 
   private static String read(Path file) {
     try {
-      return Files.readString(file).strip();
+      // readString starts with one byte, after which a file of /proc/sys may end.
+      return String.join("\n", Files.readAllLines(file)).strip();
     } catch (IOException _) {
       return "unknown";
     }

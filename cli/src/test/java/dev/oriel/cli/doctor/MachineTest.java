@@ -32,8 +32,18 @@ class MachineTest {
 
   @Test
   void aMachineWithoutTheseFoldersStillGetsAReport() {
-    assertThat(new Machine(root).examine().stream().map(Finding::detail))
+    assertThat(new Machine(root).examine(false).stream().map(Finding::detail))
         .contains("/dev/shm is missing or read-only", "none", "unknown");
+  }
+
+  @Test
+  void itSaysWhetherLinksLeaveBbr() throws IOException {
+    var machine = new Machine(root);
+    write("proc/sys/net/ipv4/tcp_congestion_control", "bbr\n");
+    assertThat(machine.congestionControl(false).detail()).contains("bbr", "leave unless");
+    assertThat(machine.congestionControl(true).detail()).endsWith("ORIEL_KEEP_BBR keeps");
+    write("proc/sys/net/ipv4/tcp_congestion_control", "dctcp\n");
+    assertThat(machine.congestionControl(false).detail()).isEqualTo("dctcp");
   }
 
   private void port(String number, String state) throws IOException {

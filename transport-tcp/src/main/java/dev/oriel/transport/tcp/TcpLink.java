@@ -13,24 +13,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
 final class TcpLink implements Link {
-  /**
-   * A read takes the socket's lock, and one straight after another would hold up what is arriving.
-   */
-  private static final int PAUSES_WHEN_EMPTY = 8;
+  /** Only large transfers gain from leaving BBR, and linking its calls takes some megabytes. */
+  private static final int LARGE_BYTES = 128 << 10;
 
+  private static final long BUSY_BYTES = 16 << 20;
+
+  private final TcpNetwork network;
   private final SocketChannel socket;
   private final Watch watch;
-  private final Traffic traffic;
   private boolean connected;
-  private boolean closed;
-
-  /** The quicker way, once the link has been busy for a while. */
-  private volatile @Nullable Descriptor descriptor;
+  private long bytesUntilBusy = BUSY_BYTES;
 
   private TcpLink(TcpNetwork network, Host host, SocketChannel socket) {
+    this.network = network;
     this.socket = socket;
     this.watch = new Watch(network, socket, () -> host.ready(this));
-    this.traffic = new Traffic(() -> network.tune(socket, found -> descriptor = found));
   }
 
   /** Wraps an accepted socket, or connects a new one to {@code remote}. */
@@ -50,41 +47,36 @@ final class TcpLink implements Link {
 
   @Override
   public int read(ByteBuffer destination) throws IOException {
-    Descriptor quick = quick();
-    int read = quick == null ? Descriptor.DECLINED : quick.receive(destination);
-    if (read == Descriptor.DECLINED) {
-      return connected ? socket.read(destination) : finishConnect();
-    }
-    for (int i = 0; read == 0 && i < PAUSES_WHEN_EMPTY; i++) {
-      Thread.onSpinWait();
-    }
-    return read;
+    return connected ? socket.read(destination) : finishConnect();
   }
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    if (!connected) {
-      return 0;
-    }
-    traffic.onWrite(source.remaining());
-    Descriptor quick = quick();
-    int written = quick == null ? Descriptor.DECLINED : quick.send(source);
-    return written == Descriptor.DECLINED ? socket.write(source) : written;
+    return connected ? socket.write(source) : 0;
   }
 
   @Override
   public void write(ByteBuffer[] sources, int count) throws IOException {
-    if (connected) {
-      int longest = 0;
-      for (int i = 0; i < count; i++) {
-        longest = Math.max(longest, sources[i].remaining());
+    if (!connected) {
+      return;
+    }
+    boolean counts = bytesUntilBusy > 0 && anyIsLarge(sources, count);
+    long written = socket.write(sources, 0, count);
+    if (counts) {
+      bytesUntilBusy -= written;
+      if (bytesUntilBusy <= 0) {
+        network.leaveBbrSoon(socket);
       }
-      traffic.onGatheredWrite(longest, socket.write(sources, 0, count));
     }
   }
 
-  private @Nullable Descriptor quick() {
-    return closed || !traffic.isChatter() ? null : descriptor;
+  private static boolean anyIsLarge(ByteBuffer[] sources, int count) {
+    for (int i = 0; i < count; i++) {
+      if (sources[i].remaining() >= LARGE_BYTES) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Only a read does this, because the reader is the one that reports why a link failed. */
@@ -106,7 +98,6 @@ final class TcpLink implements Link {
 
   @Override
   public void close() {
-    closed = true;
     watch.closeSoon();
   }
 }

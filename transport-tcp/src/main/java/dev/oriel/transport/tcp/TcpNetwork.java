@@ -24,7 +24,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +45,8 @@ final class TcpNetwork implements Network {
   private volatile @Nullable Watch listener;
   private volatile boolean closed;
 
-  /** Whether sockets can be tuned, once that has been asked. Used on the agent's thread alone. */
-  private @Nullable CompletableFuture<Boolean> tunable;
+  /** Whether sockets can leave BBR, once that has been asked. Used on the agent's thread alone. */
+  private @Nullable CompletableFuture<Boolean> canLeaveBbr;
 
   private TcpNetwork(Host host, String name) {
     this.host = host;
@@ -133,40 +132,37 @@ final class TcpNetwork implements Network {
     wake();
   }
 
-  /**
-   * Hands a busy socket's descriptor to its link, soon and if that can be done here. The agent does
-   * it, since it is also the one that closes sockets.
-   */
-  void tune(SocketChannel socket, Consumer<Descriptor> link) {
-    Runnable find =
-        () -> {
-          Descriptor descriptor = tunable().join() ? Descriptor.of(socket) : null;
-          if (descriptor != null) {
-            if (!Boolean.parseBoolean(host.setting("ORIEL_KEEP_BBR"))) {
-              descriptor.leaveBbr();
-            }
-            link.accept(descriptor);
-          }
-        };
+  /** The agent does it, since it is also the one that closes sockets. */
+  void leaveBbrSoon(SocketChannel socket) {
+    if (Boolean.parseBoolean(host.setting("ORIEL_KEEP_BBR"))) {
+      return;
+    }
     // The caller is in the middle of a write, under its host's lock.
     post(
         () -> {
-          var _ = tunable().thenRun(() -> post(find));
+          var _ =
+              canLeaveBbr()
+                  .thenAccept(
+                      can -> {
+                        if (can) {
+                          post(() -> Bbr.leave(socket));
+                        }
+                      });
         });
   }
 
-  private CompletableFuture<Boolean> tunable() {
-    if (tunable == null) {
+  private CompletableFuture<Boolean> canLeaveBbr() {
+    if (canLeaveBbr == null) {
       try {
-        tunable =
+        canLeaveBbr =
             CompletableFuture.supplyAsync(
-                Descriptor::prepare, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
+                Bbr::canLeave, Thread.ofPlatform().name("oriel-tuning").daemon()::start);
       } catch (OutOfMemoryError _) {
         // No thread is to be had, and the links work as they are.
-        tunable = CompletableFuture.completedFuture(false);
+        canLeaveBbr = CompletableFuture.completedFuture(false);
       }
     }
-    return tunable;
+    return canLeaveBbr;
   }
 
   ManualIoEventLoop loop() {

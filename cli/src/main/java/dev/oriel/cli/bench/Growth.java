@@ -11,6 +11,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
+import java.util.function.IntToLongFunction;
 
 /** Times some work on two ranks at a usual count and at ten times that. Linear growth gives 10. */
 final class Growth {
@@ -25,12 +26,14 @@ final class Growth {
   }
 
   void measure() {
-    compare("windows", 100, this::windows);
-    compare("attached regions", 10_000, this::regions);
-    compare("outstanding gets", 10_000, this::requests);
+    compare("windows", 100, timed(this::windows));
+    compare("attached regions", 10_000, timed(this::regions));
+    compare("outstanding gets", 10_000, timed(this::requests));
+    compare("unmatched messages in reverse", 10_000, this::receiveInReverse);
   }
 
-  private void compare(String what, int usual, IntConsumer work) {
+  /** The work takes a count, and returns the nanoseconds of the part that is measured. */
+  private void compare(String what, int usual, IntToLongFunction work) {
     medianMillis(10 * usual, work);
     double few = medianMillis(usual, work);
     double many = medianMillis(10 * usual, work);
@@ -45,16 +48,46 @@ final class Growth {
         many / few);
   }
 
-  private double medianMillis(int count, IntConsumer work) {
+  private double medianMillis(int count, IntToLongFunction work) {
     double[] millis = new double[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
       world.barrier();
-      long start = System.nanoTime();
-      work.accept(count);
-      millis[round] = (double) (System.nanoTime() - start) / 1e6;
+      millis[round] = (double) work.applyAsLong(count) / 1e6;
     }
     Arrays.sort(millis);
     return millis[ROUNDS / 2];
+  }
+
+  private static IntToLongFunction timed(IntConsumer work) {
+    return count -> {
+      long start = System.nanoTime();
+      work.accept(count);
+      return System.nanoTime() - start;
+    };
+  }
+
+  /**
+   * Rank 1 sends them all, each with its own tag. Once they are there, rank 0 takes the last first.
+   */
+  private long receiveInReverse(int count) {
+    MemorySegment words = Arena.ofAuto().allocate(JAVA_LONG, count);
+    if (world.rank() == 1) {
+      Request[] sends = new Request[count];
+      for (int tag = 0; tag < count; tag++) {
+        words.setAtIndex(JAVA_LONG, tag, tag);
+        sends[tag] = world.isend(peer, tag, words.asSlice(8L * tag, Long.BYTES));
+      }
+      Request.awaitAll(sends);
+      return 0;
+    }
+    world.probe(peer, count - 1);
+    MemorySegment word = words.asSlice(0, Long.BYTES);
+    long start = System.nanoTime();
+    for (int tag = count - 1; tag >= 0; tag--) {
+      world.receive(peer, tag, word);
+      Survey.check(word.get(JAVA_LONG, 0) == tag, "message");
+    }
+    return System.nanoTime() - start;
   }
 
   /** Makes them all, uses each once, and frees them all. */

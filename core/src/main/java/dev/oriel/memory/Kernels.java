@@ -6,8 +6,9 @@ import dev.oriel.Op;
  * Sets {@code a[i] = op(a[i], b[i])} for the first {@code n} elements.
  *
  * <p>Each loop is written out for its type, on arrays at equal indexes: the form that the JIT
- * vectorises. It does not vectorise a loop over two segments, which might overlap. An unsigned
- * comparison is a signed one with the top bits flipped, which is what {@code flip} is for.
+ * vectorises. It does not vectorise a loop over two segments, which might overlap. Integers are
+ * compared with the bits of {@code flip} inverted: the top one makes the order unsigned, and
+ * inverting all reverses it, for MIN.
  */
 @SuppressWarnings("NarrowingCompoundAssignment")
 final class Kernels {
@@ -15,14 +16,9 @@ final class Kernels {
 
   static void combine(Op op, byte[] a, byte[] b, int n, int flip) {
     switch (op) {
-      case MAX -> {
+      case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = (byte) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
-        }
-      }
-      case MIN -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (byte) (Math.min(a[i] ^ flip, b[i] ^ flip) ^ flip);
         }
       }
       case SUM -> {
@@ -33,36 +29,6 @@ final class Kernels {
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
-        }
-      }
-      case BAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] &= b[i];
-        }
-      }
-      case BOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] |= b[i];
-        }
-      }
-      case BXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] ^= b[i];
-        }
-      }
-      case LAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (byte) (truth(a[i]) & truth(b[i]));
-        }
-      }
-      case LOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (byte) (truth(a[i]) | truth(b[i]));
-        }
-      }
-      case LXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (byte) (truth(a[i]) ^ truth(b[i]));
         }
       }
       default -> throw Ops.unsupported(op);
@@ -71,14 +37,9 @@ final class Kernels {
 
   static void combine(Op op, short[] a, short[] b, int n, int flip) {
     switch (op) {
-      case MAX -> {
+      case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = (short) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
-        }
-      }
-      case MIN -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (short) (Math.min(a[i] ^ flip, b[i] ^ flip) ^ flip);
         }
       }
       case SUM -> {
@@ -89,36 +50,6 @@ final class Kernels {
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
-        }
-      }
-      case BAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] &= b[i];
-        }
-      }
-      case BOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] |= b[i];
-        }
-      }
-      case BXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] ^= b[i];
-        }
-      }
-      case LAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (short) (truth(a[i]) & truth(b[i]));
-        }
-      }
-      case LOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (short) (truth(a[i]) | truth(b[i]));
-        }
-      }
-      case LXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = (short) (truth(a[i]) ^ truth(b[i]));
         }
       }
       default -> throw Ops.unsupported(op);
@@ -127,14 +58,9 @@ final class Kernels {
 
   static void combine(Op op, int[] a, int[] b, int n, int flip) {
     switch (op) {
-      case MAX -> {
+      case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
-        }
-      }
-      case MIN -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = Math.min(a[i] ^ flip, b[i] ^ flip) ^ flip;
         }
       }
       case SUM -> {
@@ -145,36 +71,6 @@ final class Kernels {
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
-        }
-      }
-      case BAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] &= b[i];
-        }
-      }
-      case BOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] |= b[i];
-        }
-      }
-      case BXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] ^= b[i];
-        }
-      }
-      case LAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) & truth(b[i]);
-        }
-      }
-      case LOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) | truth(b[i]);
-        }
-      }
-      case LXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) ^ truth(b[i]);
         }
       }
       default -> throw Ops.unsupported(op);
@@ -183,14 +79,9 @@ final class Kernels {
 
   static void combine(Op op, long[] a, long[] b, int n, long flip) {
     switch (op) {
-      case MAX -> {
+      case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
-        }
-      }
-      case MIN -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = Math.min(a[i] ^ flip, b[i] ^ flip) ^ flip;
         }
       }
       case SUM -> {
@@ -201,36 +92,6 @@ final class Kernels {
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
-        }
-      }
-      case BAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] &= b[i];
-        }
-      }
-      case BOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] |= b[i];
-        }
-      }
-      case BXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] ^= b[i];
-        }
-      }
-      case LAND -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) & truth(b[i]);
-        }
-      }
-      case LOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) | truth(b[i]);
-        }
-      }
-      case LXOR -> {
-        for (int i = 0; i < n; i++) {
-          a[i] = truth(a[i]) ^ truth(b[i]);
         }
       }
       default -> throw Ops.unsupported(op);
@@ -305,12 +166,51 @@ final class Kernels {
     }
   }
 
-  /** 1 for non-zero and 0 for zero, without a branch. */
-  private static int truth(int value) {
-    return (value | -value) >>> 31;
+  /**
+   * The bitwise and logical ops, on {@code n} words that are packed with numbers of {@code width}
+   * bytes. No number carries into the next, so one loop serves all widths.
+   */
+  static void combinePacked(Op op, long[] a, long[] b, int n, int width) {
+    int top = Byte.SIZE * width - 1;
+    long tops = Long.divideUnsigned(-1, (2L << top) - 1) << top;
+    switch (op) {
+      case BAND -> {
+        for (int i = 0; i < n; i++) {
+          a[i] &= b[i];
+        }
+      }
+      case BOR -> {
+        for (int i = 0; i < n; i++) {
+          a[i] |= b[i];
+        }
+      }
+      case BXOR -> {
+        for (int i = 0; i < n; i++) {
+          a[i] ^= b[i];
+        }
+      }
+      case LAND -> {
+        for (int i = 0; i < n; i++) {
+          a[i] = (nonZero(a[i], tops) & nonZero(b[i], tops)) >>> top;
+        }
+      }
+      case LOR -> {
+        for (int i = 0; i < n; i++) {
+          a[i] = nonZero(a[i] | b[i], tops) >>> top;
+        }
+      }
+      case LXOR -> {
+        for (int i = 0; i < n; i++) {
+          a[i] = (nonZero(a[i], tops) ^ nonZero(b[i], tops)) >>> top;
+        }
+      }
+      default -> throw Ops.unsupported(op);
+    }
   }
 
-  private static long truth(long value) {
-    return (value | -value) >>> 63;
+  /** Of the numbers' top bits, {@code tops}, returns those whose number is not zero. */
+  private static long nonZero(long word, long tops) {
+    // Adding all ones to a number's lower bits carries into its top bit unless they are zero.
+    return (((word & ~tops) + ~tops) | word) & tops;
   }
 }

@@ -36,25 +36,24 @@ public final class Reduction {
           length);
       return;
     }
-    Scratch scratch = Scratch.mine();
-    Scratch.Pair<?> pair = pairFor(element, scratch);
+    Scratch scratch = scratchFor(element, op).get();
     int step = Scratch.BYTES - Scratch.BYTES % element.size();
     for (long end = position + length; position < end; position += step) {
       int piece = (int) Math.min(step, end - position);
       if (source != null) {
-        source.read(position, pair.right(), 0, piece);
+        source.read(position, scratch.right(), 0, piece);
       }
       if (result != null || op != Op.REPLACE) {
-        target.read(position, pair.left(), 0, piece);
+        target.read(position, scratch.left(), 0, piece);
       }
       if (result != null) {
-        result.write(position, pair.left(), 0, piece);
+        result.write(position, scratch.left(), 0, piece);
       }
       if (source != null && op == Op.REPLACE) {
-        target.write(position, pair.right(), 0, piece);
+        target.write(position, scratch.right(), 0, piece);
       } else if (source != null) {
-        combine(element, op, pair, piece);
-        target.write(position, pair.left(), 0, piece);
+        combine(element, op, scratch, piece);
+        target.write(position, scratch.left(), 0, piece);
       }
     }
   }
@@ -84,36 +83,47 @@ public final class Reduction {
     }
   }
 
-  private static Scratch.Pair<?> pairFor(Element element, Scratch scratch) {
+  private static ThreadLocal<Scratch> scratchFor(Element element, Op op) {
     if (element.family() == Family.REAL || element.family() == Family.COMPLEX) {
-      return element.width() == Float.BYTES ? scratch.floats() : scratch.doubles();
+      return element.width() == Float.BYTES ? Scratch.OF_FLOATS : Scratch.OF_DOUBLES;
     }
-    return switch (element.width()) {
-      case Byte.BYTES -> scratch.bytes();
-      case Short.BYTES -> scratch.shorts();
-      case Integer.BYTES -> scratch.ints();
-      default -> scratch.longs();
+    return switch (isPacked(op) ? Long.BYTES : element.width()) {
+      case Byte.BYTES -> Scratch.OF_BYTES;
+      case Short.BYTES -> Scratch.OF_SHORTS;
+      case Integer.BYTES -> Scratch.OF_INTS;
+      default -> Scratch.OF_LONGS;
     };
   }
 
-  private static void combine(Element element, Op op, Scratch.Pair<?> pair, int bytes) {
+  private static boolean isPacked(Op op) {
+    return switch (op) {
+      case BAND, BOR, BXOR, LAND, LOR, LXOR -> true;
+      default -> false;
+    };
+  }
+
+  private static void combine(Element element, Op op, Scratch scratch, int bytes) {
     if (element.family() == Family.PAIR) {
-      locate(element, op == Op.MAXLOC, pair.left(), pair.right(), bytes);
+      locate(element, op == Op.MAXLOC, scratch.left(), scratch.right(), bytes);
       return;
     }
     int n = bytes / element.width();
     long flip = element.family() == Family.UNSIGNED ? -1L << (8 * element.width() - 1) : 0;
+    flip = op == Op.MIN ? ~flip : flip;
     boolean complexProduct = element.family() == Family.COMPLEX && op == Op.PROD;
-    Object b = pair.b();
-    switch (pair.a()) {
+    Object b = scratch.b();
+    switch (scratch.a()) {
       case double[] a when complexProduct -> Kernels.multiplyComplex(a, (double[]) b, n);
       case float[] a when complexProduct -> Kernels.multiplyComplex(a, (float[]) b, n);
       case double[] a -> Kernels.combine(op, a, (double[]) b, n);
       case float[] a -> Kernels.combine(op, a, (float[]) b, n);
+      case long[] a when isPacked(op) ->
+          Kernels.combinePacked(
+              op, a, (long[]) b, Math.ceilDiv(bytes, Long.BYTES), element.width());
       case long[] a -> Kernels.combine(op, a, (long[]) b, n, flip);
       case int[] a -> Kernels.combine(op, a, (int[]) b, n, (int) flip);
       case short[] a -> Kernels.combine(op, a, (short[]) b, n, (int) flip);
-      default -> Kernels.combine(op, (byte[]) pair.a(), (byte[]) b, n, (int) flip);
+      default -> Kernels.combine(op, (byte[]) scratch.a(), (byte[]) b, n, (int) flip);
     }
   }
 

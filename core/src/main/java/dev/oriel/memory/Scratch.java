@@ -3,74 +3,28 @@ package dev.oriel.memory;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
-/** A thread's work arrays, small enough to stay in the first-level cache. */
-final class Scratch {
+/**
+ * A thread's two work arrays of one type, and the same two as segments. They are small enough to
+ * stay in the first-level cache.
+ */
+record Scratch(Object a, Object b, MemorySegment left, MemorySegment right) {
   static final int BYTES = 4096;
 
-  private static final ThreadLocal<Scratch> MINE = ThreadLocal.withInitial(Scratch::new);
+  static final ThreadLocal<Scratch> OF_BYTES = of(1, byte[]::new, MemorySegment::ofArray);
+  static final ThreadLocal<Scratch> OF_SHORTS = of(2, short[]::new, MemorySegment::ofArray);
+  static final ThreadLocal<Scratch> OF_INTS = of(4, int[]::new, MemorySegment::ofArray);
+  static final ThreadLocal<Scratch> OF_LONGS = of(8, long[]::new, MemorySegment::ofArray);
+  static final ThreadLocal<Scratch> OF_FLOATS = of(4, float[]::new, MemorySegment::ofArray);
+  static final ThreadLocal<Scratch> OF_DOUBLES = of(8, double[]::new, MemorySegment::ofArray);
 
-  /** Two arrays of one type, and the same two as segments. */
-  record Pair<A>(A a, A b, MemorySegment left, MemorySegment right) {
-    private static <A> Pair<A> of(
-        int width, IntFunction<A> array, Function<A, MemorySegment> view) {
-      A a = array.apply(BYTES / width);
-      A b = array.apply(BYTES / width);
-      return new Pair<>(a, b, view.apply(a), view.apply(b));
-    }
-  }
-
-  private @Nullable Pair<byte[]> bytes;
-  private @Nullable Pair<short[]> shorts;
-  private @Nullable Pair<int[]> ints;
-  private @Nullable Pair<long[]> longs;
-  private @Nullable Pair<float[]> floats;
-  private @Nullable Pair<double[]> doubles;
-
-  static Scratch mine() {
-    return MINE.get();
-  }
-
-  Pair<byte[]> bytes() {
-    if (bytes == null) {
-      bytes = Pair.of(1, byte[]::new, MemorySegment::ofArray);
-    }
-    return bytes;
-  }
-
-  Pair<short[]> shorts() {
-    if (shorts == null) {
-      shorts = Pair.of(2, short[]::new, MemorySegment::ofArray);
-    }
-    return shorts;
-  }
-
-  Pair<int[]> ints() {
-    if (ints == null) {
-      ints = Pair.of(4, int[]::new, MemorySegment::ofArray);
-    }
-    return ints;
-  }
-
-  Pair<long[]> longs() {
-    if (longs == null) {
-      longs = Pair.of(8, long[]::new, MemorySegment::ofArray);
-    }
-    return longs;
-  }
-
-  Pair<float[]> floats() {
-    if (floats == null) {
-      floats = Pair.of(4, float[]::new, MemorySegment::ofArray);
-    }
-    return floats;
-  }
-
-  Pair<double[]> doubles() {
-    if (doubles == null) {
-      doubles = Pair.of(8, double[]::new, MemorySegment::ofArray);
-    }
-    return doubles;
+  private static <A> ThreadLocal<Scratch> of(
+      int width, IntFunction<A> array, Function<A, MemorySegment> view) {
+    return ThreadLocal.withInitial(
+        () -> {
+          A a = array.apply(BYTES / width);
+          A b = array.apply(BYTES / width);
+          return new Scratch(a, b, view.apply(a), view.apply(b));
+        });
   }
 }

@@ -49,7 +49,7 @@ public interface Span {
       read(0, theirs.memory, theirs.offsetOf(0), length);
       return;
     }
-    MemorySegment scratch = Scratch.mine().longs().left();
+    MemorySegment scratch = Scratch.OF_LONGS.get().left();
     for (long position = 0; position < length; position += Scratch.BYTES) {
       long piece = Math.min(Scratch.BYTES, length - position);
       read(position, scratch, 0, piece);

@@ -6,7 +6,6 @@ public sealed interface Control {
   enum Simple implements Control {
     LOCK_SHARED,
     LOCK_EXCLUSIVE,
-
     LOCK_RECOVERY,
     GRANT,
     UNLOCK,

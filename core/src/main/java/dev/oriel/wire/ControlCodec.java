@@ -2,41 +2,14 @@ package dev.oriel.wire;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnknownFieldSet;
 import dev.oriel.ErrorClass;
-import dev.oriel.proto.Abandon;
-import dev.oriel.proto.Abort;
-import dev.oriel.proto.Accept;
-import dev.oriel.proto.Ack;
-import dev.oriel.proto.Awaiting;
-import dev.oriel.proto.BeginWrite;
-import dev.oriel.proto.Cancel;
-import dev.oriel.proto.Complete;
-import dev.oriel.proto.Credit;
-import dev.oriel.proto.Departed;
-import dev.oriel.proto.Differs;
-import dev.oriel.proto.EndWrite;
-import dev.oriel.proto.Ended;
-import dev.oriel.proto.Failed;
-import dev.oriel.proto.Flush;
-import dev.oriel.proto.Grant;
-import dev.oriel.proto.Heartbeat;
-import dev.oriel.proto.Inquire;
-import dev.oriel.proto.Key;
-import dev.oriel.proto.KeyRequest;
-import dev.oriel.proto.Leaving;
+import dev.oriel.proto.Control.BodyCase;
 import dev.oriel.proto.Lock;
-import dev.oriel.proto.Nudge;
-import dev.oriel.proto.Offer;
-import dev.oriel.proto.Poison;
-import dev.oriel.proto.Post;
-import dev.oriel.proto.Precheck;
 import dev.oriel.proto.Recall;
-import dev.oriel.proto.Report;
 import dev.oriel.proto.Surrender;
-import dev.oriel.proto.Unlock;
-import dev.oriel.proto.Withdraw;
-import dev.oriel.proto.Withdrawn;
 import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -44,8 +17,8 @@ import java.util.Arrays;
 /**
  * Control messages to and from protobuf.
  *
- * <p>A signal's encoding is constant and fits a {@code long}. So the generated classes encode each
- * signal once, and after that one is sent by a store and recognised by a comparison.
+ * <p>A simple message's encoding is constant and fits a {@code long}. So protobuf encodes each
+ * once, and after that one is sent by a store and recognised by a comparison.
  */
 @SuppressWarnings("EnumOrdinal")
 public final class ControlCodec {
@@ -78,77 +51,60 @@ public final class ControlCodec {
     switch (control) {
       case Simple message -> encode(message, out);
       case Control.Refused(Fault fault, boolean answers) ->
-          out.setError(
-              dev.oriel.proto.Error.newBuilder()
-                  .setErrorClass(fault.errorClass().name())
-                  .setReason(clipped(fault.reason()))
-                  .setAnswers(answers));
+          out.getErrorBuilder()
+              .setErrorClass(fault.errorClass().name())
+              .setReason(clipped(fault.reason()))
+              .setAnswers(answers);
       case Control.Precheck(long offset, int slot, long length) ->
-          out.setPrecheck(
-              Precheck.newBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length));
+          out.getPrecheckBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length);
       case Control.Offer(int id, long tag, long length) ->
-          out.setOffer(Offer.newBuilder().setId(id).setTag(tag).setLength(length));
+          out.getOfferBuilder().setId(id).setTag(tag).setLength(length);
       case Control.Accept(int id, long length) ->
-          out.setAccept(Accept.newBuilder().setId(id).setLength(length));
-      case Control.Withdraw(int id) -> out.setWithdraw(Withdraw.newBuilder().setId(id));
+          out.getAcceptBuilder().setId(id).setLength(length);
+      case Control.Withdraw(int id) -> out.getWithdrawBuilder().setId(id);
       case Control.Withdrawn(int id, boolean refused) ->
-          out.setWithdrawn(Withdrawn.newBuilder().setId(id).setRefused(refused));
+          out.getWithdrawnBuilder().setId(id).setRefused(refused);
       case Control.Credit(int bytes, int offers) ->
-          out.setCredit(Credit.newBuilder().setBytes(bytes).setOffers(offers));
+          out.getCreditBuilder().setBytes(bytes).setOffers(offers);
       case Control.Awaiting(long call, int replyTo) ->
-          out.setAwaiting(Awaiting.newBuilder().setCall(call).setReplyTo(replyTo));
+          out.getAwaitingBuilder().setCall(call).setReplyTo(replyTo);
       case Control.Differs(long awaited, long made) ->
-          out.setDiffers(Differs.newBuilder().setAwaited(awaited).setMade(made));
+          out.getDiffersBuilder().setAwaited(awaited).setMade(made);
       case Control.Abandon(long sequence, Fault fault) ->
-          out.setAbandon(
-              Abandon.newBuilder()
-                  .setSequence(sequence)
-                  .setErrorClass(fault.errorClass().name())
-                  .setReason(clipped(fault.reason())));
+          out.getAbandonBuilder()
+              .setSequence(sequence)
+              .setErrorClass(fault.errorClass().name())
+              .setReason(clipped(fault.reason()));
       case Control.Departed(Control.Scope scope, int round, int replyTo) ->
-          out.setDeparted(
-              Departed.newBuilder()
-                  .setScopeValue(scope.ordinal())
-                  .setRound(round)
-                  .setReplyTo(replyTo));
+          out.getDepartedBuilder()
+              .setScopeValue(scope.ordinal())
+              .setRound(round)
+              .setReplyTo(replyTo);
       case Control.Failed(int rank, String reason, boolean hadLeft) ->
-          out.setFailed(
-              Failed.newBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft));
-      case Control.Report(String text) -> out.setReport(Report.newBuilder().setText(clipped(text)));
-      case Control.KeyRequest(int piece) ->
-          out.setKeyRequest(KeyRequest.newBuilder().setPiece(piece));
+          out.getFailedBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft);
+      case Control.Report(String text) -> out.getReportBuilder().setText(clipped(text));
+      case Control.KeyRequest(int piece) -> out.getKeyRequestBuilder().setPiece(piece);
       case Control.Key(int piece, boolean granted, long address, int key) ->
-          out.setKey(
-              Key.newBuilder().setPiece(piece).setGranted(granted).setAddress(address).setKey(key));
+          out.getKeyBuilder().setPiece(piece).setGranted(granted).setAddress(address).setKey(key);
       case Control.Recall _ -> out.setRecall(Recall.getDefaultInstance());
       case Control.Surrender _ -> out.setSurrender(Surrender.getDefaultInstance());
-      case Control.Abort(int status) -> out.setAbort(Abort.newBuilder().setStatus(status));
+      case Control.Abort(int status) -> out.getAbortBuilder().setStatus(status);
     }
     return out.build().toByteArray();
   }
 
   private static void encode(Simple message, dev.oriel.proto.Control.Builder out) {
     switch (message) {
-      case LOCK_SHARED -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.SHARED));
-      case LOCK_EXCLUSIVE -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.EXCLUSIVE));
-
-      case LOCK_RECOVERY -> out.setLock(Lock.newBuilder().setMode(Lock.Mode.RECOVERY));
-      case GRANT -> out.setGrant(Grant.getDefaultInstance());
-      case UNLOCK -> out.setUnlock(Unlock.getDefaultInstance());
-      case UNLOCK_REPAIRED -> out.setUnlock(Unlock.newBuilder().setRepaired(true));
-      case FLUSH -> out.setFlush(Flush.getDefaultInstance());
-      case ACK -> out.setAck(Ack.getDefaultInstance());
-      case POST -> out.setPost(Post.getDefaultInstance());
-      case COMPLETE -> out.setComplete(Complete.getDefaultInstance());
-      case CANCEL -> out.setCancel(Cancel.getDefaultInstance());
-      case NUDGE -> out.setNudge(Nudge.getDefaultInstance());
-      case HEARTBEAT -> out.setHeartbeat(Heartbeat.getDefaultInstance());
-      case LEAVING -> out.setLeaving(Leaving.getDefaultInstance());
-      case INQUIRE -> out.setInquire(Inquire.getDefaultInstance());
-      case ENDED -> out.setEnded(Ended.getDefaultInstance());
-      case BEGIN_WRITE -> out.setBeginWrite(BeginWrite.getDefaultInstance());
-      case END_WRITE -> out.setEndWrite(EndWrite.getDefaultInstance());
-      case POISON -> out.setPoison(Poison.getDefaultInstance());
+      case LOCK_SHARED -> out.getLockBuilder().setMode(Lock.Mode.SHARED);
+      case LOCK_EXCLUSIVE -> out.getLockBuilder().setMode(Lock.Mode.EXCLUSIVE);
+      case LOCK_RECOVERY -> out.getLockBuilder().setMode(Lock.Mode.RECOVERY);
+      case UNLOCK_REPAIRED -> out.getUnlockBuilder().setRepaired(true);
+      default -> {
+        // Each of the others is an empty message, in the field that has its name.
+        int field = BodyCase.valueOf(message.name()).getNumber();
+        var empty = UnknownFieldSet.Field.newBuilder().addLengthDelimited(ByteString.EMPTY).build();
+        out.setUnknownFields(UnknownFieldSet.newBuilder().addField(field, empty).build());
+      }
     }
   }
 
@@ -180,21 +136,6 @@ public final class ControlCodec {
     return switch (in.getBodyCase()) {
       case LOCK -> Simple.valueOf("LOCK_" + in.getLock().getMode());
       case UNLOCK -> in.getUnlock().getRepaired() ? Simple.UNLOCK_REPAIRED : Simple.UNLOCK;
-      case GRANT,
-          FLUSH,
-          ACK,
-          POST,
-          COMPLETE,
-          CANCEL,
-          NUDGE,
-          HEARTBEAT,
-          LEAVING,
-          ENDED,
-          INQUIRE,
-          BEGIN_WRITE,
-          END_WRITE,
-          POISON ->
-          Simple.valueOf(in.getBodyCase().name());
       case ERROR -> {
         var m = in.getError();
         yield new Control.Refused(fault(m.getErrorClass(), m.getReason()), m.getAnswers());
@@ -242,6 +183,7 @@ public final class ControlCodec {
       case SURRENDER -> new Control.Surrender();
       case ABORT -> new Control.Abort(in.getAbort().getStatus());
       case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
+      default -> Simple.valueOf(in.getBodyCase().name());
     };
   }
 

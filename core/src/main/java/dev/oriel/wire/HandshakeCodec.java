@@ -2,15 +2,10 @@ package dev.oriel.wire;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.oriel.proto.Absent;
-import dev.oriel.proto.Challenge;
-import dev.oriel.proto.Directory;
 import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Hello;
 import dev.oriel.proto.Member;
-import dev.oriel.proto.Proof;
 import dev.oriel.proto.Refusal;
-import dev.oriel.proto.Share;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -26,32 +21,28 @@ public final class HandshakeCodec {
     var out = dev.oriel.proto.Handshake.newBuilder();
     switch (message) {
       case Handshake.Hello m ->
-          out.setHello(
-              Hello.newBuilder()
-                  .setVersion(m.version())
-                  .setJob(m.job())
-                  .setSize(m.size())
-                  .setFromRank(m.fromRank())
-                  .setToRank(m.toRank())
-                  .setJoining(m.joining())
-                  .setNonce(ByteString.fromHex(m.nonce())));
+          out.getHelloBuilder()
+              .setVersion(m.version())
+              .setJob(m.job())
+              .setSize(m.size())
+              .setFromRank(m.fromRank())
+              .setToRank(m.toRank())
+              .setJoining(m.joining())
+              .setNonce(ByteString.fromHex(m.nonce()));
       case Handshake.Challenge m ->
-          out.setChallenge(Challenge.newBuilder().setNonce(ByteString.fromHex(m.nonce())));
-      case Handshake.Proof m ->
-          out.setProof(Proof.newBuilder().setMac(ByteString.fromHex(m.mac())));
+          out.getChallengeBuilder().setNonce(ByteString.fromHex(m.nonce()));
+      case Handshake.Proof m -> out.getProofBuilder().setMac(ByteString.fromHex(m.mac()));
       case Handshake.Refusal m ->
-          out.setRefusal(
-              Refusal.newBuilder()
-                  .setKind(Refusal.Kind.valueOf(m.kind().name()))
-                  .setReason(m.reason())
-                  .setMac(ByteString.fromHex(m.mac())));
-      case Handshake.Share m -> out.setShare(Share.newBuilder().addAllTicket(m.ticket()));
+          out.getRefusalBuilder()
+              .setKind(Refusal.Kind.valueOf(m.kind().name()))
+              .setReason(m.reason())
+              .setMac(ByteString.fromHex(m.mac()));
+      case Handshake.Share m -> out.getShareBuilder().addAllTicket(m.ticket());
       case Handshake.Member m -> out.setMember(encode(m));
-      case Handshake.Absent m -> out.setAbsent(Absent.newBuilder().setRanks(m.ranks()));
+      case Handshake.Absent m -> out.getAbsentBuilder().setRanks(m.ranks());
       case Handshake.Directory m ->
-          out.setDirectory(
-              Directory.newBuilder()
-                  .addAllMembers(m.members().stream().map(HandshakeCodec::encode).toList()));
+          out.getDirectoryBuilder()
+              .addAllMembers(m.members().stream().map(HandshakeCodec::encode).toList());
     }
     return out.build().toByteArray();
   }

@@ -97,7 +97,7 @@ public final class AddressBook {
             link,
             0,
             true,
-            (trusted, _) -> {
+            trusted -> {
               admitted = true;
               trusted.deadline = PendingHandshake.NO_DEADLINE;
               if (own instanceof Member member) {
@@ -240,18 +240,16 @@ public final class AddressBook {
     pending.expect(
         Handshake.class,
         message -> {
-          if (message instanceof Handshake.Absent(String ranks)) {
-            absent = ranks;
-            expectDirectory(pending, rankZero);
-            return;
+          switch (message) {
+            case Handshake.Absent(String ranks) -> absent = ranks;
+            case Handshake.Directory(List<Member> more) -> {
+              if (members.size() + more.size() > settings.size()) {
+                throw new ProtocolViolation("it listed more than " + settings.size() + " ranks");
+              }
+              more.forEach(member -> members.add(placed(member, rankZero)));
+            }
+            default -> throw new ProtocolViolation(ProtocolViolation.FOREIGN);
           }
-          if (!(message instanceof Handshake.Directory directory)) {
-            throw new ProtocolViolation(ProtocolViolation.FOREIGN);
-          }
-          if (members.size() + directory.members().size() > settings.size()) {
-            throw new ProtocolViolation("it listed more than " + settings.size() + " ranks");
-          }
-          directory.members().forEach(member -> members.add(placed(member, rankZero)));
           if (isComplete()) {
             pending.close();
           } else {

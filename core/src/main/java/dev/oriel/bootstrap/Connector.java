@@ -121,7 +121,7 @@ public final class Connector {
       opening.put(rank, pending);
       pending.onBroken = reason -> retry(rank, transport, 1, reason);
       pending.send(proof);
-      answerShortcut(pending, transport, rank);
+      answerUpgrade(pending, transport, rank);
     }
   }
 
@@ -148,12 +148,11 @@ public final class Connector {
               network.dial(address),
               rank,
               false,
-              (trusted, _) -> offerShortcut(trusted, transport, rank));
+              trusted -> offerUpgrade(trusted, transport, rank));
       opening.put(rank, pending);
       pending.onBroken =
           reason ->
-              retry(
-                  rank, transport, pending.hasTimedOut() ? MAX_ATTEMPTS : attempt, failed + reason);
+              retry(rank, transport, pending.timedOut ? MAX_ATTEMPTS : attempt, failed + reason);
       pending.onRefusal = refusal -> refused(rank, refusal, failed);
     } catch (IOException e) {
       retry(rank, transport, attempt, failed + e.getMessage());
@@ -182,7 +181,7 @@ public final class Connector {
     }
   }
 
-  private void offerShortcut(PendingHandshake pending, Transport transport, int rank) {
+  private void offerUpgrade(PendingHandshake pending, Transport transport, int rank) {
     LinkUpgrade.Offer offer = transport == Transport.TCP ? upgrade.offer(rank) : null;
     pending.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
     if (offer == null) {
@@ -205,7 +204,7 @@ public final class Connector {
         });
   }
 
-  private void answerShortcut(PendingHandshake pending, Transport transport, int rank) {
+  private void answerUpgrade(PendingHandshake pending, Transport transport, int rank) {
     pending.expect(
         Handshake.Share.class,
         offer -> {

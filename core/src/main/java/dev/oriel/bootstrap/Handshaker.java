@@ -12,7 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +57,8 @@ public final class Handshaker {
   public void expire(long now) {
     for (PendingHandshake pending : List.copyOf(open.values())) {
       if (pending.deadline != PendingHandshake.NO_DEADLINE && now - pending.deadline > 0) {
-        pending.timeOut(
+        pending.timedOut = true;
+        pending.breakOff(
             "it did not answer within " + settings.failureTimeout().toMillis() / 1000.0 + " s");
       }
     }
@@ -69,7 +70,7 @@ public final class Handshaker {
 
   /** Begins the dialer's side, and runs {@code onTrust} once both ends have proved the secret. */
   PendingHandshake dial(
-      Link link, int toRank, boolean joining, BiConsumer<PendingHandshake, Hello> onTrust) {
+      Link link, int toRank, boolean joining, Consumer<PendingHandshake> onTrust) {
     PendingHandshake pending = begin(link);
     Secret secret = settings.secret();
     var hello =
@@ -93,7 +94,7 @@ public final class Handshaker {
               proof -> {
                 if (pending.isOthersMac.test(proof.mac())) {
                   pending.inbox.trust();
-                  onTrust.accept(pending, hello);
+                  onTrust.accept(pending);
                 } else {
                   pending.breakOff(PendingHandshake.UNPROVEN);
                 }
@@ -104,7 +105,7 @@ public final class Handshaker {
 
   /** The acceptor's choice, once the dialer has proved the secret. */
   interface Admission {
-    /** Either refuses the conversation, or sends {@code proof} and goes on with it. */
+    /** Either refuses the connection, or sends {@code proof} and goes on with it. */
     void decide(PendingHandshake pending, Hello hello, Handshake.Proof proof);
   }
 

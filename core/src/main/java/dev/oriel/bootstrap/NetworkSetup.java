@@ -1,10 +1,8 @@
-package dev.oriel.runtime;
+package dev.oriel.bootstrap;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.LocalPeers;
-import dev.oriel.bootstrap.TransportChoice;
 import dev.oriel.config.Settings;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Network;
@@ -16,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Opens a joining rank's networks, or keeps the reason why it has no RDMA. */
-final class NetworkSetup {
+public final class NetworkSetup {
   private final Settings settings;
   private final Platform platform;
   private final Host agent;
@@ -24,7 +22,7 @@ final class NetworkSetup {
   private final TransportChoice choice;
   private final LocalPeers localPeers;
 
-  NetworkSetup(
+  public NetworkSetup(
       Settings settings,
       Platform platform,
       Host agent,
@@ -39,7 +37,7 @@ final class NetworkSetup {
     this.localPeers = localPeers;
   }
 
-  Network openTcp() {
+  public Network openTcp() {
     try {
       Network network = provider(Transport.TCP).open(agent, settings.rank());
       networks.put(Transport.TCP, network);
@@ -54,7 +52,7 @@ final class NetworkSetup {
    *
    * @param oneHost whether all ranks are known to be on this host
    */
-  Map<String, InetSocketAddress> listenOnRdma(boolean oneHost) {
+  public Map<String, InetSocketAddress> listenOnRdma(boolean oneHost) {
     try {
       return Map.of(Transport.RDMA.name(), openRdma(oneHost));
     } catch (IOException e) {
@@ -67,7 +65,7 @@ final class NetworkSetup {
   }
 
   /** Throws if this rank insists on RDMA and another has none. */
-  void checkEverybody() {
+  public void checkEverybody() {
     if (settings.transport() == Transport.RDMA) {
       for (int rank = 0; rank < settings.size(); rank++) {
         String obstacle = choice.obstacle(rank);

@@ -28,8 +28,9 @@ final class PendingHandshake implements Inbox.Handler {
   final Link link;
   final Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
   long deadline;
+  boolean timedOut;
 
-  /** Hears why the conversation broke off. */
+  /** Hears why the handshake broke off. */
   Consumer<String> onBroken = _ -> {};
 
   /** Runs if the connection is closed, and not handed over. */
@@ -49,7 +50,6 @@ final class PendingHandshake implements Inbox.Handler {
   private @Nullable Consumer<Handshake> next;
   private @Nullable Runnable afterSent;
   private boolean ended;
-  private boolean timedOut;
 
   PendingHandshake(Link link, Chunks chunks, long deadline, Consumer<PendingHandshake> onEnd) {
     this.link = link;
@@ -125,15 +125,6 @@ final class PendingHandshake implements Inbox.Handler {
     } catch (IOException | UncheckedIOException | ProtocolViolation e) {
       breakOff(e.getMessage() != null ? e.getMessage() : e.toString());
     }
-  }
-
-  void timeOut(String reason) {
-    timedOut = true;
-    breakOff(reason);
-  }
-
-  boolean hasTimedOut() {
-    return timedOut;
   }
 
   void breakOff(String reason) {

@@ -62,7 +62,7 @@ public final class CallHistory {
 
   /** Asks a member to say so if its call differs from the current one. */
   public void ask(int member) {
-    team.send(peers, member, new Control.Awaiting(tag, team.context(team.rank())));
+    team.send(peers, member, new Control.Awaiting(tag, team.ownContext()));
   }
 
   /** Returns why the current call cannot succeed, if a rank has given up this or an earlier one. */

@@ -8,15 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The setting {@code ORIEL_INTERFACE}: an interface's name, a subnet, or one address. */
-public final class InterfaceChoice {
-  private final String text;
-  private final @Nullable Subnet subnet;
-
-  private InterfaceChoice(String text, @Nullable Subnet subnet) {
-    this.text = text;
-    this.subnet = subnet;
-  }
-
+public record InterfaceChoice(String text, @Nullable Subnet subnet) {
   static @Nullable InterfaceChoice parse(@Nullable String text) {
     if (text == null) {
       return null;

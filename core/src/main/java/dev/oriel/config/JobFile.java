@@ -43,14 +43,10 @@ final class JobFile implements Rendezvous {
   /** What this rank last read or wrote. */
   private String seen = "";
 
-  private JobFile(Path path, boolean spansHosts, boolean chosen) {
+  JobFile(Path path, boolean spansHosts, boolean chosen) {
     this.path = path.toAbsolutePath();
     this.spansHosts = spansHosts;
     this.chosen = chosen;
-  }
-
-  static JobFile at(Path path, boolean spansHosts) {
-    return new JobFile(path, spansHosts, false);
   }
 
   static JobFile inFolder(Path folder, String job, boolean spansHosts) {
@@ -145,10 +141,7 @@ final class JobFile implements Rendezvous {
   }
 
   private InetSocketAddress reachable(List<InetSocketAddress> rankZero) throws IOException {
-    List<InetAddress> addresses = new ArrayList<>();
-    for (InetSocketAddress each : rankZero) {
-      addresses.add(each.getAddress());
-    }
+    var addresses = new ArrayList<>(rankZero.stream().map(InetSocketAddress::getAddress).toList());
     // Over loopback, each of the others will look for this rank where it found rank 0.
     if (spansHosts && Interfaces.isThisHost(addresses)) {
       addresses.addFirst(InetAddress.getLoopbackAddress());

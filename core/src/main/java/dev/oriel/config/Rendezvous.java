@@ -17,7 +17,7 @@ public interface Rendezvous {
   }
 
   /** Tells the others, at rank 0, where it really listens. */
-  void publish(InetSocketAddress address) throws IOException;
+  default void publish(InetSocketAddress address) throws IOException {}
 
   /** Returns rank 0's address, or throws with the reason why it is not known yet. */
   InetSocketAddress locate() throws IOException;
@@ -68,7 +68,7 @@ public interface Rendezvous {
    */
   static Rendezvous parse(String text, boolean spansHosts) {
     if (text.regionMatches(true, 0, "file:", 0, 5) && !text.matches("(?i)file:\\d*")) {
-      return JobFile.at(Path.of(text.substring(5).strip()), spansHosts);
+      return new JobFile(Path.of(text.substring(5).strip()), spansHosts, /* chosen= */ false);
     }
     int colon = text.lastIndexOf(':');
     String host = colon < 0 ? "" : text.substring(0, colon).strip();
@@ -93,9 +93,6 @@ public interface Rendezvous {
     public InetSocketAddress plannedAddress() throws IOException {
       return new InetSocketAddress(InetAddress.getByName(host), port);
     }
-
-    @Override
-    public void publish(InetSocketAddress address) {}
 
     @Override
     public Secret supplySecret(Map<String, String> variables) {

@@ -135,6 +135,6 @@ public final class ExitBarrier {
   }
 
   private void tell(int member, Scope scope) {
-    team.send(peers, member, new Departed(scope, round, team.context(team.rank())));
+    team.send(peers, member, new Departed(scope, round, team.ownContext()));
   }
 }

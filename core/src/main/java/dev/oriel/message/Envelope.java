@@ -23,7 +23,7 @@ public final class Envelope {
 
   List<Queues.Entry<Envelope>> entries = List.of();
 
-  private boolean promised;
+  boolean promised;
 
   Envelope(int source, long tag, long length, @Nullable MemorySegment data, int offerId) {
     this.source = source;
@@ -36,9 +36,5 @@ public final class Envelope {
   /** Keeps the sender from withdrawing the message, because the program has been told of it. */
   public void promise() {
     promised = true;
-  }
-
-  boolean isPromised() {
-    return promised;
   }
 }

@@ -83,7 +83,7 @@ public final class Messenger {
   private final PeerTable<PeerState> states = new PeerTable<>();
   private final Map<Integer, MatchQueues> queuesByContext = new HashMap<>();
 
-  /** Those with accepted messages to send on, and those whose credit for offers is kept back. */
+  /** The peers whose credit for offers is kept back. */
   private final Set<PeerState> throttled = new LinkedHashSet<>();
 
   private int awaitedFromAny;
@@ -281,7 +281,6 @@ public final class Messenger {
     peer.offered.clear();
     peer.sending.clear();
     peer.accepted.clear();
-
     throttled.remove(peer);
   }
 
@@ -335,11 +334,11 @@ public final class Messenger {
   private void onWithdraw(PeerState from, int id) {
     Envelope offer = from.offers.get(id);
     if (offer != null && offer.queues != null) {
-      if (!offer.isPromised()) {
+      if (!offer.promised) {
         offer.queues.remove(offer);
         forget(from, offer);
       }
-      peers.outbox(from.rank).send(0, new Control.Withdrawn(id, offer.isPromised()));
+      peers.outbox(from.rank).send(0, new Control.Withdrawn(id, offer.promised));
     }
   }
 

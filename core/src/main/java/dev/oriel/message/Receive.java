@@ -12,7 +12,7 @@ public final class Receive {
   @Nullable Envelope envelope;
   Runnable listener = () -> {};
 
-  /** Its place in its mailbox, while it is posted. */
+  /** Its place in its queue, while it is posted. */
   Queues.@Nullable Entry<Receive> entry;
 
   long order;

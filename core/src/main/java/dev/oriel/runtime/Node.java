@@ -10,6 +10,7 @@ import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.LocalPeers;
+import dev.oriel.bootstrap.NetworkSetup;
 import dev.oriel.comm.Channels;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;

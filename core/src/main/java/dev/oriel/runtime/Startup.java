@@ -9,6 +9,7 @@ import dev.oriel.Transport;
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.LocalPeers;
+import dev.oriel.bootstrap.NetworkSetup;
 import dev.oriel.bootstrap.Placement;
 import dev.oriel.config.Claims;
 import dev.oriel.config.Settings;
@@ -103,7 +104,7 @@ final class Startup {
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
       gather(own);
-      // A complete roll never changes, so it needs no lock.
+      // A complete address book never changes, so it needs no lock.
       settings.rendezvous().publishRanks(addressBook.tcpEndpoints());
     } catch (IOException e) {
       throw new RmaException(

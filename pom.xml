@@ -308,6 +308,14 @@
       </build>
     </profile>
 
+    <!-- The jcstress tests and JMH benchmarks, for stress/run. -->
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>stress</module>
+      </modules>
+    </profile>
+
     <!-- Adds a jar of sources and one of Javadoc to each module. -->
     <profile>
       <id>release</id>

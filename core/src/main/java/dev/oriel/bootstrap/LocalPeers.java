@@ -1,5 +1,7 @@
 package dev.oriel.bootstrap;
 
+import dev.oriel.shm.SharedFile.Ticket;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
@@ -18,17 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** Which ranks run on this host and may share memory with this one, and the links to those. */
 @SuppressWarnings("MustBeClosedChecker") // A link closes its arena.
 public final class LocalPeers implements LinkUpgrade {
+  public final SharedMemory sharedMemory;
+
   private final Settings settings;
   private final AddressBook addressBook;
   private final boolean willing;
 
-  public LocalPeers(Settings settings, AddressBook addressBook) {
+  public LocalPeers(Settings settings, AddressBook addressBook, SharedMemory sharedMemory) {
+this.sharedMemory = sharedMemory;
     this.settings = settings;
     this.addressBook = addressBook;
     Transport transport = settings.transport();
     willing =
         (transport == Transport.AUTO || transport == Transport.SHM)
-            && SharedFile.isUsable(settings.sharedMemoryFolder());
+            && sharedMemory.isUsable(settings.sharedMemoryFolder());
   }
 
   /** Returns whether this rank uses shared memory without being asked to. */
@@ -90,7 +95,7 @@ public final class LocalPeers implements LinkUpgrade {
     Arena arena = Arena.ofShared();
     try {
       return new RingOffer(
-          SharedFile.create(
+          sharedMemory.create(
               settings.sharedMemoryFolder(), RingLink.fileBytes(ranksOnHost()), arena),
           arena);
     } catch (IOException _) {
@@ -101,13 +106,13 @@ public final class LocalPeers implements LinkUpgrade {
 
   @Override
   public @Nullable Link take(Link socket, List<Long> ticket) {
-    if (!willing || ticket.size() != SharedFile.Ticket.NUMBERS) {
+    if (!willing || ticket.size() != Ticket.NUMBERS) {
       return null;
     }
     Arena arena = Arena.ofShared();
     try {
       long[] numbers = ticket.stream().mapToLong(number -> number).toArray();
-      return new RingLink(socket, SharedFile.Ticket.of(numbers, 0).map(arena), arena, false);
+      return new RingLink(socket, sharedMemory.map(Ticket.of(numbers, 0), arena), arena, false);
     } catch (IOException _) {
       arena.close();
       return null;

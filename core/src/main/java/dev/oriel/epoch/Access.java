@@ -1,5 +1,6 @@
 package dev.oriel.epoch;
 
+import dev.oriel.memory.Interleavings;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.ErrorClass;
@@ -168,6 +169,7 @@ public final class Access extends TargetBounds implements Condition {
 
   /** Returns whether the target must be nudged. */
   public boolean releaseQuickly() {
+assert Interleavings.point();
     GATE.setRelease(this, CLOSED);
     return word != null && word.unlock(slot);
   }

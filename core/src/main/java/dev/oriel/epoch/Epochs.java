@@ -1,5 +1,6 @@
 package dev.oriel.epoch;
 
+import dev.oriel.memory.Interleavings;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Doorbells;
@@ -84,6 +85,7 @@ public final class Epochs {
     for (int i = 0; i < mapped.size(); i++) {
       Access access = mapped.get(i);
       if (access.holdsWord()) {
+assert Interleavings.point();
         access.adopt();
         add(access, Access.LOCKED);
         mode = Mode.LOCKED;

@@ -54,6 +54,7 @@ public final class AccumulateLocks {
   /** Takes one stripe if it is free or soon becomes so. */
   public boolean tryLock(int stripe) {
     long at = (long) stripe << LINE_SHIFT;
+assert Interleavings.point();
     return WORD.compareAndSet(words, at, 0L, stamp) || spinFor(at);
   }
 
@@ -68,6 +69,7 @@ public final class AccumulateLocks {
   }
 
   public void unlock(int stripe) {
+assert Interleavings.point();
     WORD.setRelease(words, (long) stripe << LINE_SHIFT, 0L);
   }
 

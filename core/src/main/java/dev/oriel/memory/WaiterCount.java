@@ -20,8 +20,10 @@ public final class WaiterCount {
   }
 
   public void enter() {
+assert Interleavings.point();
     add(1);
     VarHandle.fullFence();
+assert Interleavings.point();
   }
 
   public void leave() {
@@ -36,6 +38,7 @@ public final class WaiterCount {
   }
 
   public boolean any() {
+assert Interleavings.point();
     VarHandle.fullFence();
     return (long) WORD.getVolatile(word, 0L) != 0;
   }

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -74,7 +75,7 @@ public final class LocalJob {
   private void runRank(Settings settings) {
     Node node = null;
     try {
-      node = Node.join(settings, platform, options.interceptors());
+      node = Node.join(settings, platform, new SharedMemory(), options.interceptors());
       program.run(node.world());
     } catch (Throwable e) {
       fail(e);

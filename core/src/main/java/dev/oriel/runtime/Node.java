@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -94,7 +95,7 @@ public final class Node {
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile @Nullable CountersBean bean;
 
-  Node(Settings settings, Platform platform, List<Interceptor> interceptors) {
+  Node(Settings settings, Platform platform, SharedMemory shm, List<Interceptor> interceptors) {
     this.settings = settings;
     this.platform = platform;
     int rank = settings.rank();
@@ -120,7 +121,7 @@ public final class Node {
     messenger = new Messenger(links);
     handshaker = new Handshaker(settings, chunks, detector::awakeNanos, this::snapshot);
     addressBook = new AddressBook(settings, handshaker);
-    localPeers = new LocalPeers(settings, addressBook);
+    localPeers = new LocalPeers(settings, addressBook, shm);
     connector =
         new Connector(
             settings, handshaker, addressBook, networks, links, localPeers, platform::nanoTime);
@@ -200,11 +201,11 @@ public final class Node {
   public static Node join(Options options) {
     var platform = new Platform() {};
     Settings settings = options.settings((place, cause) -> excuse(place, platform, cause));
-    return join(settings, platform, options.interceptors());
+    return join(settings, platform, new SharedMemory(), options.interceptors());
   }
 
-  static Node join(Settings settings, Platform platform, List<Interceptor> interceptors) {
-    var node = new Node(settings, platform, interceptors);
+  static Node join(Settings settings, Platform platform, SharedMemory shm, List<Interceptor> interceptors) {
+    var node = new Node(settings, platform, shm, interceptors);
     try {
       node.meet(null);
       return node;
@@ -217,7 +218,7 @@ public final class Node {
   /** Tells the ranks that come soon why this one cannot join, so that they need not wait for it. */
   private static void excuse(Settings settings, Platform platform, RmaException cause) {
     if (settings.size() > 1) {
-      var node = new Node(settings.forExcuse(Startup.EXCUSE_LIMIT), platform, List.of());
+      var node = new Node(settings.forExcuse(Startup.EXCUSE_LIMIT), platform, new SharedMemory(), List.of());
       try {
         node.meet(String.valueOf(cause.getMessage()));
       } catch (RmaException _) {

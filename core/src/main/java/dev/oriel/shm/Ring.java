@@ -1,5 +1,6 @@
 package dev.oriel.shm;
 
+import dev.oriel.memory.Interleavings;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -60,6 +61,7 @@ final class Ring {
           .put(position + first, bytes, 0, length - first)
           .position(position + length);
       mine += length;
+assert Interleavings.point();
       WORD.setVolatile(control, READ, mine);
     }
     return length;
@@ -77,6 +79,7 @@ final class Ring {
       bytes.put(at, source, position, first).put(0, source, position + first, length - first);
       source.position(position + length);
       mine += length;
+assert Interleavings.point();
       WORD.setVolatile(control, WRITTEN, mine);
     }
     return length;
@@ -85,12 +88,15 @@ final class Ring {
   void announceSleep(boolean asReader) {
     long flag = asReader ? READER_SLEEPS : WRITER_SLEEPS;
     if ((long) WORD.getVolatile(control, flag) == 0) {
+assert Interleavings.point();
       WORD.setVolatile(control, flag, 1L);
+assert Interleavings.point();
     }
   }
 
   /** Returns, once for each announcement, whether the other end must be woken. */
   boolean takeSleeper(boolean reader) {
+assert Interleavings.point();
     long flag = reader ? READER_SLEEPS : WRITER_SLEEPS;
     return (long) WORD.getVolatile(control, flag) != 0 && WORD.compareAndSet(control, flag, 1L, 0L);
   }

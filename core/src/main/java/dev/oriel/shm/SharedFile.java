@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -22,22 +23,10 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A file of shared memory, while its creator offers it to others.
- *
- * <p>It loses its name as it is opened, so no way of ending the process can leave it behind. Others
- * open it through the creator's descriptor in {@code /proc}, which only the same user may do. That
- * they find its nonce there proves that they share the host.
  */
-public final class SharedFile implements AutoCloseable {
+public record SharedFile(Closeable offer, Ticket ticket, MemorySegment memory) implements AutoCloseable {
   /** The nonce's cache line, after which the file's user may put what it likes. */
   public static final int HEADER_BYTES = 64;
-
-  private static final SecureRandom RANDOM = new SecureRandom();
-  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(256 << 10).asReadOnlyBuffer();
-
-  private static final AtomicReference<LocalProcess> SELF =
-      new AtomicReference<>(new LocalProcess(0, 0));
-  private static final String ADVICE =
-      "; enlarge it (in Docker, with --shm-size) or set ORIEL_SHM_DIR";
 
   /** All that another process needs in order to map a file. */
   public record Ticket(LocalProcess owner, long descriptor, long name, long nonce) {
@@ -57,49 +46,6 @@ public final class SharedFile implements AutoCloseable {
     public long[] numbers() {
       return new long[] {owner.pid(), owner.startTime(), descriptor, name, nonce};
     }
-
-    /**
-     * Maps the whole file. Its creator must not have closed it yet.
-     *
-     * @throws IOException of a kind that {@link #isOutOfReach} knows, or for want of resources
-     */
-    public MemorySegment map(Arena arena) throws IOException {
-      Path path = Path.of("/proc/" + owner.pid() + "/fd/" + descriptor);
-      // In another container that id may be another process's, whose files must not be opened.
-      if (!isLinkTo(path, name)) {
-        throw new NoSuchFileException(
-            "its process is not visible from here, as in another container");
-      }
-      MappingBudget.OF_PROCESS.request();
-      try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-        MemorySegment memory =
-            channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena);
-        if (memory.byteSize() < HEADER_BYTES || memory.get(JAVA_LONG, 0) != nonce) {
-          throw new NoSuchFileException("its file is not the one that it announced");
-        }
-        return memory;
-      }
-    }
-  }
-
-  private final FileChannel channel;
-  private final Ticket ticket;
-  private final MemorySegment memory;
-
-  private SharedFile(FileChannel channel, Ticket ticket, MemorySegment memory) {
-    this.channel = channel;
-    this.ticket = ticket;
-    this.memory = memory;
-  }
-
-  /** Returns whether files can be shared from this folder at all. */
-  public static boolean isUsable(Path folder) {
-    return self().pid() != 0 && Files.isDirectory(folder) && Files.isWritable(folder);
-  }
-
-  /** Returns this process, and remembers it, since the look-up takes a descriptor. */
-  public static LocalProcess self() {
-    return SELF.updateAndGet(known -> known.pid() != 0 ? known : LocalProcess.current());
   }
 
   /** Returns whether a ticket failed because its file is not there for this process to open. */
@@ -107,83 +53,14 @@ public final class SharedFile implements AutoCloseable {
     return e instanceof NoSuchFileException || e instanceof AccessDeniedException;
   }
 
-  /** Creates and maps a zeroed file, header included. The mapping lasts as long as the arena. */
-  public static SharedFile create(Path folder, long bytes, Arena arena) throws IOException {
-    long free = folder.toFile().getUsableSpace();
-    if (bytes < 0 || bytes > free) {
-      throw new IOException(
-          "%s has %d bytes free, and %s are needed%s"
-              .formatted(folder, free, Long.toUnsignedString(bytes), ADVICE));
-    }
-    MappingBudget.OF_PROCESS.request();
-    long name = RANDOM.nextLong();
-    FileChannel channel =
-        FileChannel.open(
-            folder.resolve(fileName(name)),
-            Set.of(CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE),
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    try {
-      reserve(channel, bytes, folder);
-      var ticket = new Ticket(self(), descriptorOf(name), name, RANDOM.nextLong());
-      MemorySegment memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
-      memory.set(JAVA_LONG, 0, ticket.nonce);
-      return new SharedFile(channel, ticket, memory);
-    } catch (IOException e) {
-      channel.close();
-      throw e;
-    }
-  }
-
-  public Ticket ticket() {
-    return ticket;
-  }
-
-  public MemorySegment memory() {
-    return memory;
-  }
-
   /** Ends the offer. Mappings that exist stay. */
   @Override
   public void close() {
     try {
-      channel.close();
+      offer.close();
     } catch (IOException _) {
       // Nothing was buffered, so nothing is lost.
     }
   }
 
-  /** A write that finds no room fails. The first touch of a page with no room would be a SIGBUS. */
-  private static void reserve(FileChannel channel, long bytes, Path folder) throws IOException {
-    try {
-      for (long at = 0; at < bytes; ) {
-        at += channel.write(ZEROS.slice(0, (int) Math.min(ZEROS.capacity(), bytes - at)), at);
-      }
-    } catch (IOException e) {
-      throw new IOException(
-          "%s could not hold %d bytes: %s%s".formatted(folder, bytes, e, ADVICE), e);
-    }
-  }
-
-  private static long descriptorOf(long name) throws IOException {
-    try (var descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
-      for (Path descriptor : descriptors) {
-        if (isLinkTo(descriptor, name)) {
-          return Long.parseLong(descriptor.getFileName().toString());
-        }
-      }
-    }
-    throw new IOException("/proc does not list this process's files");
-  }
-
-  private static boolean isLinkTo(Path descriptor, long name) {
-    try {
-      return Files.readSymbolicLink(descriptor).toString().contains(fileName(name));
-    } catch (IOException _) {
-      return false;
-    }
-  }
-
-  private static String fileName(long name) {
-    return "oriel-" + Long.toHexString(name | Long.MIN_VALUE);
-  }
 }

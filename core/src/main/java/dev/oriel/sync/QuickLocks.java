@@ -1,5 +1,6 @@
 package dev.oriel.sync;
 
+import dev.oriel.memory.Interleavings;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
 import dev.oriel.epoch.LazyLocks;
@@ -34,7 +35,9 @@ final class QuickLocks {
     if (!epochs.allowsQuickLocks() || lazyLocks.any() || !access.takeWordQuickly(exclusive)) {
       return false;
     }
+assert Interleavings.point();
     access.openQuickly();
+assert Interleavings.point();
     return epochs.allowsQuickLocks() || engine.get(() -> settleLock(access));
   }
 
@@ -44,6 +47,7 @@ final class QuickLocks {
       return false;
     }
     boolean waiters = access.releaseQuickly();
+assert Interleavings.point();
     if (waiters || !epochs.allowsQuickLocks()) {
       engine.locked(() -> settleUnlock(access, waiters));
     }

@@ -75,7 +75,7 @@ final class LocalMembers {
     if (window.isReleased()) {
       return false;
     }
-    boolean exited = members.get(slot).process.hasExited();
+    boolean exited = window.memory.sharedMemory.hasExited(members.get(slot).process);
     window.exposure.checkWrites(slot, fault);
     if (exited) {
       window.exposure.reclaim(slot, fault);

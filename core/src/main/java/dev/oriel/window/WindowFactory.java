@@ -160,7 +160,7 @@ public final class WindowFactory {
     }
     if (flavor == WindowFlavor.SHARED
         || (flavor == WindowFlavor.ALLOCATE && localPeers.isWilling())) {
-      LocalProcess process = SharedFile.self();
+      LocalProcess process = localPeers.sharedMemory.self();
       if (process.pid() == 0) {
         // Without it, the others would not agree with this rank on its slot in their lock words.
         throw new RmaException(

@@ -1,5 +1,6 @@
 package dev.oriel.window;
 
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.bootstrap.LocalPeers;
@@ -31,6 +32,8 @@ public final class WindowMemory {
   private static final long FIRST_NAP_NANOS = 1_000_000;
   private static final long LAST_NAP_NANOS = 1_000_000_000;
 
+  final SharedMemory sharedMemory;
+
   private final Settings settings;
   private final Platform platform;
   private final LocalPeers localPeers;
@@ -45,6 +48,7 @@ public final class WindowMemory {
     this.platform = platform;
     this.localPeers = localPeers;
     this.team = team;
+    sharedMemory = localPeers.sharedMemory;
   }
 
   public Part own() {
@@ -104,7 +108,7 @@ public final class WindowMemory {
   void map(int member, Ticket ticket, long offset, long size) {
     if (!ticket.equals(Ticket.NONE) && localPeers.mayShareWith(team.worldRank(member))) {
       try {
-        add(member, ticket.map(arena()), 0, offset, size);
+        add(member, sharedMemory.map(ticket, arena()), 0, offset, size);
       } catch (IOException e) {
         if (localPeers.isRequired()) {
           throw notShared(member, e);
@@ -125,7 +129,7 @@ public final class WindowMemory {
   /** Maps rank 0's file of a shared window. The parts start at these offsets in it. */
   void mapAll(Ticket ticket, IntToLongFunction offsets, IntToLongFunction sizes) {
     try {
-      MemorySegment file = offered != null ? offered.memory() : ticket.map(arena());
+      MemorySegment file = offered != null ? offered.memory() : sharedMemory.map(ticket, arena());
       for (int member = 0; member < team.size(); member++) {
         add(member, file, member, offsets.applyAsLong(member), sizes.applyAsLong(member));
       }
@@ -175,7 +179,7 @@ public final class WindowMemory {
   private MemorySegment offer(int headers, long dataBytes, long alignment) throws IOException {
     long start = Math.ceilDiv(headerAt(headers), PAGE) * PAGE;
     long slack = Math.max(0, alignment - PAGE);
-    offered = SharedFile.create(settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
+    offered = sharedMemory.create(settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
     offsetInFile = start + Math.floorMod(-(offered.memory().address() + start), alignment);
     return offered.memory();
   }

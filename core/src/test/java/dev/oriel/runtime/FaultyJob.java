@@ -35,7 +35,10 @@ final class FaultyJob {
     FAILED_COLLECTIVE,
     POISON,
     RECOVERY,
-    EXPULSION
+    EXPULSION,
+
+/** A call was refused, because a failed rank that still exists kept its lock. */
+KEPT_LOCK
   }
 
   private enum Phase {
@@ -61,11 +64,11 @@ final class FaultyJob {
   private final boolean[] finished;
   private final boolean[] windowless;
 
-  FaultyJob(long seed) {
+  FaultyJob(long seed, Fabric fabric) {
     random = new SplittableRandom(~seed);
     size = random.nextInt(2, 6);
     bulky = random.nextInt(8) == 0;
-    simulation = new Simulation(seed, size);
+    simulation = new Simulation(seed, size, fabric);
     mishaps = new Mishaps(simulation, size, size * (PHASES + 1), random);
     phases =
         random
@@ -155,12 +158,25 @@ final class FaultyJob {
                 || IntStream.range(0, size)
                     .anyMatch(
                         rank -> needs.test(rank) && (mishaps.isStricken(rank) || windowless[rank]));
-        if (e.errorClass() != PROC_FAILED || !excused) {
+        if (e.errorClass() != PROC_FAILED || !(excused || isBehindKeptLock(e, needs))) {
           throw e;
+        } else if (!excused) {
+          sights.add(Sight.KEPT_LOCK);
         }
         sights.add(e.getMessage().contains("declared failed") ? Sight.EXPULSION : failure);
         return false;
       }
+    }
+
+    /** Returns whether a call has blamed a stricken rank that may map a part which it needs. */
+    private boolean isBehindKeptLock(RmaException e, IntPredicate needs) {
+      return IntStream.range(0, size)
+          .filter(holder -> mishaps.isStricken(holder) && !simulation.hasCrashed(holder))
+          .filter(holder -> e.getMessage().contains("rank " + holder))
+          .anyMatch(
+              holder ->
+                  IntStream.range(0, size)
+                      .anyMatch(part -> needs.test(part) && simulation.mayShare(part, holder)));
     }
 
     private void lockOnce(int target) {

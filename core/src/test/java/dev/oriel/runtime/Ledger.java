@@ -51,15 +51,15 @@ final class Ledger {
   /** Notes that an origin has seen proof of its grant, and checks it against the other holders. */
   void acquired(int origin, Hold hold) {
     // A rank that wakes may read a grant which has long been revoked.
-    if (isFailed(origin)) {
+    if (isCutOff(origin)) {
       return;
     }
     for (int other = 0; other < holds.length; other++) {
       boolean writes = holds[other] == Hold.EXCLUSIVE || holds[other] == Hold.RECOVERY;
-      if (isFailed(other) && hold == Hold.RECOVERY) {
+      if (isCutOff(other) && hold == Hold.RECOVERY) {
         holds[other] = Hold.NONE;
       } else if (writes
-          || (holds[other] == Hold.SHARED && hold != Hold.SHARED && !isFailed(other))) {
+          || (holds[other] == Hold.SHARED && hold != Hold.SHARED && !isCutOff(other))) {
         throw new AssertionError(
             "rank %d got part %d as %s, which rank %d has as %s"
                 .formatted(origin, owner, hold, other, holds[other]));
@@ -99,7 +99,7 @@ final class Ledger {
       if (atFailure[origin] >= 0 && count != atFailure[origin]) {
         throw new AssertionError(
             "rank %d changed part %d after it was declared failed".formatted(origin, owner));
-      } else if (isFailed(origin)) {
+      } else if (isCutOff(origin)) {
         atFailure[origin] = count;
       }
     }
@@ -109,7 +109,9 @@ final class Ledger {
     return memory != null && memory.scope().isAlive();
   }
 
-  private boolean isFailed(int origin) {
-    return simulation.hasDeclaredFailed(owner, origin);
+  /** A failed rank that may map the part keeps its locks, and may store, until it has exited. */
+  private boolean isCutOff(int origin) {
+    return simulation.hasDeclaredFailed(owner, origin)
+        && (!simulation.mayShare(owner, origin) || simulation.hasExited(origin));
   }
 }

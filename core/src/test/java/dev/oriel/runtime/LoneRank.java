@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.Group;
 import dev.oriel.Transport;
 import dev.oriel.WindowFlavor;
@@ -51,7 +52,7 @@ final class LoneRank {
             "ORIEL_TRANSPORT",
             "tcp");
     settings = Settings.of(variables, Rendezvous.inMemory());
-    node = new Node(settings, STILL, List.of());
+    node = new Node(settings, STILL, new SharedMemory(), List.of());
     // The test stands in for the agent.
     node.engine.lock();
   }

@@ -49,6 +49,11 @@ final class Mishaps {
       var mishap = new Mishap();
       mishap.kind = Kind.values()[Math.max(0, random.nextInt(-2, Kind.values().length))];
       mishap.victim = victim;
+      if (mishap.kind == Kind.ISOLATION
+          && IntStream.range(0, size).anyMatch(rank -> simulation.mayShare(rank, mishap.victim))) {
+        // No fault of the network isolates a rank from those with which it shares memory.
+        mishap.kind = Kind.CUT;
+      }
       mishap.other = (victim + random.nextInt(1, size)) % size;
       mishap.milestone = random.nextInt(totalMilestones);
       mishap.stepsLeft = random.nextInt(1 << random.nextInt(3, 9));
@@ -97,9 +102,11 @@ final class Mishaps {
           IntStream.range(0, size)
               .filter(rank -> rank != victim)
               .forEach(rank -> simulation.cut(victim, rank));
-      case LONG_PAUSE ->
-          simulation.pause(
-              victim, FAILURE_TIMEOUT.multipliedBy(9 + mishap.milestone % 12).dividedBy(10));
+      case LONG_PAUSE -> {
+        // A rank that maps a part is given some more time to exit before its waiters are refused.
+        int tenths = 9 + mishap.milestone % 12 * (simulation.mayShare(victim, mishap.other) ? 4 : 1);
+        simulation.pause(victim, FAILURE_TIMEOUT.multipliedBy(tenths).dividedBy(10));
+      }
       case SHORT_PAUSE -> simulation.pause(victim, FAILURE_TIMEOUT.dividedBy(2));
     }
     if (mishap.kind != Kind.SHORT_PAUSE) {

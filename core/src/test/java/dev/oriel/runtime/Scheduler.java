@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.memory.Interleavings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ final class Scheduler {
     boolean parked;
     boolean permit;
     boolean done;
+    boolean agent;
 
     Actor(int rank) {
       this.rank = rank;
@@ -52,6 +54,7 @@ final class Scheduler {
   private final long[] stoppedUntil;
   private final int[] running;
   private int runningTotal;
+  private int pointsPerSwitch;
   private long now;
   private long order;
   private long steps;
@@ -80,6 +83,15 @@ final class Scheduler {
 
   boolean hasRunningThreads() {
     return runningTotal > 0;
+  }
+
+  boolean hasRunningThreads(int rank) {
+    return running[rank] > 0;
+  }
+
+  /** Lets threads be switched out at the {@link Interleavings}, as often as the seed says. */
+  void interleave() {
+    pointsPerSwitch = 2 << random.nextInt(4);
   }
 
   void spend(long nanos) {
@@ -119,25 +131,57 @@ final class Scheduler {
   }
 
   void spawn(int rank, Runnable task) {
+    Actor actor = start(rank, task);
+    running[rank]++;
+    runningTotal++;
+    after(jitter(), rank, () -> resume(actor));
+  }
+
+  /**
+   * Returns an action that begins an agent's turn, and must not run again before that has ended.
+   * Where threads are interleaved, the agent is a thread too, though no job waits for its end.
+   */
+  Runnable agent(int rank, Runnable turn) {
+    if (pointsPerSwitch == 0) {
+      return turn;
+    }
+    Actor actor =
+        start(
+            rank,
+            () -> {
+              while (true) {
+                turn.run();
+                sleep(Long.MAX_VALUE, false);
+              }
+            });
+    actor.agent = true;
+    return () -> resume(actor);
+  }
+
+  private Actor start(int rank, Runnable task) {
     var actor = new Actor(rank);
     actor.thread = Thread.ofVirtual().name("rank-" + rank).unstarted(() -> live(actor, task));
     actors.add(actor);
     byThread.put(actor.thread, actor);
-    running[rank]++;
-    runningTotal++;
     actor.thread.start();
-    after(jitter(), rank, () -> resume(actor));
+    return actor;
+  }
+
+  private void maybeSwitch() {
+    if (pointsPerSwitch > 0 && !over && random.nextInt(pointsPerSwitch) == 0) {
+      sleep(jitter(), false);
+    }
   }
 
   private void live(Actor actor, Runnable task) {
     try {
       awaitTurn(actor);
-      task.run();
+      ScopedValue.where(Interleavings.SWITCH, this::maybeSwitch).run(task);
     } catch (Killed _) {
       // The run is over.
     } finally {
       actor.done = true;
-      if (running[actor.rank] > 0) {
+      if (!actor.agent && running[actor.rank] > 0) {
         running[actor.rank]--;
         runningTotal--;
       }
@@ -212,7 +256,7 @@ final class Scheduler {
     longestStall = longestStall();
     actor.turn.release();
     returned.acquireUninterruptibly();
-    lastActorTime = now;
+    lastActorTime = actor.agent ? lastActorTime : now;
   }
 
   private void awaitTurn(Actor actor) {

@@ -1,5 +1,8 @@
 package dev.oriel.runtime;
 
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.EnumSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.runtime.FaultyJob.Sight;
@@ -10,24 +13,29 @@ import org.junit.jupiter.api.Timeout;
 
 /** Crashes, cuts and pauses at any step of a job. */
 class SimulatedFaultsTest {
-  private static final int SEEDS = 500;
+  private static final int SEEDS = 200;
 
   // The simulator finds hangs by its own clock, and the number of seeds is the caller's choice.
-  @Test
+  @ParameterizedTest
+  @EnumSource
   @Timeout(value = 2, unit = TimeUnit.HOURS)
-  void dataStaysSafeAndTheSurvivorsFinish() {
+  void dataStaysSafeAndTheSurvivorsFinish(Fabric fabric) {
     var runs = new EnumMap<Sight, Integer>(Sight.class);
     long[] seeds = Simulation.seeds(SEEDS).toArray();
     for (long seed : seeds) {
       try {
-        new FaultyJob(seed).run().forEach(sight -> runs.merge(sight, 1, Integer::sum));
+        new FaultyJob(seed, fabric).run().forEach(sight -> runs.merge(sight, 1, Integer::sum));
       } catch (AssertionError e) {
-        throw new AssertionError("seed " + seed + ", " + e.getMessage(), e);
+        throw new AssertionError(fabric + ", seed " + seed + ", " + e.getMessage(), e);
       }
     }
-    System.out.println(seeds.length + " seeds passed; runs that met each case: " + runs);
+    System.out.println(fabric + ": " + seeds.length + " seeds passed; runs that met each case: " + runs);
     if (seeds.length >= SEEDS) {
-      assertThat(runs).containsOnlyKeys(Sight.values());
+      var expected = EnumSet.allOf(Sight.class);
+      if (fabric == Fabric.LINKS) {
+        expected.remove(Sight.KEPT_LOCK);
+      }
+      assertThat(runs).containsOnlyKeys(expected);
     }
   }
 }

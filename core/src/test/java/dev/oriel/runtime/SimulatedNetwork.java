@@ -20,6 +20,7 @@ final class SimulatedNetwork implements Network {
   private final Host host;
   private final List<SimulatedLink> links = new ArrayList<>();
   private final List<SimulatedLink> unaccepted = new ArrayList<>();
+  private final Runnable agent;
   private long turns;
   private boolean onLinks;
   private boolean due;
@@ -30,6 +31,7 @@ final class SimulatedNetwork implements Network {
     this.scheduler = scheduler;
     this.host = host;
     this.rank = rank;
+    agent = scheduler.agent(rank, () -> simulation.guard(this::turn));
     wake();
   }
 
@@ -106,7 +108,7 @@ final class SimulatedNetwork implements Network {
         rank,
         () -> {
           if (turn == turns && !closed) {
-            turn();
+            agent.run();
           }
         });
   }

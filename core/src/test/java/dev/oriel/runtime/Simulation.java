@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import java.util.Arrays;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
@@ -25,6 +26,9 @@ import java.util.stream.LongStream;
  * Runs a job through the real runtime on simulated links, threads and time. The seed decides every
  * delay and interleaving, so a failure replays exactly.
  *
+ * <p>Unless the {@link Fabric} is links, ranks share memory, and any thread or agent may be switched
+ * out between the steps of a lock-free protocol. Loads and stores are never reordered.
+ *
  * <p>Only one rank runs at a time, so ranks may share plain Java objects. They must not block on
  * anything but Oriel and {@link #sleep}.
  */
@@ -36,6 +40,9 @@ public final class Simulation {
   private final int size;
   private final Scheduler scheduler;
   private final SimulatedNetwork[] networks;
+  private final SimulatedMemory[] memories;
+  private final Transport[] transports;
+  private final int[] hosts;
   private final boolean[] crashed;
   private final Set<List<Integer>> cuts = new HashSet<>();
   private final Map<String, String> variables = new HashMap<>();
@@ -54,13 +61,33 @@ public final class Simulation {
   private Throwable failure;
 
   public Simulation(long seed, int size) {
+    this(seed, size, Fabric.LINKS);
+  }
+
+  public Simulation(long seed, int size, Fabric fabric) {
     this.seed = seed;
     this.size = size;
     scheduler = new Scheduler(seed, size);
     networks = new SimulatedNetwork[size];
     crashed = new boolean[size];
     nodes = new Node[size];
-    set("ORIEL_SIZE", size).set("ORIEL_TRANSPORT", Transport.TCP);
+    memories = new SimulatedMemory[size];
+    transports = new Transport[size];
+    hosts = new int[size];
+    for (int rank = 0; rank < size; rank++) {
+      memories[rank] = new SimulatedMemory(this, rank, scheduler.random, fabric == Fabric.MIXED);
+      hosts[rank] = fabric == Fabric.MIXED && scheduler.random.nextInt(3) == 0 ? 1 : 0;
+      transports[rank] =
+          switch (fabric) {
+            case LINKS -> Transport.TCP;
+            case SHARED_MEMORY -> Transport.SHM;
+            case MIXED -> scheduler.random.nextInt(8) == 0 ? Transport.TCP : Transport.AUTO;
+          };
+    }
+    if (fabric != Fabric.LINKS) {
+      scheduler.interleave();
+    }
+    set("ORIEL_SIZE", size);
   }
 
   /**
@@ -98,7 +125,8 @@ public final class Simulation {
     // Ranks that never poll, that poll on crowded cores, or that have cores to spare.
     int cores = size > 64 ? 0 : new int[] {0, 1, 64}[scheduler.random.nextInt(3)];
     for (int rank = 0; rank < size; rank++) {
-      Settings settings = Settings.of(set("ORIEL_RANK", rank).variables, rendezvous);
+      set("ORIEL_RANK", rank).set("ORIEL_TRANSPORT", transports[rank]);
+      Settings settings = Settings.of(variables, rendezvous);
       var platform = new SimulatedPlatform(rank, cores);
       scheduler.spawn(rank, () -> runRank(settings, platform, program));
     }
@@ -126,7 +154,7 @@ public final class Simulation {
     scheduler.stop(rank, scheduler.now() + time.toNanos());
   }
 
-  /** Drops all traffic between two ranks from now on, in silence. */
+  /** Drops all that two ranks send on sockets from now on, in silence. Shared memory stays. */
   public void cut(int a, int b) {
     cuts.add(List.of(Math.min(a, b), Math.max(a, b)));
     for (SimulatedLink link : networks[a].links()) {
@@ -135,6 +163,19 @@ public final class Simulation {
         link.other.cut();
       }
     }
+  }
+
+  /** Returns whether a rank's process is gone: it has crashed, or its last thread has ended. */
+  public boolean hasExited(int rank) {
+    return !scheduler.hasRunningThreads(rank);
+  }
+
+  /** Returns whether two different ranks may map each other's parts. */
+  public boolean mayShare(int a, int b) {
+    return a != b
+        && hosts[a] == hosts[b]
+        && transports[a] != Transport.TCP
+        && transports[b] != Transport.TCP;
   }
 
   public boolean hasCrashed(int rank) {
@@ -194,6 +235,14 @@ public final class Simulation {
     return networks[rank];
   }
 
+  SimulatedMemory memory(int rank) {
+    return memories[rank];
+  }
+
+  int ranksOnHostOf(int rank) {
+    return (int) Arrays.stream(hosts).filter(host -> host == hosts[rank]).count();
+  }
+
   boolean isCut(int a, int b) {
     return cuts.contains(List.of(Math.min(a, b), Math.max(a, b)));
   }
@@ -231,7 +280,7 @@ public final class Simulation {
         };
     guard(
         () -> {
-          Node node = Node.join(settings, platform, List.of(preempt));
+          Node node = Node.join(settings, platform, memories[settings.rank()], List.of(preempt));
           nodes[settings.rank()] = node;
           joined++;
           try {
@@ -243,7 +292,7 @@ public final class Simulation {
         });
   }
 
-  private void guard(Runnable task) {
+  void guard(Runnable task) {
     try {
       task.run();
     } catch (Scheduler.Killed e) {
@@ -314,7 +363,7 @@ public final class Simulation {
 
     @Override
     public long host() {
-      return 0;
+      return hosts[rank];
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.shm.SharedMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.RmaException;
@@ -46,7 +47,7 @@ class FallBackTest {
     var variables =
         Map.of("ORIEL_TRANSPORT", "rdma", "ORIEL_RDMA_INTERFACE", "ib7", "ORIEL_SECRET", "shared");
     var provider = new Unroutable();
-    Node.join(Settings.of(variables, rendezvous), provider, List.of()).close();
+    Node.join(Settings.of(variables, rendezvous), provider, new SharedMemory(), List.of()).close();
     assertThat(provider.host.setting("ORIEL_RDMA_INTERFACE")).isEqualTo("ib7");
     assertThat(provider.host.setting("ORIEL_SECRET")).isNull();
   }
@@ -71,7 +72,7 @@ class FallBackTest {
             "shared",
             "ORIEL_TRANSPORT",
             transport);
-    Node node = Node.join(Settings.of(variables, rendezvous), new Unroutable(), List.of());
+    Node node = Node.join(Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());
     try {
       String why = node.whyNotRdma(1 - rank).orElseThrow();
       node.world().barrier();

@@ -1,7 +1,5 @@
 package dev.oriel.bootstrap;
 
-import dev.oriel.shm.SharedFile.Ticket;
-import dev.oriel.shm.SharedMemory;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
@@ -9,6 +7,8 @@ import dev.oriel.config.Settings;
 import dev.oriel.shm.LocalProcess;
 import dev.oriel.shm.RingLink;
 import dev.oriel.shm.SharedFile;
+import dev.oriel.shm.SharedFile.Ticket;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Link;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -27,7 +27,7 @@ public final class LocalPeers implements LinkUpgrade {
   private final boolean willing;
 
   public LocalPeers(Settings settings, AddressBook addressBook, SharedMemory sharedMemory) {
-this.sharedMemory = sharedMemory;
+    this.sharedMemory = sharedMemory;
     this.settings = settings;
     this.addressBook = addressBook;
     Transport transport = settings.transport();

@@ -1,11 +1,11 @@
 package dev.oriel.epoch;
 
-import dev.oriel.memory.Interleavings;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Doorbells;
+import dev.oriel.memory.Interleavings;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.WriteCount;
 import dev.oriel.origin.Completion;
@@ -156,11 +156,7 @@ public final class Access extends TargetBounds implements Condition {
 
   /** Takes the word and tells the epoch table nothing. This and the next two need no lock. */
   public boolean takeWordQuickly(boolean exclusive) {
-    boolean taken = word != null && word.tryLock(slot, exclusive);
-    if (taken) {
-      locks++;
-    }
-    return taken;
+    return word != null && word.tryLock(slot, exclusive);
   }
 
   public void openQuickly() {
@@ -169,13 +165,20 @@ public final class Access extends TargetBounds implements Condition {
 
   /** Returns whether the target must be nudged. */
   public boolean releaseQuickly() {
-assert Interleavings.point();
+    assert Interleavings.point();
+    locks++;
     GATE.setRelease(this, CLOSED);
     return word != null && word.unlock(slot);
   }
 
+  /** Returns whether this rank's bit is set, if only by a quick lock that will be taken back. */
   public boolean holdsWord() {
     return word != null && word.blocks(slot, true);
+  }
+
+  /** Returns whether {@link #tryLockWord} has taken the lock. */
+  public boolean tookWord() {
+    return hold == BY_WORD;
   }
 
   /** Returns whether its epoch began quickly, and has since been entered in the table. */
@@ -185,8 +188,11 @@ assert Interleavings.point();
 
   void adopt() {
     hold = BY_ADOPTED_WORD;
-    // Its epoch has been counted already.
-    state = OPENING;
+  }
+
+  /** Learns that a quick unlock has cleared the bit, which another thread may set at any time. */
+  public void disown() {
+    hold = UNHELD;
   }
 
   public void releaseWord() {
@@ -307,7 +313,8 @@ assert Interleavings.point();
 
   void setState(int newState) {
 
-    if (state == CLOSED) {
+    // Epochs are counted as they end, so that a quick lock which is taken back counts for nothing.
+    if (state != CLOSED && newState == CLOSED) {
       locks++;
     }
     state = newState;

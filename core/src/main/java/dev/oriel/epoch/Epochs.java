@@ -1,9 +1,9 @@
 package dev.oriel.epoch;
 
-import dev.oriel.memory.Interleavings;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Doorbells;
+import dev.oriel.memory.Interleavings;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ public final class Epochs {
     for (int i = 0; i < mapped.size(); i++) {
       Access access = mapped.get(i);
       if (access.holdsWord()) {
-assert Interleavings.point();
+        assert Interleavings.point();
         access.adopt();
         add(access, Access.LOCKED);
         mode = Mode.LOCKED;

@@ -54,7 +54,7 @@ public final class AccumulateLocks {
   /** Takes one stripe if it is free or soon becomes so. */
   public boolean tryLock(int stripe) {
     long at = (long) stripe << LINE_SHIFT;
-assert Interleavings.point();
+    assert Interleavings.point();
     return WORD.compareAndSet(words, at, 0L, stamp) || spinFor(at);
   }
 
@@ -69,7 +69,7 @@ assert Interleavings.point();
   }
 
   public void unlock(int stripe) {
-assert Interleavings.point();
+    assert Interleavings.point();
     WORD.setRelease(words, (long) stripe << LINE_SHIFT, 0L);
   }
 

@@ -54,7 +54,7 @@ public final class Doorbells {
     if (!isThere(out)) {
       return false;
     }
-assert Interleavings.point();
+    assert Interleavings.point();
     WORD.setRelease(out, (long) kind.ordinal() * Long.BYTES, ++sent[kind.ordinal()]);
     return true;
   }

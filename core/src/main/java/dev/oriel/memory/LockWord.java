@@ -149,12 +149,12 @@ public final class LockWord {
   }
 
   private long get() {
-assert Interleavings.point();
+    assert Interleavings.point();
     return (long) WORD.getVolatile(word, 0L);
   }
 
   private boolean swap(long expected, long value) {
-assert Interleavings.point();
+    assert Interleavings.point();
     return WORD.compareAndSet(word, 0L, expected, value);
   }
 }

@@ -20,10 +20,10 @@ public final class WaiterCount {
   }
 
   public void enter() {
-assert Interleavings.point();
+    assert Interleavings.point();
     add(1);
     VarHandle.fullFence();
-assert Interleavings.point();
+    assert Interleavings.point();
   }
 
   public void leave() {
@@ -38,7 +38,7 @@ assert Interleavings.point();
   }
 
   public boolean any() {
-assert Interleavings.point();
+    assert Interleavings.point();
     VarHandle.fullFence();
     return (long) WORD.getVolatile(word, 0L) != 0;
   }

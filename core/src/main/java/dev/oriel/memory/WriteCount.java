@@ -20,11 +20,11 @@ public final class WriteCount {
 
   public void begin() {
     var _ = (long) WORD.getAndAdd(word, 0L, 1L);
-assert Interleavings.point();
+    assert Interleavings.point();
   }
 
   public void end() {
-assert Interleavings.point();
+    assert Interleavings.point();
     var _ = (long) WORD.getAndAdd(word, 0L, -1L);
   }
 

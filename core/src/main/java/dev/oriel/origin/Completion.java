@@ -39,6 +39,8 @@ public final class Completion {
   private long confirmed;
   private int owedBytes;
   private @Nullable Fault lockRefusal;
+  private long awaitedLock;
+  private @Nullable Fault awaitedRefusal;
   private long disownedThrough;
   private @Nullable Fault unreported;
   private @Nullable Fault sinceLastAnswer;
@@ -194,6 +196,17 @@ public final class Completion {
     unreported = null;
   }
 
+  /** Keeps a lock's refusal for the call that waits for it, where no other thread's can take it. */
+  public void awaitLock(long ticket) {
+    awaitedLock = ticket;
+    awaitedRefusal = null;
+  }
+
+  /** Returns the refusal of that lock, or else what {@link #takeFault} gives. */
+  public @Nullable Fault takeLockFault() {
+    return awaitedRefusal != null ? awaitedRefusal : takeFault();
+  }
+
   /** Drops the refusal of a lock that was never used, whether that has come or is to come. */
   public void abandonLock(long ticket) {
     if (!hasPassed(ticket)) {
@@ -261,6 +274,8 @@ public final class Completion {
     boolean abandoned = !abandonedLocks.isEmpty() && abandonedLocks.remove(reply.ticket);
     if (kind == PendingReply.Kind.VALUE) {
       reply.fault = fault;
+    } else if (kind == PendingReply.Kind.GRANT && reply.ticket == awaitedLock) {
+      awaitedRefusal = fault;
     } else if (fault != null && !abandoned) {
       record(fault, reply.transfer);
     }

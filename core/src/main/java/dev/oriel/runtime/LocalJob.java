@@ -1,12 +1,12 @@
 package dev.oriel.runtime;
 
-import dev.oriel.shm.SharedMemory;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Secret;
 import dev.oriel.config.Settings;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.support.Platform;
 import dev.oriel.support.Threads;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.oriel.runtime;
 
-import dev.oriel.shm.SharedMemory;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -40,6 +39,7 @@ import dev.oriel.request.Futures;
 import dev.oriel.rma.OperationCounters;
 import dev.oriel.rma.Operations;
 import dev.oriel.rma.Staging;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
 import dev.oriel.support.Checks;
@@ -204,7 +204,8 @@ public final class Node {
     return join(settings, platform, new SharedMemory(), options.interceptors());
   }
 
-  static Node join(Settings settings, Platform platform, SharedMemory shm, List<Interceptor> interceptors) {
+  static Node join(
+      Settings settings, Platform platform, SharedMemory shm, List<Interceptor> interceptors) {
     var node = new Node(settings, platform, shm, interceptors);
     try {
       node.meet(null);
@@ -218,7 +219,9 @@ public final class Node {
   /** Tells the ranks that come soon why this one cannot join, so that they need not wait for it. */
   private static void excuse(Settings settings, Platform platform, RmaException cause) {
     if (settings.size() > 1) {
-      var node = new Node(settings.forExcuse(Startup.EXCUSE_LIMIT), platform, new SharedMemory(), List.of());
+      var node =
+          new Node(
+              settings.forExcuse(Startup.EXCUSE_LIMIT), platform, new SharedMemory(), List.of());
       try {
         node.meet(String.valueOf(cause.getMessage()));
       } catch (RmaException _) {

@@ -61,7 +61,7 @@ final class Ring {
           .put(position + first, bytes, 0, length - first)
           .position(position + length);
       mine += length;
-assert Interleavings.point();
+      assert Interleavings.point();
       WORD.setVolatile(control, READ, mine);
     }
     return length;
@@ -79,7 +79,7 @@ assert Interleavings.point();
       bytes.put(at, source, position, first).put(0, source, position + first, length - first);
       source.position(position + length);
       mine += length;
-assert Interleavings.point();
+      assert Interleavings.point();
       WORD.setVolatile(control, WRITTEN, mine);
     }
     return length;
@@ -88,15 +88,15 @@ assert Interleavings.point();
   void announceSleep(boolean asReader) {
     long flag = asReader ? READER_SLEEPS : WRITER_SLEEPS;
     if ((long) WORD.getVolatile(control, flag) == 0) {
-assert Interleavings.point();
+      assert Interleavings.point();
       WORD.setVolatile(control, flag, 1L);
-assert Interleavings.point();
+      assert Interleavings.point();
     }
   }
 
   /** Returns, once for each announcement, whether the other end must be woken. */
   boolean takeSleeper(boolean reader) {
-assert Interleavings.point();
+    assert Interleavings.point();
     long flag = reader ? READER_SLEEPS : WRITER_SLEEPS;
     return (long) WORD.getVolatile(control, flag) != 0 && WORD.compareAndSet(control, flag, 1L, 0L);
   }

@@ -1,30 +1,14 @@
 package dev.oriel.shm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 
-/**
- * A file of shared memory, while its creator offers it to others.
- */
-public record SharedFile(Closeable offer, Ticket ticket, MemorySegment memory) implements AutoCloseable {
+/** A file of shared memory, while its creator offers it to others. */
+public record SharedFile(Closeable offer, Ticket ticket, MemorySegment memory)
+    implements AutoCloseable {
   /** The nonce's cache line, after which the file's user may put what it likes. */
   public static final int HEADER_BYTES = 64;
 
@@ -62,5 +46,4 @@ public record SharedFile(Closeable offer, Ticket ticket, MemorySegment memory) i
       // Nothing was buffered, so nothing is lost.
     }
   }
-
 }

@@ -12,7 +12,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -24,9 +23,9 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * How the processes of a host share files and watch each other. The simulator replaces it.
  *
- * <p>A file loses its name as it is opened, so no way of ending the process can leave it behind. Others
- * open it through the creator's descriptor in {@code /proc}, which only the same user may do. That
- * they find its nonce there proves that they share the host.
+ * <p>A file loses its name as it is opened, so no way of ending the process can leave it behind.
+ * Others open it through the creator's descriptor in {@code /proc}, which only the same user may
+ * do. That they find its nonce there proves that they share the host.
  */
 public class SharedMemory {
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -78,29 +77,29 @@ public class SharedMemory {
     }
   }
 
-
-    /**
-     * Maps the whole file. Its creator must not have closed it yet.
-     *
-     * @throws IOException of a kind that {@link SharedFile#isOutOfReach} knows, or for want of resources
-     */
-    public MemorySegment map(Ticket ticket, Arena arena) throws IOException {
-      Path path = Path.of("/proc/" + ticket.owner().pid() + "/fd/" + ticket.descriptor());
-      // In another container that id may be another process's, whose files must not be opened.
-      if (!isLinkTo(path, ticket.name())) {
-        throw new NoSuchFileException(
-            "its process is not visible from here, as in another container");
-      }
-      MappingBudget.OF_PROCESS.request();
-      try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-        MemorySegment memory =
-            channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena);
-        if (memory.byteSize() < SharedFile.HEADER_BYTES || memory.get(JAVA_LONG, 0) != ticket.nonce()) {
-          throw new NoSuchFileException("its file is not the one that it announced");
-        }
-        return memory;
-      }
+  /**
+   * Maps the whole file. Its creator must not have closed it yet.
+   *
+   * @throws IOException of a kind that {@link SharedFile#isOutOfReach} knows, or for want of
+   *     resources
+   */
+  public MemorySegment map(Ticket ticket, Arena arena) throws IOException {
+    Path path = Path.of("/proc/" + ticket.owner().pid() + "/fd/" + ticket.descriptor());
+    // In another container that id may be another process's, whose files must not be opened.
+    if (!isLinkTo(path, ticket.name())) {
+      throw new NoSuchFileException(
+          "its process is not visible from here, as in another container");
     }
+    MappingBudget.OF_PROCESS.request();
+    try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
+      MemorySegment memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena);
+      if (memory.byteSize() < SharedFile.HEADER_BYTES
+          || memory.get(JAVA_LONG, 0) != ticket.nonce()) {
+        throw new NoSuchFileException("its file is not the one that it announced");
+      }
+      return memory;
+    }
+  }
 
   /** A write that finds no room fails. The first touch of a page with no room would be a SIGBUS. */
   private static void reserve(FileChannel channel, long bytes, Path folder) throws IOException {

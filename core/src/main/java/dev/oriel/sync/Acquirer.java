@@ -114,6 +114,7 @@ final class Acquirer {
       epochs.addTarget(access);
       if (!access.tryLockWord(Simple.LOCK_SHARED)) {
         access.requestLock(Simple.LOCK_SHARED);
+        access.completion().awaitLock(access.lockTicket());
         access.cancelLock(access.lockTicket());
       }
     }
@@ -129,7 +130,7 @@ final class Acquirer {
 
   private boolean keepsOrSkips(Access access) {
     try {
-      if (access.holdsWord()) {
+      if (access.tookWord()) {
         return true;
       }
       timeLimit.await(access, access.lockTicket());
@@ -187,17 +188,19 @@ final class Acquirer {
           return !access.mayGetWord(mode) || access.tryLockWord(mode);
         };
     long left = timeoutNanos < 0 ? timeLimit.left() : timeLimit.left(timeoutNanos);
-    return timeLimit.retryFor(overOrTaken, 0, Math.min(OUTWAIT_NANOS, left)) && access.holdsWord();
+    return timeLimit.retryFor(overOrTaken, 0, Math.min(OUTWAIT_NANOS, left)) && access.tookWord();
   }
 
   private boolean queue(Access access, Simple mode, long timeoutNanos) {
     access.requestLock(mode);
     long ticket = access.lockTicket();
     if (timeoutNanos >= 0) {
+      access.completion().awaitLock(ticket);
       return timeLimit.tryAwait(access, ticket, timeoutNanos)
           ? wasGranted(access, false)
           : cancel(access, ticket) && wasGranted(access, true);
     } else if (timeoutNanos == UNTIMED || access.part() != null || access.rank() == window.self) {
+      access.completion().awaitLock(ticket);
       timeLimit.await(access, ticket);
       return wasGranted(access, false);
     } else if (timeoutNanos == LAZY) {
@@ -216,7 +219,7 @@ final class Acquirer {
   /** Reads the answer to a request, and throws any refusal but that of a cancelled one. */
   private boolean wasGranted(Access access, boolean cancelled) {
     epochs.checkStillOpening(access);
-    Fault fault = access.completion().takeFault();
+    Fault fault = access.completion().takeLockFault();
     if (cancelled && fault != null && fault.errorClass() == ErrorClass.RMA_SYNC) {
       return false;
     }

@@ -1,9 +1,9 @@
 package dev.oriel.sync;
 
-import dev.oriel.memory.Interleavings;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
 import dev.oriel.epoch.LazyLocks;
+import dev.oriel.memory.Interleavings;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
 import dev.oriel.window.WindowOrigin;
@@ -35,9 +35,9 @@ final class QuickLocks {
     if (!epochs.allowsQuickLocks() || lazyLocks.any() || !access.takeWordQuickly(exclusive)) {
       return false;
     }
-assert Interleavings.point();
+    assert Interleavings.point();
     access.openQuickly();
-assert Interleavings.point();
+    assert Interleavings.point();
     return epochs.allowsQuickLocks() || engine.get(() -> settleLock(access));
   }
 
@@ -47,7 +47,7 @@ assert Interleavings.point();
       return false;
     }
     boolean waiters = access.releaseQuickly();
-assert Interleavings.point();
+    assert Interleavings.point();
     if (waiters || !epochs.allowsQuickLocks()) {
       engine.locked(() -> settleUnlock(access, waiters));
     }
@@ -69,6 +69,7 @@ assert Interleavings.point();
       links.flush();
     }
     if (access.isAdopted() && !access.holdsWord()) {
+      access.disown();
       epochs.unlock(access);
     }
   }

@@ -13,7 +13,6 @@ import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.progress.Engine;
 import dev.oriel.shm.LocalProcess;
 import dev.oriel.shm.MappingBudget;
-import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Team;
@@ -272,7 +271,7 @@ public final class WindowFactory {
     try {
       all = collectives.allGather(Collective.MAKE_WINDOW, Arrays.copyOf(mine, fields));
     } catch (RmaException e) {
-      if (own == null) {
+      if (own == null || own.errorClass() == ErrorClass.RMA_SHARED) {
         throw e;
       }
       own.addSuppressed(e);
@@ -283,6 +282,10 @@ public final class WindowFactory {
         failedEverywhere = true;
         ErrorClass errorClass = ErrorClass.values()[(int) all[fields * rank + ERROR] - 1];
         String reason = reasonOf(rank, own);
+        if (errorClass == ErrorClass.RMA_SHARED) {
+          // A file is also out of reach if its owner has just died, which makes this throw.
+          collectives.allGather(Collective.MAKE_WINDOW, 0);
+        }
         throw own != null
             ? own
             : new RmaException(errorClass, "rank " + rank + " could not make its part: " + reason);

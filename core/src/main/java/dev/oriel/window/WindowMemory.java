@@ -1,6 +1,5 @@
 package dev.oriel.window;
 
-import dev.oriel.shm.SharedMemory;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.bootstrap.LocalPeers;
@@ -9,6 +8,7 @@ import dev.oriel.memory.Mappings;
 import dev.oriel.memory.Part;
 import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Log;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Team;
@@ -179,7 +179,8 @@ public final class WindowMemory {
   private MemorySegment offer(int headers, long dataBytes, long alignment) throws IOException {
     long start = Math.ceilDiv(headerAt(headers), PAGE) * PAGE;
     long slack = Math.max(0, alignment - PAGE);
-    offered = sharedMemory.create(settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
+    offered =
+        sharedMemory.create(settings.sharedMemoryFolder(), start + slack + dataBytes, arena());
     offsetInFile = start + Math.floorMod(-(offered.memory().address() + start), alignment);
     return offered.memory();
   }

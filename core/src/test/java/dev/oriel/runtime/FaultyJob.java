@@ -37,8 +37,8 @@ final class FaultyJob {
     RECOVERY,
     EXPULSION,
 
-/** A call was refused, because a failed rank that still exists kept its lock. */
-KEPT_LOCK
+    /** A call was refused, because a failed rank that still exists kept its lock. */
+    KEPT_LOCK
   }
 
   private enum Phase {

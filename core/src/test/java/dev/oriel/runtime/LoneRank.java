@@ -1,12 +1,12 @@
 package dev.oriel.runtime;
 
-import dev.oriel.shm.SharedMemory;
 import dev.oriel.Group;
 import dev.oriel.Transport;
 import dev.oriel.WindowFlavor;
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Settings;
 import dev.oriel.shm.LocalProcess;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.support.Platform;
 import dev.oriel.window.WindowMemory;
 import dev.oriel.window.WindowState;

@@ -104,7 +104,8 @@ final class Mishaps {
               .forEach(rank -> simulation.cut(victim, rank));
       case LONG_PAUSE -> {
         // A rank that maps a part is given some more time to exit before its waiters are refused.
-        int tenths = 9 + mishap.milestone % 12 * (simulation.mayShare(victim, mishap.other) ? 4 : 1);
+        int tenths =
+            9 + mishap.milestone % 12 * (simulation.mayShare(victim, mishap.other) ? 4 : 1);
         simulation.pause(victim, FAILURE_TIMEOUT.multipliedBy(tenths).dividedBy(10));
       }
       case SHORT_PAUSE -> simulation.pause(victim, FAILURE_TIMEOUT.dividedBy(2));

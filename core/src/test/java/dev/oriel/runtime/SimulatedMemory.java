@@ -67,7 +67,7 @@ final class SimulatedMemory extends SharedMemory {
   }
 
   /** Like a mapping, a view ends with its arena, and keeps the file until then. */
-  @SuppressWarnings("restricted")
+  @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
   private static MemorySegment view(MemorySegment file, Arena arena) {
     return file.reinterpret(arena, _ -> Reference.reachabilityFence(file));
   }

@@ -1,22 +1,25 @@
 package dev.oriel.runtime;
 
-import java.lang.foreign.MemorySegment;
-import dev.oriel.Assertion;
 import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.LockType.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Assertion;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,16 +32,17 @@ class SimulatedSharedMemoryTest {
   @Test
   void aQuickLockSurvivesAnotherThreadsUseOfTheTable() {
     tell(
-        20,
+        40,
         2,
         story -> {
           Window window = story.window();
-          inTwoThreads(
+          inThreads(
               story,
+              2,
               part -> {
                 for (int round = 0; round < ROUNDS; round++) {
                   if (part == story.rank()) {
-                    window.tryLock(EXCLUSIVE, part, Duration.ofSeconds(10)).orElseThrow();
+                    assertThat(window.tryLock(EXCLUSIVE, part, Duration.ofSeconds(9))).isPresent();
                   } else {
                     window.lock(EXCLUSIVE, part);
                   }
@@ -51,21 +55,23 @@ class SimulatedSharedMemoryTest {
         });
   }
 
-  /** Of two threads whose epochs may not overlap, one is refused and the other is not harmed. */
-  @Test
-  void aRefusedQuickLockLeavesNoTrace() {
-    Simulation.seeds(60)
+  /** Of threads whose epochs may not overlap, all but one are refused, and that is not harmed. */
+  @ParameterizedTest
+  @EnumSource(names = {"LINKS", "SHARED_MEMORY"})
+  void aRefusedLockLeavesNoTrace(Fabric fabric) {
+    Simulation.seeds(100)
         .forEach(
             seed -> {
-              var simulation = new Simulation(seed, 2, Fabric.SHARED_MEMORY);
+              var simulation = new Simulation(seed, 2, fabric);
               var random = new SplittableRandom(seed);
               var holders = new Holders(simulation);
               Story.tell(
                   simulation,
                   story -> {
                     Window window = story.window();
-                    inTwoThreads(
+                    inThreads(
                         story,
+                        3,
                         _ -> {
                           for (int round = 0; round < ROUNDS; round++) {
                             switch (random.nextInt(4)) {
@@ -82,6 +88,56 @@ class SimulatedSharedMemoryTest {
                     window.free();
                   });
             });
+  }
+
+  @Test
+  void aFailedRankKeepsItsLockUntilItHasExited() {
+    Simulation.seeds(3)
+        .forEach(
+            seed ->
+                Story.tell(
+                    new Simulation(seed, 3, Fabric.SHARED_MEMORY)
+                        .set("ORIEL_FAILURE_TIMEOUT", "400ms"),
+                    story -> {
+                      if (story.rank() == 1) {
+                        story.holdAndPut(0, 1);
+                        story.at(60);
+                      } else if (story.rank() == 2) {
+                        story.at(1);
+                        story.simulation().pause(1, Duration.ofMinutes(1));
+                        Story.assertFails(
+                            ErrorClass.PROC_FAILED, "has not exited", () -> story.read(0));
+                        story.crashAt(4, 1);
+                        story.at(5);
+                        Story.assertFails(
+                            ErrorClass.LOCK_POISONED, "exclusive holder", () -> story.read(0));
+                      }
+                    }));
+  }
+
+  @Test
+  void aCrashWhileAWindowIsMadeIsAFailureOfTheRank() {
+    var errors = EnumSet.noneOf(ErrorClass.class);
+    for (long seed = 0; seed < 100; seed++) {
+      var simulation = new Simulation(seed, 3, Fabric.SHARED_MEMORY);
+      long moment = 3 * seed;
+      simulation.atEachStep(
+          step -> {
+            if (step == moment) {
+              simulation.crash(2);
+            }
+          });
+      simulation.run(
+          world -> {
+            try {
+              world.allocateWindow(Long.BYTES).close();
+            } catch (RmaException e) {
+              errors.add(e.errorClass());
+            }
+          });
+      assertThat(errors).as("seed %d", seed).isSubsetOf(ErrorClass.PROC_FAILED);
+    }
+    assertThat(errors).isNotEmpty();
   }
 
   /** Heartbeats would hide a lost wake-up, so they are made rare. */
@@ -137,19 +193,13 @@ class SimulatedSharedMemoryTest {
         .forEach(seed -> Story.tell(new Simulation(seed, size, Fabric.SHARED_MEMORY), story));
   }
 
-  private static void inTwoThreads(Story story, IntConsumer task) {
-    boolean[] done = {false};
-    story
-        .simulation()
-        .spawn(
-            story.rank(),
-            () -> {
-              task.accept(1);
-              done[0] = true;
-            });
-    task.accept(0);
-    for (int waits = 0; !done[0]; waits++) {
-      assertThat(waits).as("milliseconds of waiting for the other thread").isLessThan(10_000);
+  private static void inThreads(Story story, int threads, IntConsumer task) {
+    var done = new BitSet();
+    IntConsumer whole = task.andThen(done::set);
+    IntStream.range(0, threads)
+        .forEach(thread -> story.simulation().spawn(story.rank(), () -> whole.accept(thread)));
+    for (int waits = 0; done.cardinality() < threads; waits++) {
+      assertThat(waits).as("milliseconds of waiting for the threads").isLessThan(10_000);
       story.simulation().sleep(Duration.ofMillis(1));
     }
   }

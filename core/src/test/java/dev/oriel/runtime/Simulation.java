@@ -1,6 +1,5 @@
 package dev.oriel.runtime;
 
-import java.util.Arrays;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
@@ -14,6 +13,7 @@ import dev.oriel.spi.NetworkProvider;
 import dev.oriel.support.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,8 +26,8 @@ import java.util.stream.LongStream;
  * Runs a job through the real runtime on simulated links, threads and time. The seed decides every
  * delay and interleaving, so a failure replays exactly.
  *
- * <p>Unless the {@link Fabric} is links, ranks share memory, and any thread or agent may be switched
- * out between the steps of a lock-free protocol. Loads and stores are never reordered.
+ * <p>Unless the {@link Fabric} is links, ranks share memory, and any thread or agent may be
+ * switched out between the steps of a lock-free protocol. Loads and stores are never reordered.
  *
  * <p>Only one rank runs at a time, so ranks may share plain Java objects. They must not block on
  * anything but Oriel and {@link #sleep}.

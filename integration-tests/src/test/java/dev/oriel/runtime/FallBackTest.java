@@ -1,12 +1,12 @@
 package dev.oriel.runtime;
 
-import dev.oriel.shm.SharedMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Settings;
+import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
@@ -72,7 +72,9 @@ class FallBackTest {
             "shared",
             "ORIEL_TRANSPORT",
             transport);
-    Node node = Node.join(Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());
+    Node node =
+        Node.join(
+            Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());
     try {
       String why = node.whyNotRdma(1 - rank).orElseThrow();
       node.world().barrier();

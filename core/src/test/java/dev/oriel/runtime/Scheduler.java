@@ -169,7 +169,8 @@ final class Scheduler {
 
   private void maybeSwitch() {
     if (pointsPerSwitch > 0 && !over && random.nextInt(pointsPerSwitch) == 0) {
-      sleep(jitter(), false);
+      // Every order of magnitude up to 2 ms, so that one switch can outlast many others.
+      sleep(random.nextLong(1L << random.nextInt(8, 22)), false);
     }
   }
 

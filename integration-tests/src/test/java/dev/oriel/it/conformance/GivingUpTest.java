@@ -113,8 +113,9 @@ class GivingUpTest {
         2,
         world -> {
           int other = 1 - world.rank();
-          var done = world.ireceive(other, 0, zeros(1)).future().thenRun(world::barrier);
+          var arrived = world.ireceive(other, 0, zeros(1)).future();
           world.send(other, 0, zeros(1));
+          var done = arrived.thenRun(world::barrier);
           assertThat(done.get()).isNull();
         });
   }

@@ -1,4 +1,7 @@
+import org.jspecify.annotations.NullMarked;
+
 /** MPI's one-sided communication for Java. Transports are found on the class or module path. */
+@NullMarked
 @SuppressWarnings({"requires-automatic", "module"}) // The transports are built after this module.
 module dev.oriel {
   requires com.google.protobuf;

@@ -135,16 +135,19 @@ public final class Cluster implements AutoCloseable {
 
     private Builder() {}
 
+    private Builder set(String variable, Object value) {
+      options.set(variable, value);
+      return this;
+    }
+
     /** Sets this process's rank, from 0: {@code ORIEL_RANK}. */
     public Builder rank(int rank) {
-      options.set("ORIEL_RANK", rank);
-      return this;
+      return set("ORIEL_RANK", rank);
     }
 
     /** Sets the job's number of ranks: {@code ORIEL_SIZE}. */
     public Builder size(int size) {
-      options.set("ORIEL_SIZE", size);
-      return this;
+      return set("ORIEL_SIZE", size);
     }
 
     /**
@@ -152,8 +155,7 @@ public final class Cluster implements AutoCloseable {
      * listens, or {@code file:PATH}, where rank 0 writes its address for the others to read.
      */
     public Builder rendezvous(String rendezvous) {
-      options.set("ORIEL_RENDEZVOUS", rendezvous);
-      return this;
+      return set("ORIEL_RENDEZVOUS", rendezvous);
     }
 
     /**
@@ -162,8 +164,7 @@ public final class Cluster implements AutoCloseable {
      * any other is confined to the loopback interface and to this user.
      */
     public Builder secret(String secret) {
-      options.set("ORIEL_SECRET", secret);
-      return this;
+      return set("ORIEL_SECRET", secret);
     }
 
     /**
@@ -172,8 +173,7 @@ public final class Cluster implements AutoCloseable {
      * default is the network over which this rank reaches rank 0.
      */
     public Builder networkInterface(String nameOrSubnet) {
-      options.set("ORIEL_INTERFACE", nameOrSubnet);
-      return this;
+      return set("ORIEL_INTERFACE", nameOrSubnet);
     }
 
     /**
@@ -181,8 +181,7 @@ public final class Cluster implements AutoCloseable {
      * default is the first with an active port.
      */
     public Builder rdmaInterface(String nameOrAddress) {
-      options.set("ORIEL_RDMA_INTERFACE", nameOrAddress);
-      return this;
+      return set("ORIEL_RDMA_INTERFACE", nameOrAddress);
     }
 
     /**
@@ -190,20 +189,17 @@ public final class Cluster implements AutoCloseable {
      * ORIEL_KEEP_BBR}. By default they move to CUBIC, which is faster on short paths.
      */
     public Builder keepBbr(boolean keep) {
-      options.set("ORIEL_KEEP_BBR", keep);
-      return this;
+      return set("ORIEL_KEEP_BBR", keep);
     }
 
     /** Names the job, so that the ranks of any other are refused: {@code ORIEL_JOB}. */
     public Builder job(String job) {
-      options.set("ORIEL_JOB", job);
-      return this;
+      return set("ORIEL_JOB", job);
     }
 
     /** Sets the transport: {@code ORIEL_TRANSPORT}. Only {@link Transport#AUTO} falls back. */
     public Builder transport(Transport transport) {
-      options.set("ORIEL_TRANSPORT", transport);
-      return this;
+      return set("ORIEL_TRANSPORT", transport);
     }
 
     /**
@@ -211,14 +207,12 @@ public final class Cluster implements AutoCloseable {
      * ORIEL_TRANSPORT} as a list, such as {@code auto,auto,tcp}.
      */
     public Builder transports(Transport... transports) {
-      options.set("ORIEL_TRANSPORT", Arrays.toString(transports).replaceAll("[\\[\\]]", ""));
-      return this;
+      return set("ORIEL_TRANSPORT", Arrays.toString(transports).replaceAll("[\\[\\]]", ""));
     }
 
     /** Sets where shared memory is kept: {@code ORIEL_SHM_DIR}, {@code /dev/shm} by default. */
     public Builder sharedMemoryFolder(Path folder) {
-      options.set("ORIEL_SHM_DIR", folder);
-      return this;
+      return set("ORIEL_SHM_DIR", folder);
     }
 
     /**
@@ -226,14 +220,12 @@ public final class Cluster implements AutoCloseable {
      * 30 s by default. Give all ranks the same.
      */
     public Builder failureTimeout(Duration timeout) {
-      options.set("ORIEL_FAILURE_TIMEOUT", timeout);
-      return this;
+      return set("ORIEL_FAILURE_TIMEOUT", timeout);
     }
 
     /** Limits the wait for the other ranks: {@code ORIEL_JOIN_TIMEOUT}, 120 s by default. */
     public Builder joinTimeout(Duration timeout) {
-      options.set("ORIEL_JOIN_TIMEOUT", timeout);
-      return this;
+      return set("ORIEL_JOIN_TIMEOUT", timeout);
     }
 
     /**
@@ -241,8 +233,7 @@ public final class Cluster implements AutoCloseable {
      * ORIEL_JMX}. It is off by default, because that server is slow to start.
      */
     public Builder jmx(boolean on) {
-      options.set("ORIEL_JMX", on);
-      return this;
+      return set("ORIEL_JMX", on);
     }
 
     /** Adds an interceptor. The first one added is the outermost. */

@@ -86,7 +86,7 @@ class ArchitectureTest {
     assertThat(CORE.getPackage("dev.oriel").getSubpackages())
         .map(each -> each.getRelativeName())
         .filteredOn(name -> !name.equals("proto"))
-.containsExactlyInAnyOrderElementsOf(
+        .containsExactlyInAnyOrderElementsOf(
             stack().stream().map(row -> row.split(" ", -1)[0]).toList());
   }
 

@@ -14,28 +14,13 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Opens a joining rank's networks, or keeps the reason why it has no RDMA. */
-public final class NetworkSetup {
-  private final Settings settings;
-  private final Platform platform;
-  private final Host agent;
-  private final Map<Transport, Network> networks;
-  private final TransportChoice choice;
-  private final LocalPeers localPeers;
-
-  public NetworkSetup(
-      Settings settings,
-      Platform platform,
-      Host agent,
-      Map<Transport, Network> networks,
-      TransportChoice choice,
-      LocalPeers localPeers) {
-    this.settings = settings;
-    this.platform = platform;
-    this.agent = agent;
-    this.networks = networks;
-    this.choice = choice;
-    this.localPeers = localPeers;
-  }
+public record NetworkSetup(
+    Settings settings,
+    Platform platform,
+    Host agent,
+    Map<Transport, Network> networks,
+    TransportChoice choice,
+    LocalPeers localPeers) {
 
   public Network openTcp() {
     try {

@@ -1,5 +1,2 @@
 /** The steps of collectives, and whether the ranks' calls agree. Nothing here waits. */
-@NullMarked
 package dev.oriel.collective;
-
-import org.jspecify.annotations.NullMarked;

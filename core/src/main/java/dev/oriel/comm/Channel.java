@@ -2,6 +2,7 @@ package dev.oriel.comm;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.membership.Membership;
+import dev.oriel.memory.WaiterCount;
 import dev.oriel.message.MatchQueues;
 import dev.oriel.message.Messenger;
 import dev.oriel.progress.Links;
@@ -13,17 +14,23 @@ import org.jspecify.annotations.Nullable;
 
 /** One team's messages at this rank, and which of its members may still send any. */
 public final class Channel {
+  /** For a window, {@code waiterCount} is that of this rank's part. */
+  public interface Opener {
+    Channel open(Team team, @Nullable WaiterCount waiterCount);
+  }
+
   public final Team team;
   final MatchQueues queues;
   public final TimeLimit timeLimit;
 
-  private final Links links;
-  private final Messenger messenger;
+  final Links links;
+  final Messenger messenger;
   private final Membership membership;
   private final BitSet ended = new BitSet();
   private @Nullable Fault failure;
 
-  Channel(Links links, Messenger messenger, Membership membership, Team team, TimeLimit timeLimit) {
+  public Channel(
+      Links links, Messenger messenger, Membership membership, Team team, TimeLimit timeLimit) {
     this.links = links;
     this.messenger = messenger;
     this.membership = membership;

@@ -69,15 +69,12 @@ public final class CollectiveSequence implements Trees.Exchange, Condition {
   private @Nullable Receive receive;
   private @Nullable Doorbells doorbells;
 
-  CollectiveSequence(
-      Engine engine,
-      Links links,
-      Messenger messenger,
-      Channel channel,
-      IntFunction<@Nullable Access> accesses) {
+  /** {@code accesses} gives null unless the team is a window's. */
+  public CollectiveSequence(
+      Engine engine, Channel channel, IntFunction<@Nullable Access> accesses) {
     this.engine = engine;
-    this.links = links;
-    this.messenger = messenger;
+    links = channel.links;
+    messenger = channel.messenger;
     this.channel = channel;
     this.accesses = accesses;
     team = channel.team;

@@ -48,10 +48,10 @@ public final class MessageCalls {
    */
   private int crashesReported;
 
-  MessageCalls(Engine engine, Links links, Messenger messenger, Channel channel) {
+  public MessageCalls(Engine engine, Channel channel) {
     this.engine = engine;
-    this.links = links;
-    this.messenger = messenger;
+    links = channel.links;
+    messenger = channel.messenger;
     this.channel = channel;
     team = channel.team;
     timeLimit = channel.timeLimit;

@@ -1,5 +1,2 @@
 /** What a rank knows before it connects. */
-@NullMarked
 package dev.oriel.config;
-
-import org.jspecify.annotations.NullMarked;

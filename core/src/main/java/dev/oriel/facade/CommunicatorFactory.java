@@ -7,7 +7,7 @@ import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
-import dev.oriel.comm.Channels;
+import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
@@ -27,7 +27,18 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Makes one rank's communicators, and the windows that the program asks them for. */
-public final class CommunicatorFactory {
+public record CommunicatorFactory(
+    Engine engine,
+    Platform platform,
+    Links links,
+    Contexts contexts,
+    Messenger messenger,
+    Membership membership,
+    Channel.Opener channels,
+    Futures futures,
+    Interception interception,
+    Handles handles,
+    Job job) {
   static final long NO_COLOR = -1;
 
   /** What the calls of a communicator need of the job and of the layers below. */
@@ -42,43 +53,6 @@ public final class CommunicatorFactory {
     void abort(Team team, int status);
   }
 
-  private final Engine engine;
-  private final Platform platform;
-  private final Links links;
-  private final Contexts contexts;
-  private final Messenger messenger;
-  private final Membership membership;
-  private final Channels channels;
-  private final Futures futures;
-  private final Interception interception;
-  private final Handles handles;
-  private final Job job;
-
-  public CommunicatorFactory(
-      Engine engine,
-      Platform platform,
-      Links links,
-      Contexts contexts,
-      Messenger messenger,
-      Membership membership,
-      Channels channels,
-      Futures futures,
-      Interception interception,
-      Handles handles,
-      Job job) {
-    this.engine = engine;
-    this.platform = platform;
-    this.links = links;
-    this.contexts = contexts;
-    this.messenger = messenger;
-    this.membership = membership;
-    this.channels = channels;
-    this.futures = futures;
-    this.interception = interception;
-    this.handles = handles;
-    this.job = job;
-  }
-
   /** Makes a communicator whose members have agreed on their contexts. */
   public Communicator open(Team team, String name) {
     return create(team, name).facade();
@@ -90,14 +64,7 @@ public final class CommunicatorFactory {
           var listeners = new FailureListeners(platform, links, membership, team.group());
           var made =
               new CommunicatorImpl(
-                  engine,
-                  futures,
-                  this,
-                  channels,
-                  channels.open(team, null),
-                  listeners,
-                  interception,
-                  name);
+                  engine, futures, this, channels.open(team, null), listeners, interception, name);
           contexts.add(team.ownContext(), made);
           return made;
         });
@@ -150,7 +117,6 @@ public final class CommunicatorFactory {
     var window =
         new WindowImpl(
             engine,
-            links,
             futures,
             state,
             job.operations(state.origin),

@@ -13,7 +13,6 @@ import dev.oriel.Status;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
-import dev.oriel.comm.Channels;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.comm.CollectiveSequence;
 import dev.oriel.comm.MessageCalls;
@@ -24,6 +23,7 @@ import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Futures;
 import dev.oriel.request.Owner;
 import dev.oriel.request.PendingRequest;
+import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowFactory;
 import dev.oriel.window.WindowState;
@@ -56,7 +56,6 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
       Engine engine,
       Futures futures,
       CommunicatorFactory factory,
-      Channels channels,
       Channel channel,
       FailureListeners listeners,
       Interception interception,
@@ -69,9 +68,9 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
     this.name = name;
     team = channel.team;
     channel.timeLimit.setOwner(this);
-    sequence = channels.sequence(channel, _ -> null);
+    sequence = new CollectiveSequence(engine, channel, _ -> null);
     collectives = new CollectiveCalls(team, sequence);
-    messages = channels.messages(channel);
+    messages = new MessageCalls(engine, channel);
     facade = interception.wrap(Communicator.class, this);
   }
 
@@ -244,18 +243,16 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
 
   @Override
   public Request isend(int destination, int tag, MemorySegment data) {
-    return call(
-        "isend",
-        () ->
-            new PendingRequest(engine, futures, this, messages.startSend(destination, tag, data)));
+    return call("isend", () -> request(messages.startSend(destination, tag, data)));
   }
 
   @Override
   public Request ireceive(int source, int tag, MemorySegment buffer) {
-    return call(
-        "ireceive",
-        () ->
-            new PendingRequest(engine, futures, this, messages.startReceive(source, tag, buffer)));
+    return call("ireceive", () -> request(messages.startReceive(source, tag, buffer)));
+  }
+
+  private Request request(Work work) {
+    return new PendingRequest(engine, futures, this, work);
   }
 
   @Override

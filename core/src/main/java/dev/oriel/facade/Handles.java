@@ -2,8 +2,8 @@ package dev.oriel.facade;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
-import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.support.Checks;
 import dev.oriel.support.Failures;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,16 +21,13 @@ public final class Handles {
 
   private final List<Info> infos = new ArrayList<>();
 
-  public Handles() {}
-
   public synchronized Optional<Window> window(int handle) {
     return Optional.ofNullable(windows.get(handle)).map(WindowImpl::facade);
   }
 
   public synchronized int of(Info info) {
-    if (info == null) {
-      throw new RmaException(ErrorClass.INFO, "the info object is null");
-    }
+    Checks.given(info, ErrorClass.INFO, "info object");
+
     if (infoHandles.putIfAbsent(info, infos.size() + 1) == null) {
       infos.add(info);
     }

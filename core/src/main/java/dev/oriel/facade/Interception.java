@@ -78,7 +78,7 @@ public final class Interception {
 
   /** Shows the interceptors a call that no object can stand in front of. */
   @Nullable Object run(String name, Object receiver, Supplier<@Nullable Object> body) {
-    return new Step(name, receiver, new Object[0], body, 0).proceed();
+    return new Step(name, receiver, Collections.emptyList(), body, interceptors).proceed();
   }
 
   public void control(int level) {
@@ -105,8 +105,11 @@ public final class Interception {
             ? target.equals(unwrap(given[0]))
             : call(target, method, given);
       }
+      List<@Nullable Object> shown =
+          Collections.<@Nullable Object>unmodifiableList(Arrays.<@Nullable Object>asList(given));
       Object result =
-          new Step(method.getName(), target, given, () -> call(target, method, given), 0).proceed();
+          new Step(method.getName(), target, shown, () -> call(target, method, given), interceptors)
+              .proceed();
       return switch (result) {
         case Epoch epoch -> wrap(Epoch.class, epoch);
         case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
@@ -117,48 +120,21 @@ public final class Interception {
     }
   }
 
-  /** A call as the interceptor before number {@code next} sees it. */
-  private final class Step implements Interceptor.Call {
-    private final String name;
-    private final Object target;
-    private final @Nullable Object[] arguments;
-    private final Supplier<@Nullable Object> body;
-    private final int next;
-
-    Step(
-        String name,
-        Object target,
-        @Nullable Object[] arguments,
-        Supplier<@Nullable Object> body,
-        int next) {
-      this.name = name;
-      this.target = target;
-      this.arguments = arguments;
-      this.body = body;
-      this.next = next;
-    }
-
-    @Override
-    public String name() {
-      return name;
-    }
-
-    @Override
-    public Object receiver() {
-      return target;
-    }
-
-    @Override
-    public List<@Nullable Object> arguments() {
-      return Collections.<@Nullable Object>unmodifiableList(
-          Arrays.<@Nullable Object>asList(arguments));
-    }
-
+  /** A call as one interceptor sees it, with those that come after. */
+  private record Step(
+      String name,
+      Object receiver,
+      List<@Nullable Object> arguments,
+      Supplier<@Nullable Object> body,
+      List<Interceptor> rest)
+      implements Interceptor.Call {
     @Override
     public @Nullable Object proceed() {
-      return next == interceptors.size()
-          ? body.get()
-          : interceptors.get(next).intercept(new Step(name, target, arguments, body, next + 1));
+      if (rest.isEmpty()) {
+        return body.get();
+      }
+      var next = new Step(name, receiver, arguments, body, rest.subList(1, rest.size()));
+      return rest.getFirst().intercept(next);
     }
   }
 

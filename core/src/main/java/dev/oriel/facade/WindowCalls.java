@@ -28,7 +28,6 @@ import dev.oriel.Synchronization;
 import dev.oriel.Transfers;
 import dev.oriel.layout.Element;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Futures;
 import dev.oriel.request.Owner;
@@ -63,15 +62,14 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   private final ActiveCalls active;
   private final SignalWaits signals;
 
-  WindowCalls(
-      Engine engine, Links links, Futures futures, WindowState state, Operations operations) {
+  WindowCalls(Engine engine, Futures futures, WindowState state, Operations operations) {
     this.engine = engine;
     this.futures = futures;
     this.state = state;
     this.operations = operations;
-    passive = new PassiveCalls(engine, links, state.origin, this);
-    active = new ActiveCalls(engine, links, state, this);
-    signals = new SignalWaits(engine, links, state);
+    passive = new PassiveCalls(engine, state.origin, this);
+    active = new ActiveCalls(engine, state, this);
+    signals = new SignalWaits(engine, state);
   }
 
   @Override

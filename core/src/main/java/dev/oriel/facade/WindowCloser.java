@@ -6,7 +6,6 @@ import dev.oriel.epoch.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Call;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Failures;
 import dev.oriel.support.Platform;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class WindowCloser {
   private final WindowState state;
   private final WindowOrigin window;
-  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Attributes attributes;
@@ -33,10 +31,8 @@ final class WindowCloser {
   /** Why some operation of the epochs that a close ended was not applied. */
   private @Nullable Fault loss;
 
-  WindowCloser(
-      Engine engine, Links links, WindowState state, Attributes attributes, Runnable onEnd) {
+  WindowCloser(Engine engine, WindowState state, Attributes attributes, Runnable onEnd) {
     this.engine = engine;
-    this.links = links;
     this.state = state;
     this.attributes = attributes;
     this.onEnd = onEnd;
@@ -130,7 +126,7 @@ final class WindowCloser {
     var completions = Completions.of(all, Pipeline::flush);
     TimeLimit.despiteInterrupts(
         () -> {
-          completions.await(links, timeLimit);
+          completions.await(timeLimit);
           completions.awaitOperations(timeLimit);
         });
     for (Access access : all) {

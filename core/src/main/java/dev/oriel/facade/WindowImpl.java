@@ -9,7 +9,6 @@ import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.request.Futures;
 import dev.oriel.rma.Operations;
 import dev.oriel.support.Checks;
@@ -36,14 +35,13 @@ final class WindowImpl extends WindowCalls implements Window {
 
   WindowImpl(
       Engine engine,
-      Links links,
       Futures futures,
       WindowState state,
       Operations operations,
       Interception interception,
       Handles handles,
       UnaryOperator<RmaException> worldHandler) {
-    super(engine, links, futures, state, operations);
+    super(engine, futures, state, operations);
     this.worldHandler = worldHandler;
     origin = state.origin;
     facade = interception.wrap(Window.class, this);
@@ -54,7 +52,7 @@ final class WindowImpl extends WindowCalls implements Window {
           handles.remove(state.team.ownContext());
           operations.forgetRoutes();
         };
-    closer = new WindowCloser(engine, links, state, attributes, onEnd);
+    closer = new WindowCloser(engine, state, attributes, onEnd);
   }
 
   /** Returns this window behind any interceptors. */

@@ -11,12 +11,6 @@ public final class Bulk {
       new CopyThread(
           !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.maySpare());
 
-  /**
-   * The JDK's copy against {@link Memmove}. Which is faster depends on the processor, and on which
-   * cache holds the data just now.
-   */
-  private static final AdaptiveChoice COPIES = new AdaptiveChoice();
-
   private Bulk() {}
 
   /** As {@link MemorySegment#copy}, for a range that is known to fit both ends. */
@@ -24,19 +18,8 @@ public final class Bulk {
     if (length < MUCH_BYTES) {
       MemorySegment.copy(from, at, to, into, length);
     } else {
-      copyMuch(from, at, to, into, length);
+      run(MemorySegment::copy, from, at, to, into, length);
     }
-  }
-
-  private static void copyMuch(
-      MemorySegment from, long at, MemorySegment to, long into, long length) {
-    if (COPIES.isTrial()) {
-      Memmove.linkSoon();
-    }
-    boolean inC = COPIES.picksSecond() && Memmove.takes(from, to);
-    long start = System.nanoTime();
-    run(inC ? Memmove::copy : MemorySegment::copy, from, at, to, into, length);
-    COPIES.record(inC, (double) (System.nanoTime() - start) / (double) length);
   }
 
   static void run(

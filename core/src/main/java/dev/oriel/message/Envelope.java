@@ -1,5 +1,6 @@
 package dev.oriel.message;
 
+import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,10 @@ public final class Envelope {
     this.length = length;
     this.data = data;
     this.offerId = offerId;
+  }
+
+  static boolean isShort(long tag, long length) {
+    return tag >= 0 && length <= Limits.SHORT_MESSAGE_BYTES;
   }
 
   /** Keeps the sender from withdrawing the message, because the program has been told of it. */

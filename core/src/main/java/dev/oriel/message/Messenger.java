@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A small message is sent unasked while the link has credit. Any other is only offered, and its
  * bytes follow once a receive has matched. The program's offers need credit too, and wait at the
- * sender for it. So a receiver holds a bounded amount for each sender, unless its program waits for
- * a message that is further back.
+ * sender for it. A short message goes in place of its offer. So a receiver holds a bounded amount
+ * for each sender, unless its program waits for a message that is further back.
  */
 public final class Messenger {
   private static final int CREDIT_BATCH = Limits.MESSAGE_CREDIT_BYTES / 4;
@@ -49,6 +49,7 @@ public final class Messenger {
     int returnableCredit;
     int unreturnedOffers;
     int offeredSteps;
+    int shortMessages;
 
     /** The program's receives and probes that wait for this rank. */
     int awaited;
@@ -141,11 +142,16 @@ public final class Messenger {
     long length = data.byteSize();
     // A collective's step matches apart from the program's messages, and so may pass them.
     boolean inTurn = tag < 0 || to.held.isEmpty();
-    if (inTurn && length <= Frame.MAX_COPIED && length + Limits.ITEM_BYTES <= to.credit) {
+    boolean isShort = Envelope.isShort(tag, length);
+    long cost = isShort ? 0 : length + Limits.ITEM_BYTES;
+    if (inTurn
+        && (isShort ? to.offerCredit > 0 : length <= Frame.MAX_COPIED && cost <= to.credit)) {
       outbox.add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
-      to.credit -= (int) length + Limits.ITEM_BYTES;
+      to.credit -= (int) cost;
+      to.offerCredit -= isShort ? 1 : 0;
       return null;
     }
+
     var send = new Send(outbox, destination, context, tag, data);
     if (tag < 0) {
       offer(to, send);
@@ -207,12 +213,20 @@ public final class Messenger {
   public void onMessage(int source, long head, long tag, MemorySegment body, long at) {
     int length = Frame.length(head);
     PeerState from = peer(source);
-    from.unreturnedCredit += length + Limits.ITEM_BYTES;
-    if (from.unreturnedCredit > Limits.MESSAGE_CREDIT_BYTES) {
+    if (Envelope.isShort(tag, length)) {
+      from.unreturnedOffers++;
+      from.shortMessages++;
+    } else {
+      from.unreturnedCredit += length + Limits.ITEM_BYTES;
+    }
+    if (from.unreturnedCredit > Limits.MESSAGE_CREDIT_BYTES
+        || from.unreturnedOffers > Limits.OFFERS) {
+
       throw new ProtocolViolation("it sent messages without credit");
     }
     MemorySegment data = length == 0 ? MemorySegment.NULL : body.asSlice(at, length);
     arrive(Frame.context(head), new Envelope(source, checked(tag), length, data, 0));
+    returnOfferCredit(from);
   }
 
   public void onControl(int source, int context, Control control) {
@@ -295,6 +309,9 @@ public final class Messenger {
   }
 
   private static void offer(PeerState to, Send send) {
+    if (send.sendIfShort()) {
+      return;
+    }
     do {
       send.id = ++to.lastOfferId & Integer.MAX_VALUE;
     } while (to.offered.putIfAbsent(send.id, send) != null);
@@ -362,7 +379,8 @@ public final class Messenger {
     if (from.unreturnedOffers < OFFER_BATCH) {
       return;
     }
-    if (from.offers.size() >= OFFER_BATCH && from.awaited + awaitedFromAny == 0) {
+    if (from.offers.size() + from.shortMessages >= OFFER_BATCH
+        && from.awaited + awaitedFromAny == 0) {
       throttled.add(from);
     } else {
       throttled.remove(from);
@@ -428,6 +446,11 @@ public final class Messenger {
     }
     receive.fill(envelope.data, 0, envelope.length);
     receive.done = true;
+    if (Envelope.isShort(envelope.tag, envelope.length)) {
+      from.shortMessages--;
+      returnOfferCredit(from);
+      return;
+    }
     from.returnableCredit += (int) envelope.length + Limits.ITEM_BYTES;
     if (from.returnableCredit >= CREDIT_BATCH) {
       peers.outbox(from.rank).send(0, new Control.Credit(from.returnableCredit, 0));

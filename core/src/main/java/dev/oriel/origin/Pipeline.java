@@ -127,20 +127,6 @@ public final class Pipeline implements Task {
     }
   }
 
-  /**
-   * As {@link #store}, if all that it takes is one more entry in a series that is waiting to leave.
-   */
-  public boolean extendSeries(long head, long offset, long bits) {
-    Outbox out = outbox;
-    boolean added =
-        out != null
-            && awaitedLock == 0
-            && backlog.isEmpty()
-            && out.extendSeries(head, offset, bits);
-    issued += added ? 1 : 0;
-    return added;
-  }
-
   private boolean emitStore(long head, long offset, long bits) {
     if (!admit(Frame.ENTRY_BYTES, 0)) {
       return false;

@@ -17,18 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Gives each frame to the messenger, or to the handler of its context. Frames for a window that has
  * been released are late answers to epochs that were given up, and are dropped.
  */
-public final class Dispatcher {
-  private final Peers peers;
-  private final Contexts contexts;
-  private final Messenger messenger;
-  private final Origin origin;
-
-  public Dispatcher(Peers peers, Contexts contexts, Messenger messenger, Origin origin) {
-    this.peers = peers;
-    this.contexts = contexts;
-    this.messenger = messenger;
-    this.origin = origin;
-  }
+public record Dispatcher(Peers peers, Contexts contexts, Messenger messenger, Origin origin) {
 
   boolean onFrame(int peer, long head, long offset, MemorySegment body, long at) {
     switch (Frame.kind(head)) {

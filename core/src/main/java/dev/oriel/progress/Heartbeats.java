@@ -11,25 +11,13 @@ import java.util.List;
 /**
  * Shows the peers that this rank lives, and gives up on those and on handshakes that are silent.
  */
-public final class Heartbeats implements Task {
-  private final Settings settings;
-  private final Platform platform;
-  private final Links links;
-  private final FailureDetector detector;
-  private final Handshaker handshaker;
-
-  public Heartbeats(
-      Settings settings,
-      Platform platform,
-      Links links,
-      FailureDetector detector,
-      Handshaker handshaker) {
-    this.settings = settings;
-    this.platform = platform;
-    this.links = links;
-    this.detector = detector;
-    this.handshaker = handshaker;
-  }
+public record Heartbeats(
+    Settings settings,
+    Platform platform,
+    Links links,
+    FailureDetector detector,
+    Handshaker handshaker)
+    implements Task {
 
   @Override
   public boolean run() {

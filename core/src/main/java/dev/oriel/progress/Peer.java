@@ -27,14 +27,6 @@ public final class Peer implements Inbox.Handler {
 
   long heardAt;
 
-  /**
-   * Whether its network leaves the reading to callers, and whether one has read since the last
-   * tick.
-   */
-  boolean muted;
-
-  boolean polled;
-
   private final Links links;
 
   private final Dispatcher dispatcher;
@@ -128,7 +120,7 @@ public final class Peer implements Inbox.Handler {
   /** Tells the link which events the agent should wake for. */
   void watch() {
     if (link != null) {
-      link.watch(!isStalled() && !muted, outbox.pending() > 0);
+      link.watch(!isStalled(), outbox.pending() > 0);
     }
   }
 

@@ -136,6 +136,11 @@ public final class TimeLimit {
     return waiter.retry(attempt, ticket, nanos, false);
   }
 
+  /** Sends all batches, as every wait does first. */
+  public void flush() {
+    waiter.flush();
+  }
+
   public void poll() {
     waiter.poll();
   }

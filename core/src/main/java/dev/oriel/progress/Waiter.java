@@ -136,6 +136,10 @@ public final class Waiter {
     }
   }
 
+  void flush() {
+    links.flush();
+  }
+
   /** Makes what progress it can without a wait, for a call that tests. */
   void poll() {
     engine.checkRunning();

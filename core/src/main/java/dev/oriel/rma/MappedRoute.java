@@ -18,7 +18,6 @@ import dev.oriel.memory.Span;
 import dev.oriel.origin.Operation;
 import dev.oriel.progress.Call;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.window.WindowOrigin;
@@ -44,7 +43,6 @@ final class MappedRoute implements Route {
   private static final int SUM_CHUNK_BYTES = 1 << 20;
 
   private final Engine engine;
-  private final Links links;
   private final Membership membership;
   private final OperationCounters counters;
   private final WindowOrigin window;
@@ -55,13 +53,11 @@ final class MappedRoute implements Route {
 
   MappedRoute(
       Engine engine,
-      Links links,
       Membership membership,
       OperationCounters counters,
       WindowOrigin window,
       Access access) {
     this.engine = engine;
-    this.links = links;
     this.membership = membership;
     this.counters = counters;
     this.window = window;
@@ -185,7 +181,7 @@ final class MappedRoute implements Route {
     if (access.pipeline().outbox().pending() == 0) {
       access.nudge();
     }
-    links.flush();
+    window.timeLimit.flush();
   }
 
   private long admit(long displacement, long length) {

@@ -13,7 +13,6 @@ import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
 import dev.oriel.origin.Operation;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
@@ -38,7 +37,6 @@ public final class Operations {
 
   public Operations(
       Engine engine,
-      Links links,
       Membership membership,
       Staging staging,
       OperationCounters counters,
@@ -50,8 +48,8 @@ public final class Operations {
     newRoute =
         access ->
             access.part() != null
-                ? new MappedRoute(engine, links, membership, counters, window, access)
-                : new RemoteRoute(engine, links, staging, counters, window, access);
+                ? new MappedRoute(engine, membership, counters, window, access)
+                : new RemoteRoute(engine, staging, counters, window, access);
   }
 
   /** Lets go of the parts, once the window has ended. */

@@ -11,7 +11,6 @@ import dev.oriel.origin.Pipeline;
 import dev.oriel.origin.Transfer;
 import dev.oriel.progress.Call;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
@@ -25,7 +24,6 @@ final class RemoteRoute implements Route {
   private static final String UNDER_WAY = "the update is still under way";
 
   private final Engine engine;
-  private final Links links;
   private final Staging staging;
   private final OperationCounters counters;
   private final WindowOrigin window;
@@ -35,13 +33,11 @@ final class RemoteRoute implements Route {
 
   RemoteRoute(
       Engine engine,
-      Links links,
       Staging staging,
       OperationCounters counters,
       WindowOrigin window,
       Access access) {
     this.engine = engine;
-    this.links = links;
     this.staging = staging;
     this.counters = counters;
     this.window = window;
@@ -155,7 +151,7 @@ final class RemoteRoute implements Route {
       long head = pipeline.seriesHead(Frame.ACCUMULATE_SERIES, Op.SUM, Element.LONG);
       pipeline.store(head, admit(counter, 0, Long.BYTES, false), 1);
       counters.addWord();
-      links.flush();
+      timeLimit.flush();
     } finally {
       engine.unlock();
     }
@@ -164,22 +160,12 @@ final class RemoteRoute implements Route {
   private void store(long displacement, long head, Element element, long bits) {
     engine.lock();
     try {
-      if (element != Element.INT
-          && access.admitsWord(displacement)
-          && pipeline.extendSeries(head, displacement * access.unit(), bits)) {
-        counters.addWord();
-      } else {
-        startSeries(displacement, head, element, bits);
-      }
+      pipeline.store(head, admit(displacement, 0, element.width(), false), bits);
+      counters.add(element.width());
+      sendIfFull();
     } finally {
       engine.unlock();
     }
-  }
-
-  private void startSeries(long displacement, long head, Element element, long bits) {
-    pipeline.store(head, admit(displacement, 0, element.width(), false), bits);
-    counters.add(element.width());
-    sendIfFull();
   }
 
   private long fetch(
@@ -276,7 +262,7 @@ final class RemoteRoute implements Route {
 
   private void sendIfFull() {
     if (pipeline.outbox().hasFullBatch()) {
-      links.flush();
+      timeLimit.flush();
     }
   }
 }

@@ -11,7 +11,7 @@ import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.LocalPeers;
 import dev.oriel.bootstrap.NetworkSetup;
-import dev.oriel.comm.Channels;
+import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;
 import dev.oriel.config.Settings;
@@ -146,13 +146,12 @@ public final class Node {
     tasks.add(new Heartbeats(settings, platform, links, detector, handshaker), 0);
 
     var lazyLocks = new LazyLocks();
-    var channels =
-        new Channels(
-            engine,
-            links,
-            messenger,
-            membership,
-            count -> new TimeLimit(engine, waiter, lazyLocks, rank, count));
+    Channel.Opener channels =
+        (team, count) -> {
+          var timeLimit = new TimeLimit(engine, waiter, lazyLocks, rank, count);
+          return new Channel(links, messenger, membership, team, timeLimit);
+        };
+
     windows =
         new WindowAssembler(
             engine, platform, links, contexts, channels, membership, origin, lazyLocks, target);
@@ -189,7 +188,7 @@ public final class Node {
 
     @Override
     public Operations operations(WindowOrigin window) {
-      return new Operations(engine, links, membership, staging, counters, window);
+      return new Operations(engine, membership, staging, counters, window);
     }
 
     @Override

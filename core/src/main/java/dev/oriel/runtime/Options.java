@@ -8,6 +8,7 @@ import dev.oriel.config.Launch;
 import dev.oriel.config.Settings;
 import dev.oriel.config.Variables;
 import dev.oriel.spi.Log;
+import dev.oriel.support.Checks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,21 +27,17 @@ public final class Options {
   private final List<Interceptor> interceptors = new ArrayList<>();
 
   public void set(String variable, @Nullable Object value) {
-    if (value == null) {
-      throw new RmaException(ErrorClass.ARG, "the value for " + variable + " is null");
-    }
+    Object given = Checks.given(value, ErrorClass.ARG, "value for " + variable);
+
     overrides.put(
         variable,
-        value instanceof Duration time
+        given instanceof Duration time
             ? Math.min(time.toSeconds(), 999_999_999) + ".%03d".formatted(time.toMillisPart())
-            : value.toString());
+            : given.toString());
   }
 
   public void add(@Nullable Interceptor interceptor) {
-    if (interceptor == null) {
-      throw new RmaException(ErrorClass.ARG, "the interceptor is null");
-    }
-    interceptors.add(interceptor);
+    interceptors.add(Checks.given(interceptor, ErrorClass.ARG, "interceptor"));
   }
 
   public static OptionalInt launchedSize() {

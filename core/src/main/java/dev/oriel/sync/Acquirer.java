@@ -5,7 +5,6 @@ import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.wire.Condition;
@@ -31,14 +30,12 @@ final class Acquirer {
   private static final long CANCEL_NANOS = 1_000_000_000;
 
   private final WindowOrigin window;
-  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Epochs epochs;
 
-  Acquirer(Engine engine, Links links, WindowOrigin window) {
+  Acquirer(Engine engine, WindowOrigin window) {
     this.engine = engine;
-    this.links = links;
     this.window = window;
     this.timeLimit = window.timeLimit;
     this.epochs = window.epochs;
@@ -93,7 +90,7 @@ final class Acquirer {
         }
       } catch (RmaException e) {
         epochs.abandon();
-        links.flush();
+        timeLimit.flush();
         throw e;
       }
       return epochs.opened();
@@ -172,7 +169,7 @@ final class Acquirer {
     } finally {
       if (!held) {
         epochs.abandonLock(access);
-        links.flush();
+        timeLimit.flush();
       }
     }
   }

@@ -18,7 +18,6 @@ import dev.oriel.epoch.Epochs;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
 import dev.oriel.target.OriginSession;
@@ -39,7 +38,6 @@ public final class ActiveCalls {
 
   private final WindowState state;
   private final WindowOrigin window;
-  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Epochs epochs;
@@ -98,9 +96,8 @@ public final class ActiveCalls {
       };
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
-  public ActiveCalls(Engine engine, Links links, WindowState state, Synchronization calls) {
+  public ActiveCalls(Engine engine, WindowState state, Synchronization calls) {
     this.engine = engine;
-    this.links = links;
     this.state = state;
     this.window = state.origin;
     this.timeLimit = window.timeLimit;
@@ -165,7 +162,7 @@ public final class ActiveCalls {
             .session(state.team.worldRank(origin))
             .post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
       }
-      links.flush();
+      timeLimit.flush();
     } finally {
       engine.unlock();
     }
@@ -224,7 +221,7 @@ public final class ActiveCalls {
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
       epochs.complete();
-      completions.finish(links, timeLimit);
+      completions.finish(timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();

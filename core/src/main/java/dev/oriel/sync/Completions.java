@@ -4,7 +4,6 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.origin.Pipeline;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Fault;
 import java.util.ArrayList;
@@ -56,8 +55,8 @@ public final class Completions {
         || access.completion().peekFault() != null;
   }
 
-  public void await(Links links, TimeLimit timeLimit) {
-    links.flush();
+  public void await(TimeLimit timeLimit) {
+    timeLimit.flush();
     for (int i = 0; i < awaited.size(); i++) {
       timeLimit.await(awaited.get(i).access, awaited.get(i).ticket);
     }
@@ -67,9 +66,9 @@ public final class Completions {
    * Waits for an epoch that has ended, even through an interrupt: its operations cannot be
    * withdrawn. If the wait fails, nothing of that epoch touches the caller's buffers again.
    */
-  void finish(Links links, TimeLimit timeLimit) {
+  void finish(TimeLimit timeLimit) {
     try {
-      await(links, timeLimit);
+      await(timeLimit);
     } catch (RmaException first) {
       // What is left then needs no call by another rank.
       awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
@@ -77,17 +76,17 @@ public final class Completions {
         if (first.errorClass() != ErrorClass.INTERRUPTED) {
           throw first;
         }
-        TimeLimit.despiteInterrupts(() -> await(links, timeLimit));
+        TimeLimit.despiteInterrupts(() -> await(timeLimit));
       } catch (RmaException e) {
-        giveUp(links);
+        giveUp(timeLimit);
         throw TimeLimit.inDoubt(e, ENDED);
       }
     }
   }
 
-  void giveUp(Links links) {
+  void giveUp(TimeLimit timeLimit) {
     awaited.forEach(one -> one.access.pipeline().disown(one.ticket));
-    links.flush();
+    timeLimit.flush();
   }
 
   /**

@@ -11,7 +11,6 @@ import dev.oriel.epoch.Accesses;
 import dev.oriel.epoch.Epochs;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowOrigin;
@@ -28,7 +27,6 @@ public final class PassiveCalls {
   private static final int ACCEPTED = Checks.bits(Assertion.NO_CHECK);
 
   private final WindowOrigin window;
-  private final Links links;
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Accesses accesses;
@@ -38,16 +36,15 @@ public final class PassiveCalls {
   private final QuickLocks quick;
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
-  public PassiveCalls(Engine engine, Links links, WindowOrigin window, Synchronization calls) {
+  public PassiveCalls(Engine engine, WindowOrigin window, Synchronization calls) {
     this.window = window;
     this.engine = engine;
-    this.links = links;
     this.timeLimit = window.timeLimit;
     this.accesses = window.accesses;
     this.epochs = window.epochs;
     this.calls = calls;
-    this.quick = new QuickLocks(engine, links, window);
-    this.acquirer = new Acquirer(engine, links, window);
+    this.quick = new QuickLocks(engine, window);
+    this.acquirer = new Acquirer(engine, window);
   }
 
   public Epoch lock(LockType type, int rank, boolean lazily) {
@@ -159,10 +156,10 @@ public final class PassiveCalls {
       if (TimeLimit.gaveUp(e)
           && acquirer.cancel(access, lockTicket)
           && access.completion().wasLockRefused()) {
-        completions.giveUp(links);
+        completions.giveUp(timeLimit);
         throw e;
       }
-      completions.finish(links, timeLimit);
+      completions.finish(timeLimit);
     }
   }
 
@@ -185,14 +182,14 @@ public final class PassiveCalls {
         timeLimit.awaitGrants(null);
       } catch (RmaException e) {
         if (epochs.isOpen(epoch)) {
-          releaseAll().finish(links, timeLimit);
+          releaseAll().finish(timeLimit);
         }
         throw TimeLimit.inDoubt(e, Completions.ENDED);
       }
       window.checkLive();
       epochs.checkUnlockAll();
       Completions completions = releaseAll();
-      completions.finish(links, timeLimit);
+      completions.finish(timeLimit);
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.unlock();
@@ -246,7 +243,7 @@ public final class PassiveCalls {
       // A part that another thread is still waiting to lock has no operations to complete.
       List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
-      completions.await(links, timeLimit);
+      completions.await(timeLimit);
       timeLimit.awaitGrants(null);
       Fault.throwIfAny(completions.takeFault());
     } finally {
@@ -279,7 +276,7 @@ public final class PassiveCalls {
         if (open && access.isUnusedLazyLock()) {
           // An exception may be on its way out, which must not wait behind another rank's lock.
           epochs.withdraw(access);
-          links.flush();
+          timeLimit.flush();
           return false;
         }
         return open;

@@ -5,7 +5,7 @@ import dev.oriel.epoch.Epochs;
 import dev.oriel.epoch.LazyLocks;
 import dev.oriel.memory.Interleavings;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
+import dev.oriel.progress.TimeLimit;
 import dev.oriel.window.WindowOrigin;
 
 /**
@@ -19,13 +19,13 @@ import dev.oriel.window.WindowOrigin;
  */
 final class QuickLocks {
   private final Engine engine;
-  private final Links links;
+  private final TimeLimit timeLimit;
   private final LazyLocks lazyLocks;
   private final Epochs epochs;
 
-  QuickLocks(Engine engine, Links links, WindowOrigin window) {
+  QuickLocks(Engine engine, WindowOrigin window) {
     this.engine = engine;
-    this.links = links;
+    this.timeLimit = window.timeLimit;
     this.lazyLocks = window.accesses.lazyLocks();
     this.epochs = window.epochs;
   }
@@ -66,7 +66,7 @@ final class QuickLocks {
   private void settleUnlock(Access access, boolean waiters) {
     if (waiters) {
       access.nudge();
-      links.flush();
+      timeLimit.flush();
     }
     if (access.isAdopted() && !access.holdsWord()) {
       access.disown();

@@ -7,7 +7,6 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Condition;
@@ -17,16 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** The wait for a signal, whose arrival makes its target test the threads that wait. */
 public final class SignalWaits {
   private final Engine engine;
-  private final Links links;
   private final WindowState state;
   private final WindowOrigin window;
 
   /** Kept from the last wait, so that one thread's waits allocate nothing. */
   private @Nullable Wait spare;
 
-  public SignalWaits(Engine engine, Links links, WindowState state) {
+  public SignalWaits(Engine engine, WindowState state) {
     this.engine = engine;
-    this.links = links;
     this.state = state;
     this.window = state.origin;
   }
@@ -52,7 +49,7 @@ public final class SignalWaits {
       }
       window.checkLive();
       if (wait.read() || source == PROC_NULL) {
-        links.flush();
+        window.timeLimit.flush();
       } else {
         await(wait);
       }

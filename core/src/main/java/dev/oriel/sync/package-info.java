@@ -1,5 +1,2 @@
 /** Opens and closes epochs, and awaits signals. */
-@NullMarked
 package dev.oriel.sync;
-
-import org.jspecify.annotations.NullMarked;

@@ -2,7 +2,7 @@ package dev.oriel.window;
 
 import dev.oriel.WindowFlavor;
 import dev.oriel.comm.Channel;
-import dev.oriel.comm.Channels;
+import dev.oriel.comm.CollectiveSequence;
 import dev.oriel.epoch.Accesses;
 import dev.oriel.epoch.LazyLocks;
 import dev.oriel.epoch.TargetBounds;
@@ -24,37 +24,16 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the state of a window whose memory is ready, and lets its frames in. */
-public final class WindowAssembler {
-  private final Engine engine;
-  private final Platform platform;
-  private final Links links;
-  private final Contexts contexts;
-  private final Channels channels;
-  private final Membership membership;
-  private final Origin origin;
-  private final LazyLocks lazyLocks;
-  private final Target target;
-
-  public WindowAssembler(
-      Engine engine,
-      Platform platform,
-      Links links,
-      Contexts contexts,
-      Channels channels,
-      Membership membership,
-      Origin origin,
-      LazyLocks lazyLocks,
-      Target target) {
-    this.engine = engine;
-    this.platform = platform;
-    this.links = links;
-    this.contexts = contexts;
-    this.channels = channels;
-    this.membership = membership;
-    this.origin = origin;
-    this.lazyLocks = lazyLocks;
-    this.target = target;
-  }
+public record WindowAssembler(
+    Engine engine,
+    Platform platform,
+    Links links,
+    Contexts contexts,
+    Channel.Opener channels,
+    Membership membership,
+    Origin origin,
+    LazyLocks lazyLocks,
+    Target target) {
 
   public WindowState assemble(
       Team team,
@@ -90,7 +69,7 @@ public final class WindowAssembler {
             contexts,
             half,
             channel,
-            channels.sequence(channel, half::accessLocked),
+            new CollectiveSequence(engine, channel, half::accessLocked),
             exposure,
             shape,
             memory);
@@ -106,10 +85,6 @@ public final class WindowAssembler {
       }
     }
     return window;
-  }
-
-  int newContext() {
-    return contexts.newId();
   }
 
   private static TargetBounds.Destination destination(

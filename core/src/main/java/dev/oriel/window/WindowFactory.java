@@ -18,8 +18,6 @@ import dev.oriel.support.Checks;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +53,7 @@ public final class WindowFactory {
   private final WindowMemory memory;
   private final long[] mine = new long[FIELDS];
   private long[] all = {};
+  private long[] starts = {};
   private boolean failedEverywhere;
   private Info hints = Info.EMPTY;
   private @Nullable WindowState window;
@@ -81,11 +80,11 @@ public final class WindowFactory {
         unit,
         info,
         () -> memory.allocate(size, mine[ALIGNMENT]),
-        this::mapNeighbours);
+        this::mapLocalParts);
   }
 
   public WindowState allocateShared(long size, int unit, Info info) {
-    return make(WindowFlavor.SHARED, size, unit, info, this::checkOneHost, this::shareOneFile);
+    return make(WindowFlavor.SHARED, size, unit, info, this::checkOneHost, this::mapOneFile);
   }
 
   public WindowState create(MemorySegment given, int unit, Info info) {
@@ -96,22 +95,16 @@ public final class WindowFactory {
         unit,
         info,
         () -> memory.adopt(Checks.exposable(given)),
-        this::finish);
+        () -> {});
   }
 
   public WindowState createDynamic(Info info) {
-    return make(
-        WindowFlavor.DYNAMIC, 0, 1, info, () -> memory.adopt(MemorySegment.NULL), this::finish);
+    return make(WindowFlavor.DYNAMIC, 0, 1, info, () -> memory.adopt(MemorySegment.NULL), () -> {});
   }
 
-  /** {@code share} takes the step that installs the window, and runs it after any of its own. */
+  /** {@code supply} provides this rank's part, and {@code map} the others'. */
   private WindowState make(
-      WindowFlavor flavor,
-      long size,
-      int unit,
-      Info info,
-      Runnable supply,
-      Consumer<Runnable> share) {
+      WindowFlavor flavor, long size, int unit, Info info, Runnable supply, Runnable map) {
     try {
       step(
           FIELDS,
@@ -120,7 +113,16 @@ public final class WindowFactory {
             supply.run();
           });
       checkFlavors();
-      share.accept(() -> install(flavor));
+      if (flavor == WindowFlavor.SHARED) {
+        offerOneFile();
+      }
+      // Nobody may use the window until everybody can serve it.
+      step(
+          1,
+          () -> {
+            map.run();
+            install(flavor);
+          });
       return requireNonNull(window);
 
     } catch (RuntimeException e) {
@@ -148,7 +150,7 @@ public final class WindowFactory {
     } else if (unit <= 0) {
       throw new RmaException(ErrorClass.DISP, "the displacement unit " + unit + " is not positive");
     }
-    engine.locked(() -> mine[CONTEXT] = assembler.newContext());
+    engine.locked(() -> mine[CONTEXT] = assembler.contexts().newId());
     mine[FLAVOR] = flavor.ordinal();
     mine[SIZE] = size;
     mine[UNIT] = unit;
@@ -170,25 +172,13 @@ public final class WindowFactory {
     }
   }
 
-  /** The last step. Nobody may use the window until everybody can serve it. */
-  private void finish(Runnable install) {
-    step(1, install);
-  }
-
-  private void mapNeighbours(Runnable install) {
-    finish(
-        () -> {
-          for (int rank = 0; rank < parent.size(); rank++) {
-            if (rank != parent.rank()) {
-              memory.map(
-                  rank,
-                  Ticket.of(all, FIELDS * rank + TICKET),
-                  field(rank, OFFSET),
-                  field(rank, SIZE));
-            }
-          }
-          install.run();
-        });
+  private void mapLocalParts() {
+    for (int rank = 0; rank < parent.size(); rank++) {
+      if (rank != parent.rank()) {
+        Ticket ticket = Ticket.of(all, FIELDS * rank + TICKET);
+        memory.map(rank, ticket, field(rank, OFFSET), field(rank, SIZE));
+      }
+    }
   }
 
   private void checkOneHost() {
@@ -202,14 +192,14 @@ public final class WindowFactory {
   }
 
   /** Lays the parts out one after another, with padding only if every rank allows it (W3). */
-  private void shareOneFile(Runnable install) {
+  private void offerOneFile() {
     long alignment =
         IntStream.range(0, parent.size())
             .mapToLong(rank -> field(rank, ALIGNMENT))
             .max()
             .orElseThrow();
     boolean padded = IntStream.range(0, parent.size()).allMatch(rank -> field(rank, PADDED) != 0);
-    long[] starts = new long[parent.size() + 1];
+    starts = new long[parent.size() + 1];
     for (int rank = 0; rank < parent.size(); rank++) {
       // No host has 2^46 bytes, and 2^16 such parts still fit a long.
       long end = starts[rank] + Math.min(field(rank, SIZE), 1L << 46);
@@ -222,14 +212,11 @@ public final class WindowFactory {
             memory.offerAll(starts[parent.size()], alignment);
           }
         });
-    finish(
-        () -> {
-          memory.mapAll(
-              Ticket.of(all, TICKET),
-              rank -> field(0, OFFSET) + starts[rank],
-              rank -> field(rank, SIZE));
-          install.run();
-        });
+  }
+
+  private void mapOneFile() {
+    memory.mapAll(
+        Ticket.of(all, TICKET), rank -> field(0, OFFSET) + starts[rank], rank -> field(rank, SIZE));
   }
 
   private void install(WindowFlavor flavor) {
@@ -237,8 +224,8 @@ public final class WindowFactory {
     long[] sizes = column(SIZE);
     long[] units = column(UNIT);
     var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
-    IntToLongFunction size = rank -> sizes[rank];
-    var shape = new WindowState.Shape(flavor, size, rank -> (int) units[rank]);
+
+    var shape = new WindowState.Shape(flavor, rank -> sizes[rank], rank -> (int) units[rank]);
     engine.locked(
         () -> {
           WindowState made = assembler.assemble(team, shape, memory, this::process);

@@ -14,6 +14,9 @@ public final class Limits {
   /** Offers of messages for which no credit has come back. */
   public static final int OFFERS = 1 << 16;
 
+  /** A program's message of at most this is as short as an offer, and goes in place of one. */
+  public static final int SHORT_MESSAGE_BYTES = 32;
+
   /** Layouts that a target keeps for one origin on one window. */
   public static final int LAYOUT_SLOTS = 256;
 

@@ -132,25 +132,14 @@ public final class Outbox {
 
   /** Adds an entry to the last frame if that is a series with this head, or else starts one. */
   public void addToSeries(long head, long offset, long bits) {
-    if (!extendSeries(head, offset, bits)) {
+    if (head != series || end >= seriesLimit) {
       startSeries(head, offset, bits);
+      return;
     }
-  }
-
-  /**
-   * Adds an entry to the last frame, unless that is no series with this head or a batch is full.
-   */
-  public boolean extendSeries(long head, long offset, long bits) {
-    int at = end;
-    if (head != series || at >= seriesLimit) {
-      return false;
-    }
-    MemorySegment bytes = memory;
-    bytes.set(Frame.WORD, at + Long.BYTES, bits);
-    bytes.set(Frame.WORD, at, offset);
-    end = at + Frame.ENTRY_BYTES;
+    memory.set(Frame.WORD, end + Long.BYTES, bits);
+    memory.set(Frame.WORD, end, offset);
+    end += Frame.ENTRY_BYTES;
     pending += Frame.ENTRY_BYTES;
-    return true;
   }
 
   /** A series gets its length only when it is over. */

@@ -37,12 +37,9 @@ class BulkTest {
       MemorySegment.copy(expected, at, expected, into, length);
       MemorySegment original = noise(heap);
       MemorySegment actual = noise(heap);
-      // Often enough for each way to have a turn.
-      Memmove.link();
-      for (int turn = 0; turn <= AdaptiveChoice.TURNS_PER_TRIAL; turn++) {
-        Bulk.copy(actual.copyFrom(original), at, actual.asSlice(1), into - 1, length);
-        assertThat(actual.mismatch(expected)).isEqualTo(-1);
-      }
+
+      Bulk.copy(actual.copyFrom(original), at, actual.asSlice(1), into - 1, length);
+      assertThat(actual.mismatch(expected)).isEqualTo(-1);
     }
   }
 

@@ -105,6 +105,17 @@ class ReceiverLimitsTest {
       peer.feed(Frame.head(Frame.MESSAGE, length, Contexts.WORLD), 0, new byte[length]);
     }
     assertTolerated();
+    peer.feed(Frame.head(Frame.MESSAGE, length, Contexts.WORLD), 0, new byte[length]);
+    assertCutOff("without credit");
+  }
+
+  @Test
+  void unreceivedShortMessages() {
+    rank.node.messenger.open(Contexts.WORLD);
+    for (int i = 0; i < Limits.OFFERS; i++) {
+      peer.feed(Frame.head(Frame.MESSAGE, 0, Contexts.WORLD), 0, NOTHING);
+    }
+    assertTolerated();
     peer.feed(Frame.head(Frame.MESSAGE, 0, Contexts.WORLD), 0, NOTHING);
     assertCutOff("without credit");
   }

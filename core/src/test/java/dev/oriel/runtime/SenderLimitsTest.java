@@ -112,6 +112,29 @@ class SenderLimitsTest {
   }
 
   @Test
+  void shortMessagesWaitOnlyForCreditAndNeverForTheirReceive() {
+    int count = Limits.OFFERS + 10;
+    simulation.run(
+        world -> {
+          if (world.rank() == 0) {
+            for (; returned < count; returned++) {
+              world.send(1, returned, MemorySegment.ofArray(new int[] {returned}));
+            }
+          } else if (world.rank() == 1) {
+            simulation.sleep(A_WHILE);
+            assertThat(returned).isEqualTo(Limits.OFFERS);
+            int[] got = {0};
+            for (int tag = count - 1; tag >= 0; tag--) {
+              world.receive(0, tag, MemorySegment.ofArray(got));
+              assertThat(got[0]).isEqualTo(tag);
+              assertThat(returned).isGreaterThanOrEqualTo(count - 1);
+            }
+          }
+          world.barrier();
+        });
+  }
+
+  @Test
   void aDatatypeThatIsNestedTooDeeply() {
     UnaryOperator<Datatype> wrap =
         type ->

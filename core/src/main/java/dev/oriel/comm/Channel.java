@@ -25,7 +25,7 @@ public final class Channel {
 
   final Links links;
   final Messenger messenger;
-  private final Membership membership;
+  final Membership membership;
   private final BitSet ended = new BitSet();
   private @Nullable Fault failure;
 
@@ -77,10 +77,5 @@ public final class Channel {
   /** Returns the failure of the crashed member number {@code index}, counting from 0. */
   @Nullable Fault crash(int index) {
     return membership.crashIn(team, index);
-  }
-
-  /** Returns why a world rank's agent cannot be reached, or null if it can. */
-  @Nullable Fault unreachable(int worldRank) {
-    return membership.failure(worldRank);
   }
 }

@@ -11,22 +11,11 @@ import dev.oriel.layout.Layout;
 import dev.oriel.layout.Packing;
 import dev.oriel.layout.TypeMap;
 import dev.oriel.support.Checks;
-import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the collectives that move data, and gives the trees their buffers. */
-public final class CollectiveCalls {
-  private final CollectiveSequence sequence;
-  private final int rank;
-  private final int size;
-
-  public CollectiveCalls(Team team, CollectiveSequence sequence) {
-    this.sequence = sequence;
-    this.rank = team.rank();
-    this.size = team.size();
-  }
-
+public record CollectiveCalls(CollectiveSequence sequence, int rank, int size) {
   public void broadcast(int root, MemorySegment data) {
     checkRoot(root);
     Checks.buffer(data, "buffer", rank != root);

@@ -288,7 +288,7 @@ public final class CollectiveSequence implements Trees.Exchange, Condition {
         send != null
             ? send.state() == Send.State.ACCEPTED
             : receive != null && receive.envelope() != null;
-    return matched ? channel.unreachable(team.worldRank(partner)) : channel.absence(partner);
+    return matched ? channel.membership.failure(team.worldRank(partner)) : channel.absence(partner);
   }
 
   private @Nullable Fault crash() {

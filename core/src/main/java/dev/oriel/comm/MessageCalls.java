@@ -302,7 +302,7 @@ public final class MessageCalls {
     private @Nullable Fault obstacle() {
       Fault fault =
           send.state() == State.ACCEPTED
-              ? channel.unreachable(worldRank(destination))
+              ? channel.membership.failure(worldRank(destination))
               : channel.absence(destination);
       // The receiver may have left only because this rank did.
       return fault != null && messenger.isShut() ? Fault.CLOSED : fault;
@@ -333,7 +333,7 @@ public final class MessageCalls {
       if (messenger.isShut()) {
         obstacle = Fault.CLOSED;
       } else if (envelope != null) {
-        obstacle = channel.unreachable(envelope.source);
+        obstacle = channel.membership.failure(envelope.source);
       } else if (obstacle == null) {
         obstacle = hopeless(source);
       }

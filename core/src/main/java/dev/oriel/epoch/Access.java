@@ -11,10 +11,10 @@ import dev.oriel.memory.WriteCount;
 import dev.oriel.origin.Completion;
 import dev.oriel.origin.Origin;
 import dev.oriel.origin.Pipeline;
+import dev.oriel.support.HiddenFields;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -36,15 +36,7 @@ public final class Access extends TargetBounds implements Condition {
   private static final int BY_ADOPTED_WORD = 2;
   private static final int BY_MESSAGE = 3;
 
-  private static final VarHandle GATE;
-
-  static {
-    try {
-      GATE = MethodHandles.lookup().findVarHandle(Access.class, "gate", int.class);
-    } catch (ReflectiveOperationException e) {
-      throw new ExceptionInInitializerError(e);
-    }
-  }
+  private static final VarHandle GATE = HiddenFields.find(Access.class, "gate", int.class);
 
   private final LazyLocks lazyLocks;
 
@@ -137,15 +129,10 @@ public final class Access extends TargetBounds implements Condition {
     return gate >= ACTIVE && hasWord(displacement);
   }
 
-  /** Returns whether this rank can take the lock without a message. */
-  private boolean hasSlot() {
-    return word != null && !completion.isDead();
-  }
-
   /** Takes the lock without a message, if this rank maps the part and nobody stays in the way. */
   public boolean tryLockWord(Simple mode) {
     if (word == null
-        || !hasSlot()
+        || completion.isDead()
         || mode == Simple.LOCK_RECOVERY
         || !word.tryLockSoon(slot, mode == Simple.LOCK_EXCLUSIVE)) {
       return false;
@@ -196,7 +183,7 @@ public final class Access extends TargetBounds implements Condition {
   }
 
   public void releaseWord() {
-    if (word != null && hasSlot() && word.unlock(slot)) {
+    if (word != null && !completion.isDead() && word.unlock(slot)) {
       nudge();
     }
   }
@@ -215,11 +202,9 @@ public final class Access extends TargetBounds implements Condition {
     return true;
   }
 
-  /**
-   * Returns whether the word may come to admit this request, which otherwise only the queue can.
-   */
+  /** Returns whether the word may yet admit this request. Otherwise only the queue can. */
   public boolean mayGetWord(Simple mode) {
-    return word != null && hasSlot() && mode != Simple.LOCK_RECOVERY && !word.isBarred();
+    return word != null && !completion.isDead() && mode != Simple.LOCK_RECOVERY && !word.isBarred();
   }
 
   /** Joins the target's queue. The request leaves with the next batch. */
@@ -305,14 +290,12 @@ public final class Access extends TargetBounds implements Condition {
   /** Makes every wait end and every later call throw. */
   public void fail(Fault fault) {
     if (!completion.isDead()) {
-
       pipeline.fail(fault);
       setState(state);
     }
   }
 
   void setState(int newState) {
-
     // Epochs are counted as they end, so that a quick lock which is taken back counts for nothing.
     if (state != CLOSED && newState == CLOSED) {
       locks++;
@@ -328,7 +311,6 @@ public final class Access extends TargetBounds implements Condition {
 
   /** Releases the lock behind the epoch's operations (L3), and returns a ticket to wait for. */
   long release() {
-
     int held = hold;
     hold = UNHELD;
     if (held == BY_MESSAGE) {
@@ -356,7 +338,7 @@ public final class Access extends TargetBounds implements Condition {
   }
 
   private void lockAnswered() {
-    if (completion.hasPassed(lockTicket)) {
+    if (!isQueued()) {
       forgetLocker();
     }
   }

@@ -112,7 +112,6 @@ public final class Epochs {
       Fault.throwIfAny(skipped.get(access));
       // Under NO_CHECK nobody is in the way, so a part need not be asked before it is used.
       access.requestLock(Simple.LOCK_SHARED);
-
       add(access, Access.LOCKED);
     } else {
       mode = Mode.FENCED;

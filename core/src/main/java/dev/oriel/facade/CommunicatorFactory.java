@@ -70,9 +70,7 @@ public record CommunicatorFactory(
         });
   }
 
-  /**
-   * Makes a communicator of some of a team's ranks, in one exchange of colors, keys and contexts.
-   */
+  /** Makes a communicator of some of these ranks, in one exchange of colors, keys and contexts. */
   Optional<CommunicatorImpl> derive(
       Team parent, CollectiveCalls collectives, Collective kind, long color, int key) {
     int context = engine.get(contexts::newId);

@@ -69,7 +69,7 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
     team = channel.team;
     channel.timeLimit.setOwner(this);
     sequence = new CollectiveSequence(engine, channel, _ -> null);
-    collectives = new CollectiveCalls(team, sequence);
+    collectives = new CollectiveCalls(sequence, team.rank(), team.size());
     messages = new MessageCalls(engine, channel);
     facade = interception.wrap(Communicator.class, this);
   }

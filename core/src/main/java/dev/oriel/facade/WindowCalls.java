@@ -140,7 +140,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
 
   @Override
   public final void flushAll() {
-    flushAll("flushAll", true);
+    run("flushAll", () -> passive.flushAll(true));
   }
 
   @Override
@@ -150,7 +150,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
 
   @Override
   public final void flushLocalAll() {
-    flushAll("flushLocalAll", false);
+    run("flushLocalAll", () -> passive.flushAll(false));
   }
 
   @Override
@@ -236,8 +236,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
       Datatype targetType,
       @Nullable MemorySegment source,
       Datatype sourceType) {
-    typed(
-        PUT, rank, displacement, targetType, new Typed(source, sourceType), Typed.NONE, Op.REPLACE);
+    write(PUT, rank, displacement, targetType, source, sourceType, Op.REPLACE);
   }
 
   @Override
@@ -269,8 +268,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
       @Nullable MemorySegment source,
       Datatype sourceType,
       Op op) {
-    typed(
-        ACCUMULATE, rank, displacement, targetType, new Typed(source, sourceType), Typed.NONE, op);
+    write(ACCUMULATE, rank, displacement, targetType, source, sourceType, op);
   }
 
   @Override
@@ -316,15 +314,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
       Datatype targetType,
       @Nullable MemorySegment source,
       Datatype sourceType) {
-    return request(
-        typed(
-            RPUT,
-            rank,
-            displacement,
-            targetType,
-            new Typed(source, sourceType),
-            Typed.NONE,
-            Op.REPLACE));
+    return request(write(RPUT, rank, displacement, targetType, source, sourceType, Op.REPLACE));
   }
 
   @Override
@@ -358,15 +348,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
       @Nullable MemorySegment source,
       Datatype sourceType,
       Op op) {
-    return request(
-        typed(
-            RACCUMULATE,
-            rank,
-            displacement,
-            targetType,
-            new Typed(source, sourceType),
-            Typed.NONE,
-            op));
+    return request(write(RACCUMULATE, rank, displacement, targetType, source, sourceType, op));
   }
 
   @Override
@@ -544,14 +526,6 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
     }
   }
 
-  private void flushAll(String call, boolean atTarget) {
-    try {
-      passive.flushAll(atTarget);
-    } catch (RuntimeException e) {
-      throw failure(call, e);
-    }
-  }
-
   private boolean endPost(String call, boolean waits) {
     try {
       return active.endPost(waits);
@@ -615,6 +589,17 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
     } catch (RuntimeException e) {
       throw failure(form.call, e);
     }
+  }
+
+  private Work write(
+      Form form,
+      int rank,
+      long at,
+      Datatype type,
+      @Nullable MemorySegment from,
+      Datatype as,
+      Op op) {
+    return typed(form, rank, at, type, new Typed(from, as), Typed.NONE, op);
   }
 
   private Request request(Work work) {

@@ -31,18 +31,12 @@ public final class Packing implements Layout.Runs {
     }
     if (layout.isContiguous()) {
       MemorySegment.copy(from, base + layout.low() + position, to, toOffset, length);
-    } else if (layout instanceof Layout.Repeat r && isWholeRuns(r, position, length)) {
-      long each = r.item.size();
-      Strides.copy(
-          from, runAt(r, base, position), r.stride, to, toOffset, each, each, length / each);
     } else {
       layout.walk(base, position, position + length, new Packing(from, to, toOffset, true));
     }
   }
 
-  /**
-   * Scatters {@code length} bytes, from {@code position} on, to a layout placed at {@code base}.
-   */
+  /** The reverse of {@link #pack}. */
   public static void unpack(
       MemorySegment from,
       long fromOffset,
@@ -56,24 +50,9 @@ public final class Packing implements Layout.Runs {
     }
     if (layout.isContiguous()) {
       MemorySegment.copy(from, fromOffset, to, base + layout.low() + position, length);
-    } else if (layout instanceof Layout.Repeat r && isWholeRuns(r, position, length)) {
-      long each = r.item.size();
-      Strides.copy(
-          from, fromOffset, each, to, runAt(r, base, position), r.stride, each, length / each);
     } else {
       layout.walk(base, position, position + length, new Packing(to, from, fromOffset, false));
     }
-  }
-
-  /** A plain stride, the commonest layout, needs no walk and so no object to walk with. */
-  private static boolean isWholeRuns(Layout.Repeat layout, long position, long length) {
-    return layout.item.isContiguous()
-        && position % layout.item.size() == 0
-        && length % layout.item.size() == 0;
-  }
-
-  private static long runAt(Layout.Repeat layout, long base, long position) {
-    return base + position / layout.item.size() * layout.stride + layout.item.low();
   }
 
   /** Returns why this thread cannot use a buffer for a layout, or null if it can. */

@@ -15,9 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * that is lost only leaves the caller to work alone.
  */
 final class CopyThread {
-  /**
-   * Waking takes about as long as copying 1 MiB, so it pays for this much or for a run of loops.
-   */
+  /** Waking takes as long as copying 1 MiB, so it pays for this much or for a run of loops. */
   private static final long WORTH_WAKING_BYTES = 4 << 20;
 
   /** Loops this close together are a run, and the thread stays awake between them. */

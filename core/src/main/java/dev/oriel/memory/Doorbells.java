@@ -13,7 +13,7 @@ import java.lang.invoke.VarHandle;
  */
 @SuppressWarnings("EnumOrdinal")
 public final class Doorbells {
-  /** What a knock stands for. */
+  /** What a ring stands for. */
   public enum Kind {
     POST,
     COMPLETE,
@@ -37,19 +37,19 @@ public final class Doorbells {
     this.in = in;
   }
 
-  /** Says that this rank will knock. It must do so before the window is in use. */
+  /** Says that this rank will ring. It must do so before the window is in use. */
   public static void announce(MemorySegment cell) {
     if (isThere(cell)) {
       WORD.setVolatile(cell, ANNOUNCED, 1L);
     }
   }
 
-  /** Returns whether the other rank knocks instead of sending frames. */
+  /** Returns whether the other rank rings instead of sending frames. */
   public boolean areExpected() {
     return isThere(in) && (long) WORD.getAcquire(in, ANNOUNCED) != 0;
   }
 
-  /** Knocks, after this rank's earlier stores. Returns false if a frame must be sent instead. */
+  /** Rings, after this rank's earlier stores. Returns false if a frame must be sent instead. */
   public boolean ring(Kind kind) {
     if (!isThere(out)) {
       return false;
@@ -59,13 +59,13 @@ public final class Doorbells {
     return true;
   }
 
-  /** Returns whether a knock has come that has not been taken. */
+  /** Returns whether a ring has come that has not been taken. */
   public boolean has(Kind kind) {
     return isThere(in)
         && (long) WORD.getAcquire(in, (long) kind.ordinal() * Long.BYTES) > taken[kind.ordinal()];
   }
 
-  /** Takes one knock, and returns whether there was one. */
+  /** Takes one ring, and returns whether there was one. */
   public boolean take(Kind kind) {
     boolean came = has(kind);
     if (came) {

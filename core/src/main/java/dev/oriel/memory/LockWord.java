@@ -11,7 +11,7 @@ import java.lang.invoke.VarHandle;
  * The owner's agent takes it for everybody else, and keeps the queue. While the agent has waiters
  * the word says so, which sends newcomers to the queue too.
  */
-public final class LockWord {
+public record LockWord(MemorySegment word) {
   /** How many local ranks have a bit. The others lock by message. */
   public static final int SLOTS = 56;
 
@@ -26,12 +26,6 @@ public final class LockWord {
   private static final int SPINS = 32;
 
   private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
-
-  private final MemorySegment word;
-
-  LockWord(MemorySegment word) {
-    this.word = word;
-  }
 
   /** Takes the lock for a local rank, unless others wait for it. */
   public boolean tryLock(int slot, boolean exclusive) {

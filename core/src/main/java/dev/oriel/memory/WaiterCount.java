@@ -5,19 +5,13 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /**
- * Counts the threads of a part's owner that may be parked until a signal or a knock comes.
+ * Counts the threads of a part's owner that may be parked until a signal or a ring comes.
  *
  * <p>A waiter enters and then reads its counter. A rank that maps the part changes the counter and
  * then asks {@link #any}. A full fence parts the two steps on each side, so one sees the other.
  */
-public final class WaiterCount {
+public record WaiterCount(MemorySegment word) {
   private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
-
-  private final MemorySegment word;
-
-  WaiterCount(MemorySegment word) {
-    this.word = word;
-  }
 
   public void enter() {
     assert Interleavings.point();

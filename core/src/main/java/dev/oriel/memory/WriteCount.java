@@ -9,14 +9,8 @@ import java.lang.invoke.VarHandle;
  * rank's process, so the part's owner can tell whether it died in the middle of one. Each change is
  * a full fence, which keeps the update's stores between the two.
  */
-public final class WriteCount {
+public record WriteCount(MemorySegment word) {
   private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
-
-  private final MemorySegment word;
-
-  WriteCount(MemorySegment word) {
-    this.word = word;
-  }
 
   public void begin() {
     var _ = (long) WORD.getAndAdd(word, 0L, 1L);

@@ -221,7 +221,6 @@ public final class Messenger {
     }
     if (from.unreturnedCredit > Limits.MESSAGE_CREDIT_BYTES
         || from.unreturnedOffers > Limits.OFFERS) {
-
       throw new ProtocolViolation("it sent messages without credit");
     }
     MemorySegment data = length == 0 ? MemorySegment.NULL : body.asSlice(at, length);

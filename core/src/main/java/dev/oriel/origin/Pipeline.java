@@ -114,13 +114,9 @@ public final class Pipeline implements Task {
         && (answerCost == 0 || usage.fetchBytes + answerCost <= Limits.FETCH_BYTES);
   }
 
-  /** Returns what the entries of one series have in common. */
-  public long seriesHead(int kind, Op op, Element element) {
-    return Frame.head(kind, op, element, 0, context);
-  }
-
   /** Puts or accumulates one number, as an entry of a series. */
-  public void store(long head, long offset, long bits) {
+  public void store(int kind, Op op, Element element, long offset, long bits) {
+    long head = Frame.head(kind, op, element, 0, context);
     issued++;
     if (!backlog.isEmpty() || !emitStore(head, offset, bits)) {
       enqueue(() -> emitStore(head, offset, bits));
@@ -288,7 +284,6 @@ public final class Pipeline implements Task {
 
   /** Ends an access epoch that began with a start. */
   public void complete() {
-
     enqueueUnlessSent(
         () -> {
           if (!mayEndEpoch()) {

@@ -22,6 +22,7 @@ public final class Agent implements Host {
   private final Platform platform;
   private final Engine engine;
   private final EngineLock lock;
+
   private final AgentHints hints;
   private final Tasks tasks;
   private final Links links;
@@ -34,7 +35,6 @@ public final class Agent implements Host {
       Settings settings,
       Platform platform,
       Engine engine,
-      EngineLock lock,
       AgentHints hints,
       Tasks tasks,
       Links links,
@@ -44,7 +44,8 @@ public final class Agent implements Host {
     this.settings = settings;
     this.platform = platform;
     this.engine = engine;
-    this.lock = lock;
+    lock = engine.lock;
+
     this.hints = hints;
     this.tasks = tasks;
     this.links = links;
@@ -137,7 +138,6 @@ public final class Agent implements Host {
     if (links.hasWork() && (moved || links.needsRetry())) {
       return moved ? 0 : RETRY_NANOS;
     } else if (aside || now - alertUntil < 0) {
-
       return Math.min(untilDue, TICK_NANOS);
     }
     hints.dozing = true;

@@ -1,5 +1,6 @@
 package dev.oriel.progress;
 
+import dev.oriel.support.Platform;
 import dev.oriel.wire.Fault;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +18,12 @@ public final class Engine {
 
   Runnable beforeUnlock = () -> {};
 
-  private final EngineLock lock;
+  final EngineLock lock;
   private volatile boolean closed;
   private volatile @Nullable Fault stopped;
 
-  public Engine(EngineLock lock) {
-    this.lock = lock;
+  public Engine(Platform platform) {
+    lock = new EngineLock(platform);
   }
 
   /** Takes the lock for a call that has not waited yet. See {@link Call} for one that has. */

@@ -8,9 +8,7 @@ import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Task;
 import java.util.List;
 
-/**
- * Shows the peers that this rank lives, and gives up on those and on handshakes that are silent.
- */
+/** Shows the peers that this rank lives, and gives up on silent peers and handshakes. */
 public record Heartbeats(
     Settings settings,
     Platform platform,

@@ -205,7 +205,6 @@ public final class Links implements Peers, Connector.Listener {
         moved = true;
       }
       moved |= tasks.anyReady() && tasks.runReady();
-
       boolean handled = false;
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {

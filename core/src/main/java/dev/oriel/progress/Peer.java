@@ -20,9 +20,7 @@ public final class Peer implements Inbox.Handler {
   /** Whether the links list it as having something to write, or a frame to offer again. */
   boolean busy;
 
-  /**
-   * Whether anything has come since the failure detector last looked, and when that last was so.
-   */
+  /** Whether anything has come since the failure detector last looked, and when it last had. */
   boolean heard = true;
 
   long heardAt;
@@ -40,10 +38,6 @@ public final class Peer implements Inbox.Handler {
     this.links = links;
     this.dispatcher = dispatcher;
     this.outbox = new Outbox(chunks, () -> links.markBusy(this));
-  }
-
-  public int id() {
-    return id;
   }
 
   void connect(Transport newTransport, Link newLink, Inbox newInbox) {

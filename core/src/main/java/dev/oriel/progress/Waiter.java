@@ -37,9 +37,7 @@ public final class Waiter {
    */
   private static final long SLICE_NANOS = 700_000;
 
-  /**
-   * With a core for each rank, polling that brings this much between two such yields still pays.
-   */
+  /** With a core for each rank, polling still pays if it brings this much between such yields. */
   private static final int NEWS_PER_SLICE = 128;
 
   /** A yield that takes longer than this, but not a slice, has let another waiter take its turn. */
@@ -69,6 +67,7 @@ public final class Waiter {
 
   private final Engine engine;
   private final EngineLock lock;
+
   private final Platform platform;
   private final Links links;
   private final AgentHints agent;
@@ -86,12 +85,13 @@ public final class Waiter {
   private long pollAgainAt;
   private long newsSinceSlice = NEWS_PER_SLICE;
 
-  public Waiter(Engine engine, EngineLock lock, Platform platform, Links links, AgentHints agent) {
+  public Waiter(Engine engine, Platform platform, Links links, AgentHints agent) {
     this.links = links;
     this.agent = agent;
     engine.beforeUnlock = this::beforeUnlock;
     this.engine = engine;
-    this.lock = lock;
+    lock = engine.lock;
+
     this.platform = platform;
     this.pollAgainAt = platform.nanoTime();
   }
@@ -136,7 +136,7 @@ public final class Waiter {
     }
   }
 
-  void flush() {
+  public void flush() {
     links.flush();
   }
 

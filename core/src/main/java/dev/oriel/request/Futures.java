@@ -5,7 +5,6 @@ import dev.oriel.epoch.Access;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.Links;
 import dev.oriel.progress.Waiter;
 import dev.oriel.support.CallbackExecutor;
 import dev.oriel.support.Platform;
@@ -34,7 +33,7 @@ public final class Futures {
 
   private final Engine engine;
   private final Platform platform;
-  private final Links links;
+
   private final Waiter waiter;
   private final Messenger messenger;
   private final Membership membership;
@@ -48,15 +47,11 @@ public final class Futures {
   private int absencesSeen;
 
   public Futures(
-      Engine engine,
-      Platform platform,
-      Links links,
-      Waiter waiter,
-      Messenger messenger,
-      Membership membership) {
+      Engine engine, Platform platform, Waiter waiter, Messenger messenger, Membership membership) {
+
     this.engine = engine;
     this.platform = platform;
-    this.links = links;
+
     this.waiter = waiter;
     this.messenger = messenger;
     this.membership = membership;
@@ -95,9 +90,8 @@ public final class Futures {
     while (!operations.isEmpty() || !messages.isEmpty()) {
       if (added) {
         added = false;
-        links.flush();
+        waiter.flush();
       }
-
       if (hasNews()) {
         RmaException end = end();
         var over = new ArrayList<Runnable>();

@@ -71,7 +71,7 @@ final class MappedRoute implements Route {
   public void put(long displacement, Element element, long bits) {
     if (element != Element.INT && access.admitsWord(displacement)) {
       data.set(JAVA_LONG_UNALIGNED, displacement * access.unit(), bits);
-      counters.addWord();
+      counters.add(Long.BYTES);
     } else {
       Ops.store(data, admit(displacement, element.width()), element.width(), bits);
     }
@@ -80,7 +80,7 @@ final class MappedRoute implements Route {
   @Override
   public long get(long displacement, Element element) {
     if (element != Element.INT && access.admitsWord(displacement)) {
-      counters.addWord();
+      counters.add(Long.BYTES);
       return data.get(JAVA_LONG_UNALIGNED, displacement * access.unit());
     }
     return Ops.load(data, admit(displacement, element.width()), element.width());
@@ -96,7 +96,7 @@ final class MappedRoute implements Route {
     try {
       long old = data.get(JAVA_LONG_UNALIGNED, offset);
       data.set(JAVA_LONG_UNALIGNED, offset, old + bits);
-      counters.addWord();
+      counters.add(Long.BYTES);
       return old;
     } finally {
       stripes.unlock(AccumulateLocks.stripeAt(offset));

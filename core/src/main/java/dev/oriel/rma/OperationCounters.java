@@ -12,9 +12,8 @@ public final class OperationCounters {
   /** Two cache lines of longs, because neighbouring lines are fetched in pairs. */
   private static final int CELL_SHIFT = 4;
 
-  private static final int WORDS = 0;
-  private static final int OPERATIONS = 1;
-  private static final int BYTES = 2;
+  private static final int OPERATIONS = 0;
+  private static final int BYTES = 1;
 
   private final long[] cells = new long[CELLS << CELL_SHIFT];
 
@@ -24,17 +23,12 @@ public final class OperationCounters {
     cells[at + OPERATIONS]++;
   }
 
-  /** Counts an operation on eight bytes, with one store. */
-  void addWord() {
-    cells[ownCell() + WORDS]++;
-  }
-
   public long operations() {
-    return sum(OPERATIONS) + sum(WORDS);
+    return sum(OPERATIONS);
   }
 
   public long bytes() {
-    return sum(BYTES) + Long.BYTES * sum(WORDS);
+    return sum(BYTES);
   }
 
   private static int ownCell() {

@@ -194,9 +194,7 @@ public final class Operations {
     return issue(form, rank, displacement, shape, buffer, buffer);
   }
 
-  /**
-   * Issues an operation along datatypes. A buffer and its type are null where the form has none.
-   */
+  /** Issues an operation along datatypes. A buffer that the form lacks is {@code NONE}. */
   public Work typed(
       Form form,
       int rank,

@@ -48,7 +48,7 @@ final class RemoteRoute implements Route {
 
   @Override
   public void put(long displacement, Element element, long bits) {
-    store(displacement, pipeline.seriesHead(Frame.PUT_SERIES, Op.REPLACE, element), element, bits);
+    store(displacement, Frame.PUT_SERIES, Op.REPLACE, element, bits);
   }
 
   @Override
@@ -61,7 +61,7 @@ final class RemoteRoute implements Route {
     if (fetches) {
       return fetch(displacement, Frame.FETCH, op, element, bits, 0, null);
     }
-    store(displacement, pipeline.seriesHead(Frame.ACCUMULATE_SERIES, op, element), element, bits);
+    store(displacement, Frame.ACCUMULATE_SERIES, op, element, bits);
     return 0;
   }
 
@@ -148,19 +148,19 @@ final class RemoteRoute implements Route {
         timeLimit.await(access, ticket);
       }
       access.completion().throwFault();
-      long head = pipeline.seriesHead(Frame.ACCUMULATE_SERIES, Op.SUM, Element.LONG);
-      pipeline.store(head, admit(counter, 0, Long.BYTES, false), 1);
-      counters.addWord();
+      long offset = admit(counter, 0, Long.BYTES, false);
+      pipeline.store(Frame.ACCUMULATE_SERIES, Op.SUM, Element.LONG, offset, 1);
+      counters.add(Long.BYTES);
       timeLimit.flush();
     } finally {
       engine.unlock();
     }
   }
 
-  private void store(long displacement, long head, Element element, long bits) {
+  private void store(long displacement, int kind, Op op, Element element, long bits) {
     engine.lock();
     try {
-      pipeline.store(head, admit(displacement, 0, element.width(), false), bits);
+      pipeline.store(kind, op, element, admit(displacement, 0, element.width(), false), bits);
       counters.add(element.width());
       sendIfFull();
     } finally {

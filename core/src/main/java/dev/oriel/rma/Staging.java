@@ -109,15 +109,10 @@ public final class Staging {
       MemorySegment in = operation.result() == null ? null : take(length);
       Operation piece = operation.with(span(position, out), span(position, in));
       call.locked(
-          () ->
-              inFlight.addLast(
-                  new Piece(
-                      submitter.submit(piece, position, position + length),
-                      position,
-                      length,
-                      out,
-                      in)));
-
+          () -> {
+            Work work = submitter.submit(piece, position, position + length);
+            inFlight.addLast(new Piece(work, position, length, out, in));
+          });
       position += length;
     }
 
@@ -127,7 +122,6 @@ public final class Staging {
             timeLimit.await(piece.work, 0);
             piece.work.finish();
           });
-
       Span result = operation.result();
       if (result != null && piece.in != null) {
         result.write(piece.position, piece.in, 0, piece.length);

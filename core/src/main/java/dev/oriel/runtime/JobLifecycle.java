@@ -10,7 +10,6 @@ import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
-import dev.oriel.progress.Peer;
 import dev.oriel.progress.PeerListener;
 import dev.oriel.progress.Waiter;
 import dev.oriel.spi.Network;
@@ -237,7 +236,7 @@ final class JobLifecycle implements ContextHandler, PeerListener {
 
   /** Returns the linked peers that are ranks. */
   private IntStream ranks() {
-    return links.linked().stream().mapToInt(Peer::id).filter(peer -> peer < job.size());
+    return links.linked().stream().mapToInt(peer -> peer.id).filter(peer -> peer < job.size());
   }
 
   private void recordFailure(int rank, String reason) {

@@ -28,7 +28,6 @@ import dev.oriel.progress.AgentHints;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Dispatcher;
 import dev.oriel.progress.Engine;
-import dev.oriel.progress.EngineLock;
 import dev.oriel.progress.Heartbeats;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.Peer;
@@ -61,7 +60,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One rank, from joining its job to leaving it. It builds every part, from the bottom up. */
@@ -100,8 +98,7 @@ public final class Node {
     this.platform = platform;
     int rank = settings.rank();
     var everybody = Group.of(IntStream.range(0, settings.size()).toArray());
-    var lock = new EngineLock(platform);
-    engine = new Engine(lock);
+    engine = new Engine(platform);
     membership = new Membership(settings.size());
     var detector = new FailureDetector(settings.failureTimeout().toNanos(), platform.nanoTime());
     var tasks = new Tasks(platform, hints);
@@ -114,7 +111,7 @@ public final class Node {
             hints,
             membership,
             () -> detector.fatalPauseNanos(platform.nanoTime()));
-    waiter = new Waiter(engine, lock, platform, links, hints);
+    waiter = new Waiter(engine, platform, links, hints);
 
     var origin = new Origin(links, settings.size());
     target = new Target(links, settings.size(), platform::nanoTime);
@@ -126,8 +123,7 @@ public final class Node {
         new Connector(
             settings, handshaker, addressBook, networks, links, localPeers, platform::nanoTime);
     agent =
-        new Agent(
-            settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
+        new Agent(settings, platform, engine, hints, tasks, links, waiter, handshaker, connector);
     var job = new Team(everybody, rank, _ -> Contexts.JOB);
     lifecycle =
         new JobLifecycle(
@@ -155,7 +151,7 @@ public final class Node {
     windows =
         new WindowAssembler(
             engine, platform, links, contexts, channels, membership, origin, lazyLocks, target);
-    var futures = new Futures(engine, platform, links, waiter, messenger, membership);
+    var futures = new Futures(engine, platform, waiter, messenger, membership);
     interception = new Interception(interceptors);
     var factory =
         new CommunicatorFactory(
@@ -259,11 +255,8 @@ public final class Node {
 
   private List<WindowState> windowStates() {
     return contexts.all().stream()
-        .flatMap(
-            context ->
-                context instanceof WindowFrames frames
-                    ? Stream.of(frames.window())
-                    : Stream.empty())
+        .filter(WindowFrames.class::isInstance)
+        .map(frames -> ((WindowFrames) frames).window())
         .toList();
   }
 

@@ -23,7 +23,7 @@ record Snapshots(
 
   byte[] take(long now, boolean leaving, List<WindowState> windows, boolean withEndpoints) {
     var linked =
-        links.linked().stream().map(peer -> new Snapshot.Link(peer.id(), peer.transport().name()));
+        links.linked().stream().map(peer -> new Snapshot.Link(peer.id, peer.transport().name()));
     var failed =
         IntStream.range(0, settings.size()).filter(rank -> membership.failure(rank) != null);
     return SnapshotCodec.encode(

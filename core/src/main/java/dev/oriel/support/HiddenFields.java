@@ -3,7 +3,7 @@ package dev.oriel.support;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** Reaches private fields of the API's classes, whose getters would have to be API themselves. */
+/** Reaches private fields, such as those of the API whose getters would be API themselves. */
 public final class HiddenFields {
   private HiddenFields() {}
 

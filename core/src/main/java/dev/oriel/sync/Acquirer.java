@@ -69,9 +69,7 @@ final class Acquirer {
     }
   }
 
-  /**
-   * Takes every part, or if not {@code checked} the mapped ones, and returns the epoch's number.
-   */
+  /** Takes every part, or unchecked the mapped ones, and returns the epoch's number. */
   long lockAll(boolean checked) {
     window.checkLocksAllowed();
     engine.lock();

@@ -27,7 +27,6 @@ import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
 public final class ActiveCalls {
@@ -48,14 +47,6 @@ public final class ActiveCalls {
 
   /** The targets of the start that is waiting. */
   private int[] starting = {};
-
-  /** Programs use the same few groups again and again. */
-  private @Nullable Members lastOrigins;
-
-  private @Nullable Members lastTargets;
-
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Members(Group group, int[] ranks) {}
 
   /** The ticket is a target's rank. */
   private final Condition post =
@@ -147,9 +138,7 @@ public final class ActiveCalls {
 
   public void post(Group group, Assertion[] assertions) {
     window.checkLive();
-    Members known = members(group, lastOrigins);
-    lastOrigins = known;
-    int[] members = known.ranks;
+    int[] members = members(group);
     Checks.assertions(assertions, POST_ACCEPTS);
     engine.lock();
     try {
@@ -180,9 +169,7 @@ public final class ActiveCalls {
 
   private long open(Group group, Assertion[] assertions) {
     window.checkLive();
-    Members known = members(group, lastTargets);
-    lastTargets = known;
-    int[] targets = known.ranks;
+    int[] targets = members(group);
     Checks.assertions(assertions, START_ACCEPTS);
     engine.lock();
     try {
@@ -241,7 +228,6 @@ public final class ActiveCalls {
       for (int origin : origins) {
         if (waits) {
           timeLimit.await(complete, (long) epoch << 32 | origin);
-
         } else if (!isDone(origin)) {
           return false;
         }
@@ -281,11 +267,8 @@ public final class ActiveCalls {
     return state.channel.absence(rank) != null;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private Members members(Group group, @Nullable Members last) {
-    if (last != null && last.group == group) {
-      return last;
-    }
+  private int[] members(Group group) {
+
     int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
     for (int i = 0; i < members.length; i++) {
       members[i] = state.team.group().rankOf(group.worldRank(i)).orElse(-1);
@@ -294,6 +277,6 @@ public final class ActiveCalls {
             ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");
       }
     }
-    return new Members(group, members);
+    return members;
   }
 }

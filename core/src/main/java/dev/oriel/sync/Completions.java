@@ -15,18 +15,12 @@ import org.jspecify.annotations.Nullable;
  * A wait for several targets at once. All requests go out before the first wait, and the targets
  * are fixed then, so that it never waits for other threads' later operations (N3).
  */
-public final class Completions {
-  private record Awaited(Access access, long ticket, long lockTicket) {}
+public record Completions(List<Awaited> awaited) {
+  record Awaited(Access access, long ticket, long lockTicket) {}
 
   static final String ENDED = "the epoch has ended, and its operations may have taken effect";
 
   private static final Completions NONE = new Completions(List.of());
-
-  private final List<Awaited> awaited;
-
-  private Completions(List<Awaited> awaited) {
-    this.awaited = awaited;
-  }
 
   public static Completions of(Access access, long ticket, long lockTicket) {
     return new Completions(List.of(new Awaited(access, ticket, lockTicket)));
@@ -46,9 +40,7 @@ public final class Completions {
     return awaited == null ? NONE : new Completions(awaited);
   }
 
-  /**
-   * Returns whether an access whose ticket has passed may still have something to send or report.
-   */
+  /** Returns whether an access whose ticket has passed may have more to send or report. */
   private static boolean isUnsettled(Access access) {
     return !access.pipeline().isDrained()
         || access.isQueued()

@@ -126,7 +126,6 @@ public final class PassiveCalls {
         epochs.checkUnlock(access);
       } while (awaitGrantsBeforeUnlock(access));
       release(access);
-
       access.completion().throwFault();
     } finally {
       engine.unlock();

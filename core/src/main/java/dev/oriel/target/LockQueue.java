@@ -58,7 +58,6 @@ final class LockQueue {
 
   void withdraw(OriginSession session) {
     if (waiters.remove(session)) {
-
       word.setWaiters(!waiters.isEmpty());
       advance();
     }
@@ -109,7 +108,6 @@ final class LockQueue {
       OriginSession session = each.next();
       if (refuse(session) || (!blocked && grant(session))) {
         each.remove();
-
       } else {
         blocked = true;
       }

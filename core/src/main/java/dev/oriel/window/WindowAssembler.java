@@ -8,7 +8,6 @@ import dev.oriel.epoch.LazyLocks;
 import dev.oriel.epoch.TargetBounds;
 import dev.oriel.membership.Membership;
 import dev.oriel.memory.Doorbells;
-import dev.oriel.memory.Part;
 import dev.oriel.origin.Origin;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
@@ -19,9 +18,7 @@ import dev.oriel.target.Exposure;
 import dev.oriel.target.Target;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
-import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Builds the state of a window whose memory is ready, and lets its frames in. */
 public record WindowAssembler(
@@ -74,7 +71,7 @@ public record WindowAssembler(
             shape,
             memory);
     for (int rank : half.localRanks) {
-      Doorbells.announce(cell(memory.part(rank), locals.slotOf(team.rank())));
+      Doorbells.announce(memory.cell(rank, locals.slotOf(team.rank())));
     }
     var frames = new WindowFrames(window, locals);
     contexts.add(team.ownContext(), frames);
@@ -99,10 +96,6 @@ public record WindowAssembler(
         shape.units().applyAsInt(rank),
         dynamic ? null : memory.part(rank),
         slot,
-        new Doorbells(cell(memory.part(rank), slot), memory.own().cell(locals.slotOf(rank))));
-  }
-
-  private static MemorySegment cell(@Nullable Part part, int slot) {
-    return part == null ? MemorySegment.NULL : part.cell(slot);
+        new Doorbells(memory.cell(rank, slot), memory.own().cell(locals.slotOf(rank))));
   }
 }

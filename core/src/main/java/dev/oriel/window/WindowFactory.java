@@ -124,7 +124,6 @@ public final class WindowFactory {
             install(flavor);
           });
       return requireNonNull(window);
-
     } catch (RuntimeException e) {
       WindowState unwanted = window;
       if (unwanted != null && failedEverywhere) {

@@ -64,6 +64,11 @@ public final class WindowMemory {
     return parts.getOrDefault(member, Part.NONE).data();
   }
 
+  MemorySegment cell(int member, int slot) {
+    Part part = parts.get(member);
+    return part == null ? MemorySegment.NULL : part.cell(slot);
+  }
+
   int[] localRanks() {
     return parts.keySet().stream().mapToInt(rank -> rank).toArray();
   }
@@ -84,7 +89,6 @@ public final class WindowMemory {
 
   /** Allocates this rank's part: in a file if a neighbour could map it, and else in private. */
   void allocate(long size, long alignment) {
-
     if (IntStream.range(0, team.size())
         .anyMatch(rank -> rank != team.rank() && localPeers.mayShareWith(team.worldRank(rank)))) {
       try {

@@ -139,9 +139,7 @@ public final class WindowOrigin {
     return access;
   }
 
-  /**
-   * Checks the window and a rule of the epoch table, with this thread's lazy locks granted (L2).
-   */
+  /** Checks the window and an epoch rule, with this thread's lazy locks granted (L2). */
   public void check(Consumer<Epochs> rule) {
     do {
       checkLive();

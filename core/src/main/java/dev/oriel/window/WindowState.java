@@ -111,7 +111,7 @@ public final class WindowState {
     origin.end();
     channel.fail(WindowOrigin.ENDED);
     if (!engine.isStopped()) {
-      links.linked().forEach(peer -> tellIfEnded(peer.id()));
+      links.linked().forEach(peer -> tellIfEnded(peer.id));
       exitBarrier.enter();
     }
     engine.changed();

@@ -1,8 +1,6 @@
 package dev.oriel.wire;
 
-/**
- * Work that goes on with no call waiting for it. It runs under the engine lock, and never waits.
- */
+/** Work that goes on with no call waiting. It runs under the engine lock, and never waits. */
 public interface Task {
   /** Does what can be done now, and returns whether anything moved. */
   boolean run();

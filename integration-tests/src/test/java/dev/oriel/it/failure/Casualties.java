@@ -1,6 +1,7 @@
 package dev.oriel.it.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.oriel.Cluster;
@@ -106,6 +107,13 @@ final class Casualties {
               held.flush(Scene.OWNER);
             });
     assertThat(refusal.errorClass()).isEqualTo(ErrorClass.PROC_FAILED);
+    for (Scene scene : scenes) {
+      // A put that nobody has confirmed may be lost, and then close says so (W8).
+      Throwable loss = catchThrowable(scene.window::close);
+      if (loss != null) {
+        assertThat(loss).hasMessageContaining("not all of its operations were applied");
+      }
+    }
   }
 
   private void step(Communicator ranks, Consumer<Scene> action) {

@@ -273,7 +273,7 @@ class TraceIT {
 
     private static void announceWait(Thread thread) {
       while (Arrays.stream(thread.getStackTrace())
-          .noneMatch(frame -> frame.getClassName().endsWith(".Waits"))) {
+          .noneMatch(frame -> frame.getClassName().endsWith(".Waiter"))) {
         Thread.onSpinWait();
       }
       System.out.println("stuck");

@@ -47,7 +47,7 @@ class ArchitectureTest {
         "progress bootstrap config support" + BASE + PROTOCOL,
         "bootstrap config shm support" + BASE,
         "config",
-        "epoch origin" + BASE,
+        "epoch origin support" + BASE,
         "origin" + BASE,
         "target" + BASE,
         "collective message" + BASE,

@@ -15,6 +15,10 @@ final class Strides {
 
   private Strides() {}
 
+  /**
+   * This is one long method so that the JIT does not inline it. Deep in a caller, its loops would
+   * be left with a call for each word, at a tenth of the speed.
+   */
   static void copy(
       MemorySegment from,
       long at,
@@ -24,8 +28,24 @@ final class Strides {
       long toStride,
       long length,
       long count) {
-    if (length == Long.BYTES && from.isNative() && to.isNative()) {
-      copyNativeWords(from, at, fromStride, to, into, toStride, count);
+    boolean nativeWords = length == Long.BYTES && from.isNative() && to.isNative();
+    if (nativeWords && fromStride == Long.BYTES && suitsView(toStride, count)) {
+      ByteBuffer row = view(from, at, fromStride, count);
+      ByteBuffer column = view(to, into, toStride, count);
+      for (int i = 0, j = 0, n = (int) count, step = (int) toStride; i < n; i++, j += step) {
+        column.putLong(j, row.getLong(i * Long.BYTES));
+      }
+    } else if (nativeWords && toStride == Long.BYTES && suitsView(fromStride, count)) {
+      ByteBuffer column = view(from, at, fromStride, count);
+      ByteBuffer row = view(to, into, toStride, count);
+      for (int i = 0, j = 0, n = (int) count, step = (int) fromStride; i < n; i++, j += step) {
+        row.putLong(i * Long.BYTES, column.getLong(j));
+      }
+    } else if (nativeWords) {
+      // A loop of its own, so that the JIT sees one kind of memory whatever else runs.
+      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
+        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
+      }
     } else if (length == Long.BYTES) {
       for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
         to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
@@ -41,45 +61,11 @@ final class Strides {
     }
   }
 
-  /** These have loops of their own, so that the JIT sees one kind of memory whatever else runs. */
-  private static void copyNativeWords(
-      MemorySegment from,
-      long at,
-      long fromStride,
-      MemorySegment to,
-      long into,
-      long toStride,
-      long count) {
-    if (fromStride == Long.BYTES && suitsView(toStride, count)) {
-      scatter(view(from, at, fromStride, count), view(to, into, toStride, count), (int) toStride);
-    } else if (toStride == Long.BYTES && suitsView(fromStride, count)) {
-      gather(view(from, at, fromStride, count), (int) fromStride, view(to, into, toStride, count));
-    } else {
-      for (long i = 0; i < count; i++, at += fromStride, into += toStride) {
-        to.set(JAVA_LONG_UNALIGNED, into, from.get(JAVA_LONG_UNALIGNED, at));
-      }
-    }
-  }
-
   private static boolean suitsView(long stride, long count) {
     return count >= MANY_WORDS && stride >= Long.BYTES && stride <= MAX_VIEW_BYTES / count;
   }
 
   private static ByteBuffer view(MemorySegment memory, long at, long stride, long count) {
     return Buffers.view(memory, at, stride * (count - 1) + Long.BYTES);
-  }
-
-  private static void scatter(ByteBuffer row, ByteBuffer column, int stride) {
-    int count = row.limit() / Long.BYTES;
-    for (int i = 0, j = 0; i < count; i++, j += stride) {
-      column.putLong(j, row.getLong(i * Long.BYTES));
-    }
-  }
-
-  private static void gather(ByteBuffer column, int stride, ByteBuffer row) {
-    int count = row.limit() / Long.BYTES;
-    for (int i = 0, j = 0; i < count; i++, j += stride) {
-      row.putLong(i * Long.BYTES, column.getLong(j));
-    }
   }
 }

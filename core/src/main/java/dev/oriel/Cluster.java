@@ -250,7 +250,8 @@ public final class Cluster implements AutoCloseable {
     /**
      * Runs a job of {@code size} ranks on threads of this JVM, over real links, and returns when
      * all have finished. Meant for tests. If a rank throws, the others are interrupted and the
-     * first exception is thrown here; a checked one becomes the cause of an {@link RmaException}.
+     * first exception that is no mere effect of another rank's is thrown here; a checked one
+     * becomes the cause of an {@link RmaException}.
      */
     public void runLocal(int size, Program program) {
       LocalJob.run(options, size, program);

@@ -121,11 +121,20 @@ public final class LocalJob {
     throwFirstFailure();
   }
 
+  private static boolean mayBeEffect(Throwable failure) {
+    return failure instanceof InterruptedException
+        || (failure instanceof RmaException e
+            && (e.errorClass() == ErrorClass.PROC_FAILED
+                || e.errorClass() == ErrorClass.INTERRUPTED));
+  }
+
   private synchronized void throwFirstFailure() {
     if (failures.isEmpty()) {
       return;
     }
-    Throwable first = failures.getFirst();
+    // A rank closes its windows as its exception unwinds, so the others may be quicker to throw.
+    Throwable first =
+        failures.stream().filter(e -> !mayBeEffect(e)).findFirst().orElse(failures.getFirst());
     failures.stream().filter(later -> !first.equals(later)).forEach(first::addSuppressed);
     switch (first) {
       case RuntimeException unchecked -> throw unchecked;

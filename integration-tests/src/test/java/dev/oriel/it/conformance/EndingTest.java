@@ -35,6 +35,7 @@ import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -234,6 +235,28 @@ class EndingTest {
                         }
                         blocking.run(window::fence);
                       }
+                    }))
+        .isSameAs(boom);
+  }
+
+  @OnEveryFabric
+  @Tag("W8")
+  void aCauseIsThrownEvenIfItsEffectOnAnotherRankComesFirst(Fabric fabric) {
+    var boom = new IllegalStateException("boom");
+    assertThatThrownBy(
+            () ->
+                fabric.run(
+                    2,
+                    world -> {
+                      Window window = world.allocateWindow(8);
+                      if (world.rank() == 1) {
+                        window.fence();
+                      }
+                      window.close();
+                      // The interrupt comes once the other rank's exception is known.
+                      assertThatThrownBy(new CountDownLatch(1)::await)
+                          .isInstanceOf(InterruptedException.class);
+                      throw boom;
                     }))
         .isSameAs(boom);
   }

@@ -175,7 +175,7 @@ class DirectTransfersIT {
                 Thread.ofPlatform()
                     .start(
                         () -> {
-                          try (Epoch _ = window.lock(LockType.EXCLUSIVE, 1)) {
+                          try (Epoch _ = window.lockLazily(LockType.EXCLUSIVE, 1)) {
                             window.put(1, 0, Data.of(2, MEDIUM));
                             issued.countDown();
                           }

@@ -17,6 +17,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <jcstress.version>0.16</jcstress.version>
     <jmh.version>1.37</jmh.version>
+    <!-- These are tests, which need no null marks. -->
+    <errorprone.main.flags>-XepOpt:NullAway:OnlyNullMarked=true -Xep:RequireExplicitNullMarking:OFF</errorprone.main.flags>
   </properties>
 
   <dependencies>

@@ -11,6 +11,7 @@ import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.Window;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,10 @@ class LockedAccessIT {
   @Test
   @Tag("slow")
   void sixteenRanksLoseNoIncrementOnceTheCodeIsCompiled() {
-    assertThat(overTcp(16, Counter.class, "5000").outLines()).containsExactly("80000");
+    // The limit is for a hang. On two cores, sixteen JITs alone take most of a minute.
+    Command job = Command.ranks(16, Counter.class, "5000").limit(Duration.ofMinutes(3));
+    assertThat(job.transport(Transport.TCP).run().assertSuccess().outLines())
+        .containsExactly("80000");
   }
 
   @Test

@@ -17,7 +17,9 @@ public final class Ops {
   public static boolean allows(Op op, Element element) {
     Family family = element.family();
     boolean integer = family == Family.SIGNED || family == Family.UNSIGNED;
-
+    if (op == Op.SUM && integer) {
+      return true;
+    }
     return switch (op) {
       case MAX, MIN -> integer || family == Family.REAL;
       case SUM, PROD -> integer || family == Family.REAL || family == Family.COMPLEX;
@@ -33,8 +35,13 @@ public final class Ops {
   }
 
   public static long load(MemorySegment memory, long offset, int width) {
+    return width == Long.BYTES
+        ? memory.get(JAVA_LONG_UNALIGNED, offset)
+        : loadNarrow(memory, offset, width);
+  }
+
+  private static long loadNarrow(MemorySegment memory, long offset, int width) {
     return switch (width) {
-      case Long.BYTES -> memory.get(JAVA_LONG_UNALIGNED, offset);
       case Integer.BYTES -> memory.get(JAVA_INT_UNALIGNED, offset);
       case Short.BYTES -> memory.get(JAVA_SHORT_UNALIGNED, offset);
       default -> memory.get(JAVA_BYTE, offset);
@@ -42,8 +49,15 @@ public final class Ops {
   }
 
   public static void store(MemorySegment memory, long offset, int width, long bits) {
+    if (width == Long.BYTES) {
+      memory.set(JAVA_LONG_UNALIGNED, offset, bits);
+    } else {
+      storeNarrow(memory, offset, width, bits);
+    }
+  }
+
+  private static void storeNarrow(MemorySegment memory, long offset, int width, long bits) {
     switch (width) {
-      case Long.BYTES -> memory.set(JAVA_LONG_UNALIGNED, offset, bits);
       case Integer.BYTES -> memory.set(JAVA_INT_UNALIGNED, offset, (int) bits);
       case Short.BYTES -> memory.set(JAVA_SHORT_UNALIGNED, offset, (short) bits);
       default -> memory.set(JAVA_BYTE, offset, (byte) bits);

@@ -11,18 +11,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the networks' threads do for a rank: serve it while the application computes or sleeps, and
- * keep out of the way while the application's threads poll. See {@link AgentHints}.
+ * keep out of the way while the application's threads poll.
+ *
+ * <p>The agent is in one of three states. <em>Aside</em>, it looks at the links once a tick and
+ * does not sleep on them. <em>Alert</em>, it sleeps on them for a tick at most, because callers
+ * have lately left batches behind. <em>Dozing</em>, it sleeps long, and a caller that leaves work
+ * behind must wake it. The state changes under the engine lock, so no wake-up is lost.
  */
 public final class Agent implements Host {
   private static final long TICK_NANOS = 1_000_000;
   private static final long RETRY_NANOS = 100_000;
   private static final long ALERT_NANOS = 20_000_000;
 
+  /**
+   * Each tick takes a core from a poller for some microseconds. So while callers move this much
+   * between ticks, the ticks grow a little longer each time, up to the longest.
+   */
+  private static final int DENSE_PROGRESS = 32;
+
+  private static final long LONGEST_TICK_NANOS = 4 * TICK_NANOS;
+
   private final Settings settings;
   private final Platform platform;
   private final Engine engine;
   private final EngineLock lock;
-
   private final AgentHints hints;
   private final Tasks tasks;
   private final Links links;
@@ -30,6 +42,7 @@ public final class Agent implements Host {
   private final Handshaker handshaker;
   private final Connector connector;
   private long alertUntil;
+  private long tickNanos = TICK_NANOS;
 
   public Agent(
       Settings settings,
@@ -44,8 +57,7 @@ public final class Agent implements Host {
     this.settings = settings;
     this.platform = platform;
     this.engine = engine;
-    lock = engine.lock;
-
+    this.lock = engine.lock;
     this.hints = hints;
     this.tasks = tasks;
     this.links = links;
@@ -98,8 +110,11 @@ public final class Agent implements Host {
   public long tick() {
     long now = platform.nanoTime();
     boolean needed = hints.summoned || now - tasks.nextDueNanos() >= 0;
-    if (!needed && ((hints.aside && hints.pollers > 0) || hints.streaming)) {
-      // A caller is doing the agent's work, and to wait for the lock would only take its core.
+    if (!needed && hints.aside && hints.pollers > 0) {
+      lengthenTick(true);
+      return tickNanos;
+    } else if (!needed && hints.streaming) {
+      // That thread is doing the agent's work, and to wait for the lock would only take its core.
       return TICK_NANOS;
     }
     lock.lock();
@@ -119,11 +134,13 @@ public final class Agent implements Host {
       engine.changed();
     }
     connector.dialWanted(platform.nanoTime());
-    boolean aside = hints.pollers > 0 || hints.callerProgress >= AgentHints.BUSY_PROGRESS;
+    boolean polling = hints.pollers > 0;
+    boolean aside = polling || hints.callerProgress >= AgentHints.BUSY_PROGRESS;
     hints.aside = aside;
+    lengthenTick(polling || hints.callerProgress >= DENSE_PROGRESS);
     hints.callerProgress = 0;
     hints.dozing = false;
-
+    links.servePolledSockets();
     boolean moved = links.flush();
     links.watchBusy();
     if (links.serveLayered(!aside) && !aside) {
@@ -138,10 +155,15 @@ public final class Agent implements Host {
     if (links.hasWork() && (moved || links.needsRetry())) {
       return moved ? 0 : RETRY_NANOS;
     } else if (aside || now - alertUntil < 0) {
-      return Math.min(untilDue, TICK_NANOS);
+      // With nobody polling just now, the callers may have stopped.
+      return Math.min(untilDue, polling ? tickNanos : TICK_NANOS);
     }
     hints.dozing = true;
     return untilDue;
+  }
+
+  private void lengthenTick(boolean dense) {
+    tickNanos = dense ? Math.min(tickNanos + TICK_NANOS / 8, LONGEST_TICK_NANOS) : TICK_NANOS;
   }
 
   @Override

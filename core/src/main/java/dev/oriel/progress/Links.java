@@ -45,7 +45,7 @@ public final class Links implements Peers, Connector.Listener {
   private final LongSupplier fatalPauseNanos;
   private final PeerTable<Peer> peers = new PeerTable<>();
   private final Loopback loopback = new Loopback();
-
+  private final PolledSockets polledSockets = new PolledSockets();
   private final ArrayList<Peer> linked = new ArrayList<>();
   private final Map<Link, Peer> byCarrier = new HashMap<>();
 
@@ -205,6 +205,7 @@ public final class Links implements Peers, Connector.Listener {
         moved = true;
       }
       moved |= tasks.anyReady() && tasks.runReady();
+
       boolean handled = false;
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {
@@ -237,13 +238,21 @@ public final class Links implements Peers, Connector.Listener {
 
   /** Reads from the awaited peer, now and then from another, and flushes. */
   boolean poll(@Nullable Peer awaited) {
-    boolean moved = awaited != null && awaited.read();
+    boolean moved = awaited != null && readForCaller(awaited);
     if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !linked.isEmpty()) {
       nextDetour = nextDetour + 1 < linked.size() ? nextDetour + 1 : 0;
       Peer other = linked.get(nextDetour);
-      moved |= other != awaited && other.read();
+      moved |= other != awaited && readForCaller(other);
     }
     return finishReading(moved);
+  }
+
+  private boolean readForCaller(Peer peer) {
+    boolean read = peer.read();
+    if (read) {
+      polledSockets.polled(peer, agent.aside);
+    }
+    return read;
   }
 
   /** Reads once from every peer, and flushes. */
@@ -275,6 +284,10 @@ public final class Links implements Peers, Connector.Listener {
       }
     }
     return any;
+  }
+
+  void servePolledSockets() {
+    polledSockets.serve(agent.aside, this::serve);
   }
 
   private boolean serve(Peer peer) {

@@ -20,10 +20,20 @@ public final class Peer implements Inbox.Handler {
   /** Whether the links list it as having something to write, or a frame to offer again. */
   boolean busy;
 
-  /** Whether anything has come since the failure detector last looked, and when it last had. */
+  /**
+   * Whether anything has come since the failure detector last looked, and when that last was so.
+   */
   boolean heard = true;
 
   long heardAt;
+
+  /**
+   * Whether its network leaves the reading to callers, and whether one has read since the last
+   * tick.
+   */
+  boolean muted;
+
+  boolean polled;
 
   private final Links links;
 
@@ -114,7 +124,7 @@ public final class Peer implements Inbox.Handler {
   /** Tells the link which events the agent should wake for. */
   void watch() {
     if (link != null) {
-      link.watch(!isStalled(), outbox.pending() > 0);
+      link.watch(!isStalled() && !muted, outbox.pending() > 0);
     }
   }
 

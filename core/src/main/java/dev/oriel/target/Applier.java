@@ -1,5 +1,7 @@
 package dev.oriel.target;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
@@ -47,7 +49,6 @@ final class Applier {
         return applySeries(head, body, at);
       } else if (offset < 0 || length > size - offset || length == 0 || Frame.isShaped(head)) {
         return applyToSpan(head, offset, body, at);
-
       } else if (kind == Frame.PUT) {
         MemorySegment.copy(body, at, data, offset, length);
         return true;
@@ -110,9 +111,29 @@ final class Applier {
     return stripes;
   }
 
-  private void applyEntries(Element element, Op op, MemorySegment body, long first, int length) {
-    long lastOffset = size - element.width();
+  /** The commonest series, in a loop with nothing else in it. Returns how far that got. */
+  private int applyWords(boolean sums, MemorySegment body, long first, int length) {
+    MemorySegment words = data;
+    long lastOffset = size - Long.BYTES;
     for (int at = 0; at < length; at += Frame.ENTRY_BYTES) {
+      long offset = body.get(Frame.WORD, first + at);
+      if (offset < 0 || offset > lastOffset) {
+        return at;
+      }
+      long bits = body.get(Frame.WORD, first + at + Long.BYTES);
+      words.set(
+          JAVA_LONG_UNALIGNED, offset, sums ? bits + words.get(JAVA_LONG_UNALIGNED, offset) : bits);
+    }
+    return length;
+  }
+
+  private void applyEntries(Element element, Op op, MemorySegment body, long first, int length) {
+    boolean sums = op == Op.SUM && element == Element.LONG;
+    boolean replaces = op == Op.REPLACE && element.width() == Long.BYTES;
+    long lastOffset = size - element.width();
+    for (int at = sums || replaces ? applyWords(sums, body, first, length) : 0;
+        at < length;
+        at += Frame.ENTRY_BYTES) {
       long offset = body.get(Frame.WORD, first + at);
       long bits = body.get(Frame.WORD, first + at + Long.BYTES);
       if (offset < 0 || offset > lastOffset) {

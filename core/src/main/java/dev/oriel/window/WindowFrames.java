@@ -41,10 +41,21 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
 
   @Override
   public boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
+    if (control == Simple.GRANT || control == Simple.ACK) {
+      access(peer).completion().onSimple((Simple) control);
+    } else if (control == Simple.POST) {
+      access(peer).onPost();
+    } else if (control == Simple.ENDED) {
+      window.channel.onEnded(window.team.memberOf(peer));
+    } else if (control instanceof Simple || !onRareControl(peer, control)) {
+      return window.exposure.session(peer).onControl(control, head, body, at);
+    }
+    return true;
+  }
+
+  /** Returns false for a message that belongs in the order of its origin's operations. */
+  private boolean onRareControl(int peer, Control control) {
     switch (control) {
-      case Simple.GRANT, Simple.ACK -> access(peer).completion().onSimple((Simple) control);
-      case Simple.POST -> access(peer).onPost();
-      case Simple.ENDED -> window.channel.onEnded(window.team.memberOf(peer));
       case Control.Refused refused -> access(peer).completion().onRefused(refused);
       case Control.Report(String text) -> access(peer).onReport(text);
       case Control.Departed notice ->
@@ -54,8 +65,7 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
       case Control.Surrender _ -> window.exposure.keys().onSurrender(peer);
       case Control.Key _, Control.Recall _ -> access(peer).pipeline().onKeys(control);
       default -> {
-        // The rest belongs in the order of its origin's operations.
-        return window.exposure.session(peer).onControl(control, head, body, at);
+        return false;
       }
     }
     return true;

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Locked access between separate JVMs, over TCP. */
 class LockedAccessIT {
@@ -33,6 +34,7 @@ class LockedAccessIT {
 
   @Test
   @Tag("slow")
+  @Timeout(240)
   void sixteenRanksLoseNoIncrementOnceTheCodeIsCompiled() {
     // The limit is for a hang. On two cores, sixteen JITs alone take most of a minute.
     Command job = Command.ranks(16, Counter.class, "5000").limit(Duration.ofMinutes(3));

@@ -2,7 +2,6 @@ package dev.oriel.message;
 
 import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A message that has arrived or been offered. */
@@ -22,7 +21,7 @@ public final class Envelope {
   /** Where it waits for a receive, and its places in the queues there. */
   @Nullable MatchQueues queues;
 
-  List<Queues.Entry<Envelope>> entries = List.of();
+  Queues.@Nullable Entry<Envelope> entry;
 
   boolean promised;
 

@@ -5,7 +5,6 @@ import static dev.oriel.Messages.ANY_TAG;
 
 import dev.oriel.wire.Control;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +22,10 @@ public final class MatchQueues {
   private final Queues<Envelope> arrived = new Queues<>();
   private final Queues<Receive> posted = new Queues<>();
   private long posts;
+
+  /** Whether any sender's tag has been asked for. Until then its queues, one a tag, are spared. */
+  private boolean queuesByTag;
+
   boolean closed;
 
   /** Each world rank's last notice about collectives, if the reader has not taken it. */
@@ -32,6 +35,10 @@ public final class MatchQueues {
 
   /** Returns the message that a receive would take. */
   public @Nullable Envelope peek(int source, long tag) {
+    if (source == ANY_SOURCE && tag >= 0 && !queuesByTag) {
+      queuesByTag = true;
+      arrived.forEach(ANY_SOURCE, ANY_TAG, message -> add(message, ANY_SOURCE, message.tag));
+    }
     return arrived.first(source, tag);
   }
 
@@ -46,36 +53,35 @@ public final class MatchQueues {
 
   void add(Envelope message) {
     message.queues = this;
-    var exact = arrived.add(message.source, message.tag, message);
-    message.entries =
-        message.tag < 0
-            ? List.of(exact, arrived.add(ANY_SOURCE, ANY_STEP, message))
-            : List.of(
-                exact,
-                arrived.add(message.source, ANY_TAG, message),
-                arrived.add(ANY_SOURCE, message.tag, message),
-                arrived.add(ANY_SOURCE, ANY_TAG, message));
+    add(message, message.source, message.tag);
+    add(message, ANY_SOURCE, message.tag < 0 ? ANY_STEP : ANY_TAG);
+    if (message.tag >= 0) {
+      add(message, message.source, ANY_TAG);
+      if (queuesByTag) {
+        add(message, ANY_SOURCE, message.tag);
+      }
+    }
+  }
+
+  private void add(Envelope message, int source, long tag) {
+    message.entry = arrived.add(source, tag, message, message.entry);
   }
 
   void remove(Envelope message) {
-    for (int i = 0; i < message.entries.size(); i++) {
-      arrived.remove(message.entries.get(i));
-    }
-    message.entries = List.of();
+    arrived.remove(message.entry);
+    message.entry = null;
   }
 
   void add(Receive receive) {
     receive.order = posts++;
-    receive.entry = posted.add(receive.source, receive.tag, receive);
+    receive.entry = posted.add(receive.source, receive.tag, receive, null);
   }
 
   /** Returns whether the receive was posted. */
   boolean remove(Receive receive) {
     var entry = receive.entry;
     receive.entry = null;
-    if (entry != null) {
-      posted.remove(entry);
-    }
+    posted.remove(entry);
     return entry != null;
   }
 

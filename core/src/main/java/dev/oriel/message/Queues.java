@@ -2,14 +2,33 @@ package dev.oriel.message;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A queue for each source and tag, from which any entry can be removed in constant time. */
 final class Queues<T> {
-  private record Key(int source, long tag) {
+  /** A link in a ring. Each ring has one without an item, which is also its key. */
+  static final class Entry<T> {
+    private final int source;
+    private final long tag;
+    private final @Nullable T item;
+
+    /** The same item's place in another queue. */
+    private final @Nullable Entry<T> sibling;
+
+    private Entry<T> previous = this;
+    private Entry<T> next = this;
+
+    private Entry(int source, long tag, @Nullable T item, @Nullable Entry<T> sibling) {
+      this.source = source;
+      this.tag = tag;
+      this.item = item;
+      this.sibling = sibling;
+    }
+
     @Override
     public boolean equals(Object other) {
-      return other instanceof Key key && key.source == source && key.tag == tag;
+      return other instanceof Entry<?> key && key.source == source && key.tag == tag;
     }
 
     @Override
@@ -18,20 +37,7 @@ final class Queues<T> {
     }
   }
 
-  /** A link in a ring. Each ring has one without an item, which stands before its first. */
-  static final class Entry<T> {
-    private final Key key;
-    private final @Nullable T item;
-    private Entry<T> previous = this;
-    private Entry<T> next = this;
-
-    private Entry(Key key, @Nullable T item) {
-      this.key = key;
-      this.item = item;
-    }
-  }
-
-  private final Map<Key, Entry<T>> rings = new HashMap<>();
+  private final Map<Entry<T>, Entry<T>> rings = new HashMap<>();
 
   boolean isEmpty() {
     return rings.isEmpty();
@@ -42,13 +48,20 @@ final class Queues<T> {
   }
 
   @Nullable T first(int source, long tag) {
-    Entry<T> ring = rings.isEmpty() ? null : rings.get(new Key(source, tag));
+    Entry<T> ring = rings.isEmpty() ? null : rings.get(new Entry<T>(source, tag, null, null));
     return ring == null ? null : ring.next.item;
   }
 
-  Entry<T> add(int source, long tag, T item) {
-    Entry<T> ring = rings.computeIfAbsent(new Key(source, tag), key -> new Entry<>(key, null));
-    var entry = new Entry<>(ring.key, item);
+  void forEach(int source, long tag, Consumer<T> action) {
+    Entry<T> entry = rings.get(new Entry<T>(source, tag, null, null));
+    while (entry != null && (entry = entry.next).item != null) {
+      action.accept(entry.item);
+    }
+  }
+
+  Entry<T> add(int source, long tag, T item, @Nullable Entry<T> sibling) {
+    Entry<T> ring = rings.computeIfAbsent(new Entry<>(source, tag, null, null), key -> key);
+    var entry = new Entry<>(source, tag, item, sibling);
     entry.previous = ring.previous;
     entry.next = ring;
     ring.previous.next = entry;
@@ -56,14 +69,15 @@ final class Queues<T> {
     return entry;
   }
 
+  /** Removes an entry and its siblings. */
   @SuppressWarnings("ReferenceEquality")
-  void remove(Entry<T> entry) {
-    entry.previous.next = entry.next;
-    entry.next.previous = entry.previous;
-    if (entry.previous == entry.next) {
-      rings.remove(entry.key);
+  void remove(@Nullable Entry<T> first) {
+    for (Entry<T> entry = first; entry != null; entry = entry.sibling) {
+      entry.previous.next = entry.next;
+      entry.next.previous = entry.previous;
+      if (entry.previous == entry.next) {
+        rings.remove(entry.next);
+      }
     }
-    // Whoever keeps the entry must not keep the rest of the queue alive.
-    entry.previous = entry.next = entry;
   }
 }

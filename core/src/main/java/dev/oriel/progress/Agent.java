@@ -12,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the networks' threads do for a rank: serve it while the application computes or sleeps, and
  * keep out of the way while the application's threads poll.
- *
- * <p>The agent is in one of three states. <em>Aside</em>, it looks at the links once a tick and
- * does not sleep on them. <em>Alert</em>, it sleeps on them for a tick at most, because callers
- * have lately left batches behind. <em>Dozing</em>, it sleeps long, and a caller that leaves work
- * behind must wake it. The state changes under the engine lock, so no wake-up is lost.
  */
 public final class Agent implements Host {
   private static final long TICK_NANOS = 1_000_000;
@@ -48,6 +43,7 @@ public final class Agent implements Host {
       Settings settings,
       Platform platform,
       Engine engine,
+      EngineLock lock,
       AgentHints hints,
       Tasks tasks,
       Links links,
@@ -57,7 +53,7 @@ public final class Agent implements Host {
     this.settings = settings;
     this.platform = platform;
     this.engine = engine;
-    this.lock = engine.lock;
+    this.lock = lock;
     this.hints = hints;
     this.tasks = tasks;
     this.links = links;
@@ -113,9 +109,6 @@ public final class Agent implements Host {
     if (!needed && hints.aside && hints.pollers > 0) {
       lengthenTick(true);
       return tickNanos;
-    } else if (!needed && hints.streaming) {
-      // That thread is doing the agent's work, and to wait for the lock would only take its core.
-      return TICK_NANOS;
     }
     lock.lock();
     try {

@@ -21,9 +21,6 @@ public final class AgentHints {
   boolean dozing;
   boolean workLeftBehind;
 
-  /** Whether some thread is in the middle of a large write, and no link needs the agent's polls. */
-  boolean streaming;
-
   volatile boolean aside;
   volatile boolean summoned;
 

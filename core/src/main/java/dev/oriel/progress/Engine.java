@@ -1,6 +1,5 @@
 package dev.oriel.progress;
 
-import dev.oriel.support.Platform;
 import dev.oriel.wire.Fault;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +17,12 @@ public final class Engine {
 
   Runnable beforeUnlock = () -> {};
 
-  final EngineLock lock;
+  private final EngineLock lock;
   private volatile boolean closed;
   private volatile @Nullable Fault stopped;
 
-  public Engine(Platform platform) {
-    lock = new EngineLock(platform);
+  public Engine(EngineLock lock) {
+    this.lock = lock;
   }
 
   /** Takes the lock for a call that has not waited yet. See {@link Call} for one that has. */

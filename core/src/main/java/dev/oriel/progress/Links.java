@@ -11,7 +11,6 @@ import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
-import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.PeerTable;
@@ -210,9 +209,8 @@ public final class Links implements Peers, Connector.Listener {
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {
         Peer peer = busy.get(i);
-        agent.streaming = peer.outbox.pending() >= Frame.MAX_LENGTH && layered.isEmpty();
         moved |= peer.outbox.write();
-        agent.streaming = false;
+
         boolean own = peer.id == self;
         if (own || peer.isStalled()) {
           handled |= peer.read();

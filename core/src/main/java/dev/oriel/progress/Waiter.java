@@ -85,12 +85,12 @@ public final class Waiter {
   private long pollAgainAt;
   private long newsSinceSlice = NEWS_PER_SLICE;
 
-  public Waiter(Engine engine, Platform platform, Links links, AgentHints agent) {
+  public Waiter(Engine engine, EngineLock lock, Platform platform, Links links, AgentHints agent) {
     this.links = links;
     this.agent = agent;
     engine.beforeUnlock = this::beforeUnlock;
     this.engine = engine;
-    lock = engine.lock;
+    this.lock = lock;
 
     this.platform = platform;
     this.pollAgainAt = platform.nanoTime();

@@ -28,6 +28,7 @@ import dev.oriel.progress.AgentHints;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Dispatcher;
 import dev.oriel.progress.Engine;
+import dev.oriel.progress.EngineLock;
 import dev.oriel.progress.Heartbeats;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.Peer;
@@ -98,7 +99,8 @@ public final class Node {
     this.platform = platform;
     int rank = settings.rank();
     var everybody = Group.of(IntStream.range(0, settings.size()).toArray());
-    engine = new Engine(platform);
+    var lock = new EngineLock(platform);
+    engine = new Engine(lock);
     membership = new Membership(settings.size());
     var detector = new FailureDetector(settings.failureTimeout().toNanos(), platform.nanoTime());
     var tasks = new Tasks(platform, hints);
@@ -111,7 +113,7 @@ public final class Node {
             hints,
             membership,
             () -> detector.fatalPauseNanos(platform.nanoTime()));
-    waiter = new Waiter(engine, platform, links, hints);
+    waiter = new Waiter(engine, lock, platform, links, hints);
 
     var origin = new Origin(links, settings.size());
     target = new Target(links, settings.size(), platform::nanoTime);
@@ -123,7 +125,8 @@ public final class Node {
         new Connector(
             settings, handshaker, addressBook, networks, links, localPeers, platform::nanoTime);
     agent =
-        new Agent(settings, platform, engine, hints, tasks, links, waiter, handshaker, connector);
+        new Agent(
+            settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
     var job = new Team(everybody, rank, _ -> Contexts.JOB);
     lifecycle =
         new JobLifecycle(

@@ -9,11 +9,13 @@ public final class Chunks {
   /** Room for the largest copied frame, behind a few small ones. */
   static final int BYTES = Frame.MAX_COPIED + 1024;
 
+  static final ByteBuffer NO_WORDS = ByteBuffer.allocateDirect(0);
+
   private static final int MAX_SPARE = 96;
 
-  /** Two views of the same native memory. */
+  /** Views of the same native memory. The JIT compiles a store to a buffer far sooner. */
   @SuppressWarnings("ByteBufferBackingArray")
-  record Chunk(ByteBuffer buffer, MemorySegment memory) {}
+  record Chunk(ByteBuffer buffer, MemorySegment memory, ByteBuffer words) {}
 
   private final ArrayDeque<Chunk> spare = new ArrayDeque<>();
 
@@ -21,7 +23,9 @@ public final class Chunks {
     Chunk chunk = spare.pollLast();
     if (chunk == null) {
       ByteBuffer buffer = ByteBuffer.allocateDirect(BYTES);
-      chunk = new Chunk(buffer, MemorySegment.ofBuffer(buffer));
+      chunk =
+          new Chunk(
+              buffer, MemorySegment.ofBuffer(buffer), buffer.duplicate().order(Frame.WORD.order()));
     }
     return chunk;
   }

@@ -121,15 +121,9 @@ public final class Frame {
     if (length > MAX_LENGTH) {
       throw new ProtocolViolation("a frame of " + length + " bytes exceeds " + MAX_LENGTH);
     }
-    int kind = kind(head);
-    return kind <= BODY || kind == PUT || kind == ACCUMULATE
-        ? length
-        : rarerBodyBytes(head, length);
-  }
-
-  private static int rarerBodyBytes(long head, int length) {
     int data =
         switch (action(head)) {
+          case CONTROL, REPLY, LAYOUT, MESSAGE, BODY -> length;
           case PUT_SERIES, ACCUMULATE_SERIES, PUT, ACCUMULATE -> length;
           case GET -> 0;
           case FETCH -> op(head) == Op.NO_OP ? 0 : length;

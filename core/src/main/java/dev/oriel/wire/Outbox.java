@@ -45,6 +45,7 @@ public final class Outbox {
   private @Nullable Link link;
   private @Nullable Chunk open;
   private MemorySegment memory = MemorySegment.NULL;
+  private ByteBuffer words = Chunks.NO_WORDS;
   private int start;
   private int end;
   private int capacity;
@@ -118,8 +119,8 @@ public final class Outbox {
 
   /** Adds the frame that was reserved last. */
   public void commit(long head, long offset, int bodyBytes) {
-    memory.set(Frame.WORD, end, head);
-    memory.set(Frame.WORD, end + Long.BYTES, offset);
+    words.putLong(end, head);
+    words.putLong(end + Long.BYTES, offset);
     if (closed) {
       return;
     }
@@ -136,8 +137,8 @@ public final class Outbox {
       startSeries(head, offset, bits);
       return;
     }
-    memory.set(Frame.WORD, end + Long.BYTES, bits);
-    memory.set(Frame.WORD, end, offset);
+    words.putLong(end + Long.BYTES, bits);
+    words.putLong(end, offset);
     end += Frame.ENTRY_BYTES;
     pending += Frame.ENTRY_BYTES;
   }
@@ -145,16 +146,15 @@ public final class Outbox {
   /** A series gets its length only when it is over. */
   private void endSeries() {
     if (series != 0) {
-      memory.set(
-          Frame.WORD, seriesAt, Frame.withLength(series, end - seriesAt - Frame.HEADER_BYTES));
+      words.putLong(seriesAt, Frame.withLength(series, end - seriesAt - Frame.HEADER_BYTES));
       series = 0;
     }
   }
 
   private void startSeries(long head, long offset, long bits) {
     int at = reserve(Frame.ENTRY_BYTES);
-    memory.set(Frame.WORD, at, offset);
-    memory.set(Frame.WORD, at + Long.BYTES, bits);
+    words.putLong(at, offset);
+    words.putLong(at + Long.BYTES, bits);
     seriesAt = end;
     commit(Frame.withLength(head, Frame.ENTRY_BYTES), 0, Frame.ENTRY_BYTES);
     series = closed ? 0 : head;
@@ -172,7 +172,7 @@ public final class Outbox {
   public void send(int context, Simple message) {
     int length = ControlCodec.length(message);
     int at = reserve(length);
-    memory.set(Frame.WORD, at, ControlCodec.bits(message));
+    words.putLong(at, ControlCodec.bits(message));
     commit(Frame.head(Frame.CONTROL, length, context), 0, length);
   }
 
@@ -249,6 +249,7 @@ public final class Outbox {
     pieces.clear();
     open = null;
     memory = MemorySegment.NULL;
+    words = Chunks.NO_WORDS;
     start = end = capacity = borrowedPieces = 0;
     pending = pendingAfterWrite = 0;
   }
@@ -330,6 +331,7 @@ public final class Outbox {
     }
     open = chunks.take();
     memory = open.memory();
+    words = open.words();
     start = end = 0;
     capacity = Chunks.BYTES;
   }

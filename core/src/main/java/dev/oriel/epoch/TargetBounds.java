@@ -4,7 +4,6 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.memory.Part;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +35,6 @@ public abstract sealed class TargetBounds permits Access {
   private final int unit;
   private final long maxDisplacement;
   final @Nullable Part part;
-  private final MemorySegment data;
 
   /** One more than the last displacement of a whole word. */
   private final long wordLimit;
@@ -48,7 +46,7 @@ public abstract sealed class TargetBounds permits Access {
     unit = destination.unit();
     maxDisplacement = Long.MAX_VALUE / unit;
     part = destination.part();
-    data = part == null ? MemorySegment.NULL : part.data();
+
     wordLimit = size < Long.BYTES ? 0 : (size - Long.BYTES) / unit + 1;
   }
 
@@ -62,11 +60,6 @@ public abstract sealed class TargetBounds permits Access {
 
   public final @Nullable Part part() {
     return part;
-  }
-
-  /** Returns the part's memory if this process maps it, and otherwise no bytes. */
-  public final MemorySegment data() {
-    return data;
   }
 
   public final int unit() {

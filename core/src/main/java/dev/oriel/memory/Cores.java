@@ -2,18 +2,24 @@ package dev.oriel.memory;
 
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
 
 /** Tells whether a core that looks idle is free to use. */
 final class Cores {
   private Cores() {}
 
   static boolean maySpare() {
-    return maySpare(
-        Runtime.getRuntime().availableProcessors(),
-        lineAfter("Cpus_allowed_list:", "/proc/self/status"),
-        lineAfter("", "/sys/devices/system/cpu/online"));
+    int processors = Runtime.getRuntime().availableProcessors();
+    try (var status = new FileInputStream("/proc/self/status")) {
+      var fields = new Properties();
+      fields.load(status);
+      String online = Files.readString(Path.of("/sys/devices/system/cpu/online"));
+      return maySpare(processors, fields.getProperty("Cpus_allowed_list", ""), online);
+    } catch (IOException | IllegalArgumentException _) {
+      return processors > 1; // This is not Linux.
+    }
   }
 
   /**
@@ -36,18 +42,5 @@ final class Cores {
     } catch (NumberFormatException _) {
       return 0;
     }
-  }
-
-  private static String lineAfter(String label, String path) {
-    try (InputStream file = new FileInputStream(path)) {
-      for (String line : new String(file.readAllBytes(), StandardCharsets.UTF_8).split("\n", -1)) {
-        if (line.startsWith(label)) {
-          return line.substring(label.length());
-        }
-      }
-    } catch (IOException _) {
-      // This is not Linux.
-    }
-    return "";
   }
 }

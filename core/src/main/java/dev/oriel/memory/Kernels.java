@@ -21,11 +21,6 @@ final class Kernels {
           a[i] = (byte) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
         }
       }
-      case SUM -> {
-        for (int i = 0; i < n; i++) {
-          a[i] += b[i];
-        }
-      }
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
@@ -40,11 +35,6 @@ final class Kernels {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = (short) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
-        }
-      }
-      case SUM -> {
-        for (int i = 0; i < n; i++) {
-          a[i] += b[i];
         }
       }
       case PROD -> {
@@ -63,11 +53,6 @@ final class Kernels {
           a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
         }
       }
-      case SUM -> {
-        for (int i = 0; i < n; i++) {
-          a[i] += b[i];
-        }
-      }
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a[i] *= b[i];
@@ -82,11 +67,6 @@ final class Kernels {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
           a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
-        }
-      }
-      case SUM -> {
-        for (int i = 0; i < n; i++) {
-          a[i] += b[i];
         }
       }
       case PROD -> {
@@ -167,13 +147,18 @@ final class Kernels {
   }
 
   /**
-   * The bitwise and logical ops, on {@code n} words that are packed with numbers of {@code width}
-   * bytes. No number carries into the next, so one loop serves all widths.
+   * The sum of integers, and the bitwise and logical ops, on {@code n} words that are packed with
+   * numbers of {@code width} bytes. No number carries into the next, so one loop serves all widths.
    */
   static void combinePacked(Op op, long[] a, long[] b, int n, int width) {
     int top = Byte.SIZE * width - 1;
     long tops = Long.divideUnsigned(-1, (2L << top) - 1) << top;
     switch (op) {
+      case SUM -> {
+        for (int i = 0; i < n; i++) {
+          a[i] = ((a[i] & ~tops) + (b[i] & ~tops)) ^ ((a[i] ^ b[i]) & tops);
+        }
+      }
       case BAND -> {
         for (int i = 0; i < n; i++) {
           a[i] &= b[i];

@@ -17,9 +17,7 @@ public final class Ops {
   public static boolean allows(Op op, Element element) {
     Family family = element.family();
     boolean integer = family == Family.SIGNED || family == Family.UNSIGNED;
-    if (op == Op.SUM && integer) {
-      return true;
-    }
+
     return switch (op) {
       case MAX, MIN -> integer || family == Family.REAL;
       case SUM, PROD -> integer || family == Family.REAL || family == Family.COMPLEX;
@@ -35,13 +33,8 @@ public final class Ops {
   }
 
   public static long load(MemorySegment memory, long offset, int width) {
-    return width == Long.BYTES
-        ? memory.get(JAVA_LONG_UNALIGNED, offset)
-        : loadNarrow(memory, offset, width);
-  }
-
-  private static long loadNarrow(MemorySegment memory, long offset, int width) {
     return switch (width) {
+      case Long.BYTES -> memory.get(JAVA_LONG_UNALIGNED, offset);
       case Integer.BYTES -> memory.get(JAVA_INT_UNALIGNED, offset);
       case Short.BYTES -> memory.get(JAVA_SHORT_UNALIGNED, offset);
       default -> memory.get(JAVA_BYTE, offset);
@@ -49,15 +42,8 @@ public final class Ops {
   }
 
   public static void store(MemorySegment memory, long offset, int width, long bits) {
-    if (width == Long.BYTES) {
-      memory.set(JAVA_LONG_UNALIGNED, offset, bits);
-    } else {
-      storeNarrow(memory, offset, width, bits);
-    }
-  }
-
-  private static void storeNarrow(MemorySegment memory, long offset, int width, long bits) {
     switch (width) {
+      case Long.BYTES -> memory.set(JAVA_LONG_UNALIGNED, offset, bits);
       case Integer.BYTES -> memory.set(JAVA_INT_UNALIGNED, offset, (int) bits);
       case Short.BYTES -> memory.set(JAVA_SHORT_UNALIGNED, offset, (short) bits);
       default -> memory.set(JAVA_BYTE, offset, (byte) bits);
@@ -66,18 +52,14 @@ public final class Ops {
 
   /** Returns {@code op(a, b)} for a scalar element. */
   static long combine(Element element, Op op, long a, long b) {
-    if (op == Op.REPLACE) {
-      return b;
-    } else if (element.family() == Family.REAL) {
+    if (element.family() == Family.REAL && op != Op.REPLACE) {
       return combineReals(element, op, a, b);
     }
-    return op == Op.SUM ? a + b : combineIntegers(element, op, a, b);
-  }
-
-  private static long combineIntegers(Element element, Op op, long a, long b) {
     // Sign extension keeps the unsigned order of narrower numbers.
     long flip = element.family() == Family.UNSIGNED ? Long.MIN_VALUE : 0;
     return switch (op) {
+      case REPLACE -> b;
+      case SUM -> a + b;
       case MAX -> Math.max(a ^ flip, b ^ flip) ^ flip;
       case MIN -> Math.min(a ^ flip, b ^ flip) ^ flip;
       case PROD -> a * b;

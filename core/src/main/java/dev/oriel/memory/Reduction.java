@@ -28,13 +28,15 @@ public final class Reduction {
       long position,
       long length) {
     if (length >= Scratch.BYTES && sumsInPlace(element, op, target, source, result)) {
+      long steps = length & -Sums.STEP_BYTES;
       sum(
           element,
           (Span.InSegment) target,
           (Span.InSegment) requireNonNull(source),
           position,
-          length);
-      return;
+          steps);
+      position += steps;
+      length -= steps;
     }
     Scratch scratch = scratchFor(element, op).get();
     int step = Scratch.BYTES - Scratch.BYTES % element.size();
@@ -96,10 +98,7 @@ public final class Reduction {
   }
 
   private static boolean isPacked(Op op) {
-    return switch (op) {
-      case BAND, BOR, BXOR, LAND, LOR, LXOR -> true;
-      default -> false;
-    };
+    return op != Op.MAX && op != Op.MIN && op != Op.PROD;
   }
 
   private static void combine(Element element, Op op, Scratch scratch, int bytes) {

@@ -129,19 +129,11 @@ public final class Regions {
     void accept(MemorySegment region, long offset, long done, long length);
   }
 
-  /** Ends a walk at the first byte that is not attached. */
-  private static final class Gap extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Gap() {
-      super(null, null, false, false);
-    }
-  }
-
   private final class Scattered implements Span {
     private final long address;
     private final Layout layout;
     private long done;
+    private boolean gap;
 
     Scattered(long address, Layout layout) {
       this.address = address;
@@ -150,20 +142,16 @@ public final class Regions {
 
     boolean visit(long position, long length, Piece piece) {
       done = 0;
-      try {
-        layout.walk(
-            address,
-            position,
-            position + length,
-            (start, bytes, stride, count) -> {
-              for (long i = 0; i < count; i++) {
-                visitRun(start + i * stride, bytes, piece);
-              }
-            });
-        return true;
-      } catch (Gap _) {
-        return false;
-      }
+      layout.walk(
+          address,
+          position,
+          position + length,
+          (start, bytes, stride, count) -> {
+            for (long i = 0; i < count && !gap; i++) {
+              visitRun(start + i * stride, bytes, piece);
+            }
+          });
+      return !gap;
     }
 
     private void visitRun(long start, long bytes, Piece piece) {
@@ -171,7 +159,8 @@ public final class Regions {
         var region = byAddress.floorEntry(start);
         if (region == null
             || Long.compareUnsigned(start - region.getKey(), region.getValue().byteSize()) >= 0) {
-          throw new Gap();
+          gap = true;
+          return;
         }
         long offset = start - region.getKey();
         long length = Math.min(bytes, region.getValue().byteSize() - offset);

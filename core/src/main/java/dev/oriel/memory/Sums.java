@@ -1,11 +1,8 @@
 package dev.oriel.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
-import dev.oriel.layout.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 
 /**
@@ -15,22 +12,15 @@ import java.nio.DoubleBuffer;
  * buffer, and with four loads ahead of four stores, since the ranges might overlap.
  */
 final class Sums {
-  private static final int STEP_BYTES = 4 * Long.BYTES;
+  /** A range's length is a multiple of this. */
+  static final int STEP_BYTES = 4 * Long.BYTES;
 
   private Sums() {}
 
-  static void longs(MemorySegment from, long at, MemorySegment to, long into, long length) {
-    long steps = length & -STEP_BYTES;
-    addLongs(Buffers.view(from, at, steps), Buffers.view(to, into, steps));
-    for (long i = steps; i < length; i += Long.BYTES) {
-      long sum = to.get(JAVA_LONG_UNALIGNED, into + i) + from.get(JAVA_LONG_UNALIGNED, at + i);
-      to.set(JAVA_LONG_UNALIGNED, into + i, sum);
-    }
-  }
-
-  private static void addLongs(ByteBuffer from, ByteBuffer to) {
-    int end = from.limit();
-    for (int i = 0; i < end; i += STEP_BYTES) {
+  static void longs(MemorySegment source, long at, MemorySegment target, long into, long length) {
+    ByteBuffer from = view(source, at, length);
+    ByteBuffer to = view(target, into, length);
+    for (int i = 0, end = from.limit(); i < end; i += STEP_BYTES) {
       long a = to.getLong(i) + from.getLong(i);
       long b = to.getLong(i + 8) + from.getLong(i + 8);
       long c = to.getLong(i + 16) + from.getLong(i + 16);
@@ -40,25 +30,20 @@ final class Sums {
   }
 
   static void doubles(MemorySegment from, long at, MemorySegment to, long into, long length) {
-    long steps = length & -STEP_BYTES;
-    addDoubles(
-        Buffers.view(from, at, steps).asDoubleBuffer(),
-        Buffers.view(to, into, steps).asDoubleBuffer());
-    for (long i = steps; i < length; i += Double.BYTES) {
-      double sum =
-          to.get(JAVA_DOUBLE_UNALIGNED, into + i) + from.get(JAVA_DOUBLE_UNALIGNED, at + i);
-      to.set(JAVA_DOUBLE_UNALIGNED, into + i, sum);
-    }
+    addDoubles(view(from, at, length).asDoubleBuffer(), view(to, into, length).asDoubleBuffer());
   }
 
   private static void addDoubles(DoubleBuffer from, DoubleBuffer to) {
-    int end = from.limit();
-    for (int i = 0; i < end; i += 4) {
+    for (int i = 0, end = from.limit(); i < end; i += 4) {
       double a = to.get(i) + from.get(i);
       double b = to.get(i + 1) + from.get(i + 1);
       double c = to.get(i + 2) + from.get(i + 2);
       double d = to.get(i + 3) + from.get(i + 3);
       to.put(i, a).put(i + 1, b).put(i + 2, c).put(i + 3, d);
     }
+  }
+
+  private static ByteBuffer view(MemorySegment memory, long at, long length) {
+    return memory.asSlice(at, length).asByteBuffer().order(ByteOrder.nativeOrder());
   }
 }

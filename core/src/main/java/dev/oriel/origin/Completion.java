@@ -59,9 +59,7 @@ public final class Completion {
 
   /** Throws if the target has failed. */
   public void checkAlive() {
-    if (dead != null) {
-      throw dead.exception();
-    }
+    Fault.throwIfAny(dead);
   }
 
   /** Returns, once, the first failure of an operation. */
@@ -104,9 +102,7 @@ public final class Completion {
     Fault fault = reply.fault;
     long value = reply.value;
     origin.recycle(reply);
-    if (fault != null) {
-      throw fault.exception();
-    }
+    Fault.throwIfAny(fault);
     return value;
   }
 

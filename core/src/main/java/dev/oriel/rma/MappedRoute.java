@@ -88,19 +88,8 @@ final class MappedRoute implements Route {
 
   @Override
   public long update(long displacement, Element element, Op op, long bits, boolean fetches) {
-    if (element != Element.LONG || op != Op.SUM || !access.admitsWord(displacement)) {
-      return part.updateAndUnlock(
-          lockStripe(admit(displacement, element.width())), element, op, bits);
-    }
-    long offset = lockStripe(displacement * access.unit());
-    try {
-      long old = data.get(JAVA_LONG_UNALIGNED, offset);
-      data.set(JAVA_LONG_UNALIGNED, offset, old + bits);
-      counters.add(Long.BYTES);
-      return old;
-    } finally {
-      stripes.unlock(AccumulateLocks.stripeAt(offset));
-    }
+    return part.updateAndUnlock(
+        lockStripe(admit(displacement, element.width())), element, op, bits);
   }
 
   @Override

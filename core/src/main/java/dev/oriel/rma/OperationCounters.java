@@ -15,20 +15,27 @@ public final class OperationCounters {
   private static final int OPERATIONS = 0;
   private static final int BYTES = 1;
 
+  /** Operations on eight bytes, which are counted by one store. */
+  private static final int WORDS = 2;
+
   private final long[] cells = new long[CELLS << CELL_SHIFT];
 
   void add(long bytes) {
     int at = ownCell();
-    cells[at + BYTES] += bytes;
-    cells[at + OPERATIONS]++;
+    if (bytes == Long.BYTES) {
+      cells[at + WORDS]++;
+    } else {
+      cells[at + BYTES] += bytes;
+      cells[at + OPERATIONS]++;
+    }
   }
 
   public long operations() {
-    return sum(OPERATIONS);
+    return sum(OPERATIONS) + sum(WORDS);
   }
 
   public long bytes() {
-    return sum(BYTES);
+    return sum(BYTES) + Long.BYTES * sum(WORDS);
   }
 
   private static int ownCell() {

@@ -97,14 +97,6 @@ final class RemoteRoute implements Route {
     engine.lock();
     try {
       long offset = admit(displacement, 0, length, false);
-      long asked = puts ? 0 : length;
-      if (pipeline.waitsForLink(asked)) {
-        timeLimit.await(
-            access.worldRank(),
-            () -> !pipeline.waitsForLink(asked),
-            () -> "room on the link to rank " + access.rank());
-        offset = admit(displacement, 0, length, false);
-      }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
       if (done) {
         counters.add(length);

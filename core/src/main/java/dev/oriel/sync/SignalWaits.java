@@ -6,6 +6,7 @@ import static dev.oriel.Messages.ANY_SOURCE;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
+import dev.oriel.memory.Part;
 import dev.oriel.progress.Engine;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
@@ -32,7 +33,8 @@ public final class SignalWaits {
     window.checkTarget(source == ANY_SOURCE ? PROC_NULL : source, counter);
     Access own = window.access(window.self);
     long offset = own.offset(counter, 0, Long.BYTES);
-    if ((own.data().address() + offset) % Long.BYTES != 0) {
+    Part part = own.part();
+    if (((part == null ? 0 : part.data().address()) + offset) % Long.BYTES != 0) {
       // It could be seen half-written.
       throw new RmaException(
           ErrorClass.DISP, "the counter at offset " + offset + " is not aligned to 8 bytes");

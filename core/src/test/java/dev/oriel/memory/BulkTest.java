@@ -44,7 +44,7 @@ class BulkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 3, 4, 5, 1027, 100_003})
+  @ValueSource(ints = {0, 3, 4, 5, 512, 1027, 100_003})
   void sumsCoverEveryElementOnce(int count) {
     MemorySegment operands = noise(false);
     MemorySegment expected = Arena.ofAuto().allocate(BYTES);
@@ -56,8 +56,11 @@ class BulkTest {
       expected.set(JAVA_DOUBLE_UNALIGNED, doubles + i, 2.0 * (double) i + 0.5);
     }
     for (int twice = 0; twice < 2; twice++) {
-      Bulk.run(Sums::longs, operands, 5, actual, 9, 8L * count);
-      Bulk.run(Sums::doubles, operands, 5, actual, doubles, 8L * count);
+      Layout all = Layout.block(8L * count);
+      Span from = Span.of(operands, 5, all);
+      Reduction.apply(Element.LONG, Op.SUM, Span.of(actual, 9, all), from, null, 0, all.size());
+      Reduction.apply(
+          Element.DOUBLE, Op.SUM, Span.of(actual, doubles, all), from, null, 0, all.size());
     }
     assertThat(actual.mismatch(expected)).isEqualTo(-1);
   }

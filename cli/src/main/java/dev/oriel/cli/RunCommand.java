@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "run",
@@ -33,6 +35,16 @@ final class RunCommand implements Callable<Integer> {
   boolean keepGoing;
 
   @Option(
+      names = "--restart",
+      paramLabel = "N",
+      converter = RestartCount.class,
+      description = "Start a failed rank again, N times in all, and let the others go on.")
+  int restarts;
+
+  @Option(names = "--tag-output", description = "Put the rank before each line of output.")
+  boolean tagOutput;
+
+  @Option(
       names = "--trace",
       paramLabel = "FILE",
       description = "Write a timeline of all ranks' epochs and calls, as JSON that Perfetto opens.")
@@ -44,6 +56,9 @@ final class RunCommand implements Callable<Integer> {
       description = "Where the program's classes are. Default: CLASSPATH, or else this folder.")
   @Nullable String classPath;
 
+  @Option(names = "-jar", description = "The program is a jar whose manifest names its main class.")
+  boolean jar;
+
   @Option(
       names = "-J",
       paramLabel = "OPTION",
@@ -52,8 +67,8 @@ final class RunCommand implements Callable<Integer> {
 
   @Parameters(
       index = "0",
-      paramLabel = "MAIN|File.java",
-      description = "A main class, or a source file to compile first.")
+      paramLabel = "MAIN|File.java|JAR",
+      description = "A main class, a source file to compile first, or with -jar a jar.")
   String program = "";
 
   @Parameters(index = "1..*", paramLabel = "ARG", description = "The program's arguments.")
@@ -65,8 +80,21 @@ final class RunCommand implements Callable<Integer> {
         .transport(transport.value())
         .classPath(classPath)
         .jvmOptions(jvmOptions)
+        .jar(jar)
         .keepGoing(keepGoing)
+        .restarts(restarts)
+        .tagOutput(tagOutput)
         .trace(trace)
         .run();
+  }
+
+  static final class RestartCount implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.matches("[0-9]{1,9}")) {
+        throw new TypeConversionException("'" + text + "' is not a number from 0 to 999999999");
+      }
+      return Integer.valueOf(text);
+    }
   }
 }

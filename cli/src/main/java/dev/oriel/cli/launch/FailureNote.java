@@ -61,6 +61,11 @@ record FailureNote(boolean knockOn, String summary, String trace) {
     }
   }
 
+  /** Keeps a note from being taken for that of the rank's next process. */
+  static void remove(Path folder, int rank) throws IOException {
+    Files.deleteIfExists(file(folder, rank));
+  }
+
   private static Path file(Path folder, int rank) {
     return folder.resolve("failure-" + rank);
   }

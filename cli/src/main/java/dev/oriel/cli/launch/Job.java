@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The processes of a running job: watches them, ends them, and says why the job failed. */
 final class Job implements AutoCloseable {
+  /** The options of {@link Launcher} that have these names. */
+  record Policy(boolean keepGoing, int restarts, boolean tagOutput, boolean reportsOwnErrors) {}
+
   /**
    * How long the other ranks have to report a failure in their own words, and what the ranks have
    * started has to finish its work.
@@ -32,22 +35,25 @@ final class Job implements AutoCloseable {
   private static final int OUTPUT_FAILED = -1;
 
   private final JobFolder folder;
-  private final boolean keepGoing;
-  private final boolean reportsOwnErrors;
+  private final Policy policy;
   private final Descendants descendants;
+  private final List<ProcessBuilder> commands = new ArrayList<>();
+
+  /** The latest process of each rank. */
   private final List<Process> ranks = new CopyOnWriteArrayList<>();
+
   private final BlockingQueue<Integer> exits = new LinkedBlockingQueue<>();
   private final Thread shutdownHook = new Thread(this::abandon, "oriel-shutdown");
   private final Outputs outputs = new Outputs(this::outputFailed);
+  private int restarts;
   private boolean ended;
   private volatile boolean abandoned;
   private volatile boolean readerLeft;
   private volatile @Nullable IOException outputFailure;
 
-  Job(JobFolder folder, boolean keepGoing, boolean reportsOwnErrors) {
+  Job(JobFolder folder, Policy policy) {
     this.folder = folder;
-    this.keepGoing = keepGoing;
-    this.reportsOwnErrors = reportsOwnErrors;
+    this.policy = policy;
     this.descendants = new Descendants(folder.path());
     Runtime.getRuntime().addShutdownHook(shutdownHook);
   }
@@ -62,17 +68,31 @@ final class Job implements AutoCloseable {
       return;
     }
     builder.environment().put(Descendants.mark(folder.path()), "1");
-    Process process = outputs.start(builder);
-    int rank = ranks.size();
-    ranks.add(process);
-    var _ =
-        process
-            .onExit()
-            .thenRun(
-                () -> {
-                  folder.noteEnd(rank);
-                  exits.add(rank);
-                });
+    commands.add(builder);
+    ranks.add(launch(ranks.size()));
+  }
+
+  private Process launch(int rank) throws IOException {
+    Process process =
+        outputs.start(commands.get(rank), policy.tagOutput ? "[" + rank + "] " : null);
+    var _ = process.onExit().thenRun(() -> exits.add(rank));
+    return process;
+  }
+
+  /** Starts a rank again if the policy allows it, and returns whether it did. */
+  private synchronized boolean restart(Failure failure) {
+    if (abandoned || restarts == policy.restarts || failure.abort().isPresent()) {
+      return false;
+    }
+    try {
+      FailureNote.remove(folder.path(), failure.rank());
+      ranks.set(failure.rank(), launch(failure.rank()));
+      restarts++;
+      return true;
+    } catch (IOException e) {
+      outputs.print("oriel: cannot start rank " + failure.rank() + " again: " + e + "\n");
+      return false;
+    }
   }
 
   private void outputFailed(StandardStream stream, IOException e) {
@@ -113,20 +133,28 @@ final class Job implements AutoCloseable {
     List<Failure> failures = new ArrayList<>();
     long start = System.nanoTime();
     long limit = Long.MAX_VALUE;
-    for (int running = ranks.size(); running > 0; running--) {
+    for (int running = ranks.size(); running > 0; ) {
       Integer rank = exits.poll(limit - (System.nanoTime() - start), NANOSECONDS);
       if (rank == null || rank == OUTPUT_FAILED) {
         break;
       }
       Failure failure = Failure.of(rank, ranks.get(rank), folder.path()).orElse(null);
+      if (failure != null && limit == Long.MAX_VALUE && restart(failure)) {
+        outputs.print(
+            "oriel: %s; started it again (restart %s of %s)\n"
+                .formatted(failure.describe(), restarts, policy.restarts));
+        continue;
+      }
+      running--;
+      folder.noteEnd(rank);
       if (failure == null) {
         continue;
       }
       failures.add(failure);
-      if (!keepGoing && failure.status() != 0) {
+      if (!policy.keepGoing && failure.status() != 0) {
         long grace = failure.knockOn() ? KNOCK_ON_GRACE_NANOS : GRACE_NANOS;
         limit = Math.min(limit, System.nanoTime() - start + grace);
-      } else if (failure.abort().isEmpty() && running > 1 && !abandoned) {
+      } else if (failure.abort().isEmpty() && running > 0 && !abandoned) {
         outputs.print("oriel: " + failure.describe() + "; the others go on\n");
       }
     }
@@ -141,7 +169,7 @@ final class Job implements AutoCloseable {
             .filter(f -> !f.knockOn())
             .min(Comparator.comparing(f -> f.status() == 0))
             .orElse(failures.getFirst());
-    if (reportsOwnErrors && cause.deliberate()) {
+    if (policy.reportsOwnErrors && cause.deliberate()) {
       return cause.status();
     }
     StringBuilder text = new StringBuilder();

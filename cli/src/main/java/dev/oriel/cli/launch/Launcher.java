@@ -31,7 +31,10 @@ public final class Launcher {
   private @Nullable String classPath;
   private @Nullable Path traceFile;
   private boolean usersProgram;
+  private boolean jar;
   private boolean keepGoing;
+  private int restarts;
+  private boolean tagOutput;
   private boolean inheritOutput;
   private boolean reportsOwnErrors;
 
@@ -81,6 +84,24 @@ public final class Launcher {
     return this;
   }
 
+  /** Sets whether the program is the path of a jar, as for {@code java -jar}. */
+  public Launcher jar(boolean jar) {
+    this.jar = jar;
+    return this;
+  }
+
+  /** Sets how often, in all, a rank that has failed is started again. By default it never is. */
+  public Launcher restarts(int restarts) {
+    this.restarts = restarts;
+    return this;
+  }
+
+  /** Sets whether each line of output starts with its rank. */
+  public Launcher tagOutput(boolean tagOutput) {
+    this.tagOutput = tagOutput;
+    return this;
+  }
+
   /** Sets where to write a timeline of the job, however it ends. By default there is none. */
   public Launcher trace(@Nullable Path file) {
     traceFile = file;
@@ -112,7 +133,8 @@ public final class Launcher {
    * @throws LaunchException if the job could not be started
    */
   public int run() throws InterruptedException {
-    try (Job job = new Job(JobFolder.create(), keepGoing, reportsOwnErrors)) {
+    var policy = new Job.Policy(keepGoing, restarts, tagOutput, reportsOwnErrors);
+    try (Job job = new Job(JobFolder.create(), policy)) {
       List<String> command = command(job.folder());
       // After the compiler, whose errors should leave an earlier trace as it is.
       Trace trace = traceFile == null ? null : startTrace(traceFile, job.folder());
@@ -150,7 +172,15 @@ public final class Launcher {
             ? classPath
             : options.classPath().orElse(System.getenv().getOrDefault("CLASSPATH", "."));
     String path = usersProgram ? oriel + own : orielClassPath();
-    if (program.endsWith(".java")) {
+    List<String> fromManifest = List.of();
+    if (jar) {
+      JarProgram manifest = JarProgram.read(Path.of(program));
+      mainClass = manifest.mainClass();
+      fromManifest = manifest.jvmOptions();
+      path = oriel + program + (classPath == null ? "" : File.pathSeparator + classPath);
+    } else if (program.endsWith(".jar") && Files.isRegularFile(Path.of(program))) {
+      throw new LaunchException(program + " is a jar: put -jar before it");
+    } else if (program.endsWith(".java")) {
       if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
         throw new LaunchException("cannot compile " + program + ": this Java is not a full JDK");
       }
@@ -163,6 +193,7 @@ public final class Launcher {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(RankOptions.read());
     command.addAll(archiveOptions(options));
+    command.addAll(fromManifest);
     for (String option : jvmOptions) {
       if (!option.startsWith("-") && !option.startsWith("@")) {
         throw new LaunchException(
@@ -218,7 +249,7 @@ public final class Launcher {
     ProcessBuilder process = new ProcessBuilder(command);
     process.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
     // A lone rank has nobody to share a terminal with, and may want System.console().
-    if (inheritOutput || (ranks == 1 && onTerminal())) {
+    if (inheritOutput || (ranks == 1 && !tagOutput && onTerminal())) {
       process.redirectOutput(Redirect.INHERIT).redirectError(Redirect.INHERIT);
     }
     Map<String, String> environment = process.environment();

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
@@ -33,6 +34,7 @@ final class Output {
   private final long maxHeldBytes;
   private final LongSupplier clock;
   private final Map<Object, Held> unfinished = new LinkedHashMap<>();
+  private final Map<Object, byte[]> tags = new HashMap<>();
   private final Queue<Held> waiting = new ArrayDeque<>();
   private long heldBytes;
   private @Nullable Object owner;
@@ -48,6 +50,11 @@ final class Output {
     this.maxDelayNanos = maxDelayNanos;
     this.maxHeldBytes = maxHeldBytes;
     this.clock = clock;
+  }
+
+  /** Has these bytes put before each of a writer's lines, also where one is cut or redrawn. */
+  synchronized void tag(Object writer, byte[] tag) {
+    tags.put(writer, tag);
   }
 
   synchronized void write(Object writer, byte[] bytes, int length) throws IOException {
@@ -148,11 +155,27 @@ final class Output {
       lastByte = '\n';
       redrawn = false;
     }
-    stream.write(bytes);
+    byte[] tag = tags.get(writer);
+    stream.write(tag == null ? bytes : tagged(bytes, tag));
     lastWriter = writer;
     for (byte next : bytes) {
       redrawn = next != '\n' && (redrawn || lastByte == '\r');
       lastByte = next;
     }
+  }
+
+  private byte[] tagged(byte[] bytes, byte[] tag) {
+    var tagged = new ByteArrayOutputStream(bytes.length + tag.length);
+    int from = 0;
+    for (int at = 0; at < bytes.length; at++) {
+      byte before = at == 0 ? lastByte : bytes[at - 1];
+      if (before == '\n' || (before == '\r' && bytes[at] != '\n')) {
+        tagged.write(bytes, from, at - from);
+        tagged.writeBytes(tag);
+        from = at;
+      }
+    }
+    tagged.write(bytes, from, bytes.length - from);
+    return tagged.toByteArray();
   }
 }

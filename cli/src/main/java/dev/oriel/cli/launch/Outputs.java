@@ -1,5 +1,6 @@
 package dev.oriel.cli.launch;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Carries the standard output and error of a job's ranks to the launcher's. */
 final class Outputs {
@@ -48,18 +50,26 @@ final class Outputs {
     return output;
   }
 
-  /** Starts a rank. If the streams are merged, one pipe keeps the order in which it writes. */
-  Process start(ProcessBuilder builder) throws IOException {
+  /**
+   * Starts a rank. If the streams are merged, one pipe keeps the order in which it writes.
+   *
+   * @param tag what to put before each of its lines, or null
+   */
+  Process start(ProcessBuilder builder, @Nullable String tag) throws IOException {
     Process process = builder.redirectErrorStream(merged).start();
-    pump(process.getInputStream(), out, outFailed);
+    pump(process.getInputStream(), out, tag, outFailed);
     if (!merged) {
-      pump(process.getErrorStream(), err, errFailed);
+      pump(process.getErrorStream(), err, tag, errFailed);
     }
     return process;
   }
 
-  private void pump(InputStream source, Output output, Consumer<IOException> onFailure) {
+  private void pump(
+      InputStream source, Output output, @Nullable String tag, Consumer<IOException> onFailure) {
     Pump pump = new Pump(source, output, onFailure);
+    if (tag != null) {
+      output.tag(pump, tag.getBytes(US_ASCII));
+    }
     pumps.add(pump);
     pump.start();
   }

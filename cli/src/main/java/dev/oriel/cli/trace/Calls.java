@@ -61,6 +61,10 @@ final class Calls {
           "split",
           "splitByHost",
           "create",
+          "shrink",
+          "agree",
+          "replaceFailed",
+          "grow",
           "setInfo",
           "free");
 

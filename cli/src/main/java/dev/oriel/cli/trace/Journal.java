@@ -85,6 +85,19 @@ final class Journal {
     return tableSlot(places(capacity)) + number % (capacity + 1) * SLOT_BYTES;
   }
 
+  /** Ends the events that the rank's last process left open, if it has had one. */
+  synchronized void takeOver() {
+    for (int place = 0; place < places(capacity); place++) {
+      var open = new ArrayList<Entry>();
+      read(tableSlot(place), open);
+      for (Entry entry : open) {
+        end(
+            new Begun(entry.event, entry.start, entry.thread, entry.threadName, place),
+            "the process ended");
+      }
+    }
+  }
+
   synchronized Begun begin(Event event) {
     int free = taken.nextClearBit(0);
     Thread thread = Thread.currentThread();

@@ -78,6 +78,7 @@ public final class Trace {
     }
     Recording recording = Recording.open(folder.resolve(RECORDING));
     Journal journal = recording.journal(rank);
+    journal.takeOver();
     journal.pulse();
     Tracer.install(journal);
     return Optional.of(new Trace(Path.of(file), recording, journal));

@@ -49,6 +49,19 @@ class OutputTest {
   }
 
   @Test
+  void tagStartsEveryLineAlsoOneThatIsCutOrRedrawn() throws IOException {
+    output.tag(0, "[0] ".getBytes(ISO_8859_1));
+    output.tag(1, "[1] ".getBytes(ISO_8859_1));
+    write(0, "one\r\n\nthr");
+    write(0, "ee\n");
+    show(0, "cut");
+    write(1, "10%\r20%\n");
+    pass(MAX_DELAY_NANOS);
+    write(0, "rest\n");
+    assertShown("[0] one\r\n[0] \n[0] three\n[0] cut\n[1] 10%\r[1] 20%\n[0] rest\n");
+  }
+
+  @Test
   void othersWaitForTheEndOfALineThatIsShown() throws IOException {
     show(0, "Name? ");
     write(1, "other\n");

@@ -8,6 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -87,6 +91,53 @@ class RunIT {
   }
 
   @Test
+  void jarRunsAsItsManifestSaysAndEachLineGetsItsRank() throws IOException {
+    var manifest = new Manifest();
+    Attributes main = manifest.getMainAttributes();
+    main.put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    main.put(Attributes.Name.MAIN_CLASS, InJar.class.getName());
+    main.put(
+        Attributes.Name.CLASS_PATH,
+        InJar.class.getProtectionDomain().getCodeSource().getLocation().toString());
+    main.putValue("Add-Opens", "java.base/java.io java.base/java.lang");
+    new JarOutputStream(Files.newOutputStream(temp.resolve("my app.jar")), manifest).close();
+    Result result =
+        Command.oriel("run", "-n", "2", "--tag-output", "-jar", "my app.jar", "-n").in(temp).run();
+    assertThat(result.assertSuccess().outLines())
+        .containsExactlyInAnyOrder("[0] 0 [-n]", "[1] 1 [-n]");
+    assertThat(result.errLines()).containsExactlyInAnyOrder("[0] open: true", "[1] open: true");
+  }
+
+  static final class InJar {
+    public static void main(String[] args) {
+      System.out.println(System.getenv("ORIEL_RANK") + " " + List.of(args));
+      Module base = String.class.getModule();
+      System.err.println("open: " + base.isOpen("java.lang", InJar.class.getModule()));
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void jarThatCannotRunIsExplained() throws IOException {
+    new JarOutputStream(Files.newOutputStream(temp.resolve("lib.jar")), new Manifest()).close();
+    Files.writeString(temp.resolve("text.jar"), "text");
+    Map.of(
+            "-jar lib.jar", "lib.jar names no Main-Class",
+            "-jar text.jar", "cannot read text.jar as a jar",
+            "-jar none.jar", "none.jar: no such file",
+            "lib.jar", "put -jar before it")
+        .forEach(
+            (words, message) -> {
+              Result result =
+                  Command.oriel("run", "-n", "2").option(words.split(" ")).in(temp).run();
+              assertThat(result.assertStatus(1).errLines())
+                  .singleElement()
+                  .asString()
+                  .contains(message);
+            });
+  }
+
+  @Test
   void compileErrorIsShownOnce() throws IOException {
     Files.writeString(temp.resolve("Bad.java"), "void main() { int x = ; }");
     Result result = Command.oriel("run", "-n", "3", "Bad.java").in(temp).run().assertStatus(1);
@@ -102,6 +153,7 @@ class RunIT {
       value = {
         "run -n 0 Main                 | 2 | '0' is not a number from 1 to",
         "run -n 2 --transport ib Main  | 2 | 'ib' is not one of auto, ",
+        "run -n 2 --restart x Main     | 2 | 'x' is not a number from 0 to",
         "run -n 2 Missing.java         | 1 | Missing.java: no such file",
         "run -n 2 Missing              | 1 | no class Missing on the class path",
         "run -n 2 java.lang.String     | 1 | java.lang.String has no void main",

@@ -176,7 +176,7 @@ abstract class WinOperations extends WinEpochs {
     }
   }
 
-  /** As {@code put}, with a request. Needs a lock epoch (C7). */
+  /** As {@code put}, with a request (C7). */
   public Request rPut(
       Buffer origin,
       int count,
@@ -200,7 +200,7 @@ abstract class WinOperations extends WinEpochs {
     }
   }
 
-  /** As {@code get}, with a request. Needs a lock epoch (C8). */
+  /** As {@code get}, with a request (C8). */
   public Request rGet(
       Buffer origin,
       int count,
@@ -224,7 +224,7 @@ abstract class WinOperations extends WinEpochs {
     }
   }
 
-  /** As {@code accumulate}, with a request. Needs a lock epoch (C7). */
+  /** As {@code accumulate}, with a request (C7). */
   public Request rAccumulate(
       Buffer origin,
       int count,
@@ -250,7 +250,7 @@ abstract class WinOperations extends WinEpochs {
     }
   }
 
-  /** As {@code getAccumulate}, with a request. Needs a lock epoch (C8). */
+  /** As {@code getAccumulate}, with a request (C8). */
   public Request rGetAccumulate(
       @Nullable Buffer origin,
       int count,

@@ -193,7 +193,7 @@ public interface Atomics {
    */
   int compareAndSwapInt(int rank, long displacement, int expected, int value);
 
-  /** As {@code accumulate}, with a request. Needs a lock epoch (C7, C9). */
+  /** As {@code accumulate}, with a request (C7, C9). */
   Request raccumulate(int rank, long displacement, MemorySegment source, Datatype type, Op op);
 
   /** As the {@code accumulate} with two datatypes, with a request. Needs a lock epoch. */
@@ -205,7 +205,7 @@ public interface Atomics {
       Datatype sourceType,
       Op op);
 
-  /** As {@code getAccumulate}, with a request. Needs a lock epoch (C8, C9). */
+  /** As {@code getAccumulate}, with a request (C8, C9). */
   Request rgetAccumulate(
       int rank,
       long displacement,

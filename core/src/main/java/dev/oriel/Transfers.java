@@ -133,7 +133,7 @@ public interface Transfers {
   /** Reads one {@code double} from the target, and waits for it. */
   double getDouble(int rank, long displacement);
 
-  /** As {@link #put(int, long, MemorySegment)}, with a request. Needs a lock epoch (C7, C9). */
+  /** As {@link #put(int, long, MemorySegment)}, with a request (C7, C9). */
   Request rput(int rank, long displacement, MemorySegment source);
 
   /** As the {@code put} with datatypes, with a request. Needs a lock epoch. */
@@ -144,7 +144,7 @@ public interface Transfers {
       @Nullable MemorySegment source,
       Datatype sourceType);
 
-  /** As {@link #get(int, long, MemorySegment)}, with a request. Needs a lock epoch (C8, C9). */
+  /** As {@link #get(int, long, MemorySegment)}, with a request (C8, C9). */
   Request rget(int rank, long displacement, MemorySegment destination);
 
   /** As the {@code get} with datatypes, with a request. Needs a lock epoch. */

@@ -93,11 +93,8 @@ public final class Epochs {
     }
   }
 
-  public void checkOperation(Access access, boolean withRequest) {
+  public void checkOperation(Access access) {
     adoptQuickLocks();
-    if (withRequest && mode != Mode.LOCKED && mode != Mode.ALL) {
-      throw refusal("an operation with a request needs a lock or lockAll epoch");
-    }
     if (access.state < Access.ACTIVE && mode != Mode.ALL && !isFenceEpoch()) {
       throw refusal("no open epoch covers rank " + access.rank());
     }

@@ -143,7 +143,7 @@ final class MappedRoute implements Route {
   @Override
   public Work transfer(long displacement, Operation operation, boolean request) {
     Layout layout = operation.target();
-    long offset = admit(displacement, layout.low(), layout.high(), request);
+    long offset = admit(displacement, layout.low(), layout.high());
     Span target = Span.of(data, offset, layout);
     if (operation.kind() == Frame.GET) {
       target.copyTo(requireNonNull(operation.result()), operation.length());
@@ -185,18 +185,18 @@ final class MappedRoute implements Route {
   }
 
   private long admit(long displacement, long length) {
-    long offset = admit(displacement, 0, length, false);
+    long offset = admit(displacement, 0, length);
     counters.add(length);
     return offset;
   }
 
-  private long admit(long displacement, long low, long high, boolean request) {
-    if (request ? access.isLocked() : access.isOpen()) {
+  private long admit(long displacement, long low, long high) {
+    if (access.isOpen()) {
       return access.offset(displacement, low, high);
     }
     engine.lock();
     try {
-      return window.admit(access, displacement, low, high, request);
+      return window.admit(access, displacement, low, high);
     } finally {
       engine.unlock();
     }

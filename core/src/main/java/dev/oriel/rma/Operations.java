@@ -291,7 +291,7 @@ public final class Operations {
     if (operation.length() > 0) {
       return route(rank).transfer(displacement, operation, form.request);
     }
-    engine.locked(() -> window.checkEpoch(window.accessLocked(rank), form.request));
+    engine.locked(() -> window.checkEpoch(window.accessLocked(rank)));
     counters.add(0);
     return Work.DONE;
   }

@@ -96,14 +96,14 @@ final class RemoteRoute implements Route {
     }
     engine.lock();
     try {
-      long offset = admit(displacement, 0, length, false);
+      long offset = admit(displacement, 0, length);
       long asked = puts ? 0 : length;
       if (pipeline.waitsForLink(asked)) {
         timeLimit.await(
             access.worldRank(),
             () -> !pipeline.waitsForLink(asked),
             () -> "room on the link to rank " + access.rank());
-        offset = admit(displacement, 0, length, false);
+        offset = admit(displacement, 0, length);
       }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
       if (done) {
@@ -121,11 +121,11 @@ final class RemoteRoute implements Route {
     Work work = Work.DONE;
     if (operation.confinedResult()
         || (operation.confinedSource() && operation.sourceBytes() > Frame.MAX_COPIED)) {
-      stage(displacement, operation, request);
+      stage(displacement, operation);
     } else {
       engine.lock();
       try {
-        work = submit(displacement, operation, 0, operation.length(), request, request);
+        work = submit(displacement, operation, 0, operation.length(), request);
       } finally {
         engine.unlock();
       }
@@ -148,7 +148,7 @@ final class RemoteRoute implements Route {
         timeLimit.await(access, ticket);
       }
       access.completion().throwFault();
-      long offset = admit(counter, 0, Long.BYTES, false);
+      long offset = admit(counter, 0, Long.BYTES);
       pipeline.store(Frame.ACCUMULATE_SERIES, Op.SUM, Element.LONG, offset, 1);
       counters.add(Long.BYTES);
       timeLimit.flush();
@@ -160,7 +160,7 @@ final class RemoteRoute implements Route {
   private void store(long displacement, int kind, Op op, Element element, long bits) {
     engine.lock();
     try {
-      pipeline.store(kind, op, element, admit(displacement, 0, element.width(), false), bits);
+      pipeline.store(kind, op, element, admit(displacement, 0, element.width()), bits);
       counters.add(element.width());
       sendIfFull();
     } finally {
@@ -180,7 +180,7 @@ final class RemoteRoute implements Route {
     try {
       long offset;
       do {
-        offset = admit(displacement, 0, element.width(), false);
+        offset = admit(displacement, 0, element.width());
       } while (result == null && timeLimit.awaitGrants(access));
       PendingReply reply = pipeline.fetch(kind, op, element, offset, operand, expected, result);
       counters.add(element.width());
@@ -214,12 +214,12 @@ final class RemoteRoute implements Route {
   }
 
   /** An update that has begun cannot be withdrawn, so it awaits the grant first. */
-  private void stage(long displacement, Operation operation, boolean request) {
+  private void stage(long displacement, Operation operation) {
     var call = new Call(engine);
     if (operation.source() != null) {
       call.locked(
           () -> {
-            admit(displacement, operation.target().low(), operation.target().high(), request);
+            admit(displacement, operation.target().low(), operation.target().high());
             if (access.isQueued()) {
               timeLimit.await(access, access.lockTicket());
             }
@@ -230,17 +230,12 @@ final class RemoteRoute implements Route {
         timeLimit,
         pipeline,
         operation,
-        (piece, from, to) -> submit(displacement, piece, from, to, request, true));
+        (piece, from, to) -> submit(displacement, piece, from, to, true));
   }
 
   private Work submit(
-      long displacement,
-      Operation operation,
-      long from,
-      long to,
-      boolean request,
-      boolean tracked) {
-    long offset = admit(displacement, operation.target().low(), operation.target().high(), request);
+      long displacement, Operation operation, long from, long to, boolean tracked) {
+    long offset = admit(displacement, operation.target().low(), operation.target().high());
     if (tracked && window.isUserMemory() && operation.result() == null) {
       // The target does not say which operation it refused, so keep earlier ones apart.
       pipeline.flush();
@@ -254,10 +249,10 @@ final class RemoteRoute implements Route {
     return work;
   }
 
-  private long admit(long displacement, long low, long high, boolean request) {
-    return (request ? access.isLocked() : access.isOpen()) && !pipeline.isCongested()
+  private long admit(long displacement, long low, long high) {
+    return access.isOpen() && !pipeline.isCongested()
         ? access.offset(displacement, low, high)
-        : window.admit(access, displacement, low, high, request);
+        : window.admit(access, displacement, low, high);
   }
 
   private void sendIfFull() {

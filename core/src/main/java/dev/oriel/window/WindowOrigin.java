@@ -148,10 +148,10 @@ public final class WindowOrigin {
   }
 
   /** Returns an operation's offset, once it is in an epoch and in range, and has room to queue. */
-  public long admit(Access access, long displacement, long low, long high, boolean request) {
+  public long admit(Access access, long displacement, long low, long high) {
     assert engine.isHeld();
     while (true) {
-      checkEpoch(access, request);
+      checkEpoch(access);
       long offset = access.offset(displacement, low, high);
       access.completion().checkAlive();
       if (!access.pipeline().isCongested()) {
@@ -166,12 +166,12 @@ public final class WindowOrigin {
     }
   }
 
-  public void checkEpoch(Access access, boolean request) {
+  public void checkEpoch(Access access) {
     if (epochs.isFencing()) {
       timeLimit.await(Condition.ANYBODY, () -> !epochs.isFencing(), () -> "another thread's fence");
     }
     checkLive();
-    epochs.checkOperation(access, request);
+    epochs.checkOperation(access);
   }
 
   void onFailed(int rank, Fault fault) {

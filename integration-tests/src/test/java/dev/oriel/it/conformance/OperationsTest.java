@@ -144,32 +144,38 @@ class OperationsTest {
   @OnEveryFabric
   @Tag("C9")
   @Tag("V14")
-  void requestsNeedALockEpoch(Fabric fabric) {
+  void requestsWorkInEveryEpochAndInNoOtherPlace(Fabric fabric) {
     fabric.run(
         2,
         world -> {
-          Window window = world.allocateWindow(8);
-          Runnable allRefused =
-              () -> {
-                for (int rank : new int[] {0, 1}) {
-                  refused(ErrorClass.RMA_SYNC, () -> window.rput(rank, 0, longs(1)));
-                  refused(ErrorClass.RMA_SYNC, () -> window.rget(rank, 0, longs(1)));
-                  refused(
-                      ErrorClass.RMA_SYNC,
-                      () -> window.raccumulate(rank, 0, longs(1), LONG, Op.SUM));
-                  refused(
-                      ErrorClass.RMA_SYNC,
-                      () -> window.rgetAccumulate(rank, 0, longs(1), longs(0), LONG, Op.SUM));
-                }
-              };
+          int other = 1 - world.rank();
+          int large = 100_000;
+          Window window = world.allocateWindow(8L * large);
+          refused(ErrorClass.RMA_SYNC, () -> window.rput(other, 0, longs(1)));
+          refused(ErrorClass.RMA_SYNC, () -> window.rget(other, 0, longs(1)));
+          long[] old = new long[1];
+          long[] all = new long[large];
           window.fence();
-          allRefused.run();
+          window.rput(other, 0, longs(5)).await();
+          window.fence();
+          window.raccumulate(other, 0, longs(2), LONG, Op.SUM).await();
+          window.rgetAccumulate(other, 0, longs(1), longs(old), LONG, Op.SUM).await();
+          assertThat(old[0]).isEqualTo(7);
+          window.fence();
+          Request late = window.rget(other, 0, longs(all));
+          window.fence();
+          assertThat(late.test()).isTrue();
+          assertThat(all[0]).isEqualTo(8);
+
           window.post(window.group());
           try (Epoch _ = window.start(window.group())) {
-            allRefused.run();
+            window.rget(other, 0, longs(old)).await();
+            assertThat(old[0]).isEqualTo(8);
+            late = window.rput(other, 8, longs(all).asSlice(8).fill((byte) -1));
           }
+          assertThat(late.test()).isTrue();
           window.await();
-          assertThat(longAt(window, 0)).isZero();
+          assertThat(longAt(window, large - 1)).isEqualTo(-1);
           window.free();
         });
   }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  *
  * <p>Only Oriel implements this interface, so later releases may add methods.
  */
-public interface Communicator extends Collectives, Messages, AutoCloseable {
+public interface Communicator extends Collectives, NonblockingCollectives, Messages, AutoCloseable {
   /** A rank that is always valid, and on which every operation, lock and message does nothing. */
   int PROC_NULL = -2;
 
@@ -135,7 +135,7 @@ public interface Communicator extends Collectives, Messages, AutoCloseable {
    */
   void abort(int status);
 
-  /** Ends this rank's use of the communicator. Local; its windows and pending messages go on. */
+  /** Ends this rank's use of the communicator. Local; its windows and pending requests go on. */
   @Override
   void close();
 }

@@ -1,7 +1,7 @@
 package dev.oriel;
 
 /** How an accumulate or a reduction combines two elements. Integer overflow wraps. */
-public enum Op {
+public enum Op implements Operator {
   /** The greater of two integers or floating-point numbers. */
   MAX,
   /** The smaller of two integers or floating-point numbers. */

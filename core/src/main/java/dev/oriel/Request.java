@@ -6,7 +6,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * An operation or a message in flight. Once it is complete its buffers are free and its results are
+ * An operation, a message or a collective call in flight. Once it is complete its buffers are free and its results are
  * in place. That says nothing about the target (C7, C8).
  *
  * <p>A request is <em>active</em> until a call has reported its completion. The any and some forms
@@ -20,6 +20,15 @@ public interface Request {
 
   /** Returns whether the request is complete, without waiting. Throws if the operation failed. */
   boolean test();
+
+  /**
+   * Withdraws a receive that no message has matched yet, and returns whether that worked. The
+   * request is then complete, with no {@link #status}. A send is never withdrawn. In either case the
+   * request stays active.
+   *
+   * @throws RmaException {@link ErrorClass#REQUEST} for an operation or a collective call
+   */
+  boolean cancel();
 
   /** Returns whether no call has yet reported the request's completion or its failure. */
   boolean isActive();
@@ -45,7 +54,7 @@ public interface Request {
    * waits for it. They may block and may call Oriel, which holds up no other future. Give a long
    * computation an executor of its own. Neither a future nor a callback keeps the JVM alive.
    *
-   * @throws RmaException {@link ErrorClass#BUFFER} for a receive into a buffer from a confined
+   * @throws RmaException {@link ErrorClass#BUFFER} for a receive or a result in a buffer from a confined
    *     arena, which no other thread can fill. The request is then as it was.
    */
   CompletableFuture<Void> future();

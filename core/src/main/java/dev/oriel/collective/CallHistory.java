@@ -1,5 +1,7 @@
 package dev.oriel.collective;
 
+import dev.oriel.message.Receive;
+import java.util.BitSet;
 import dev.oriel.ErrorClass;
 import dev.oriel.Messages;
 import dev.oriel.message.Envelope;
@@ -26,8 +28,13 @@ public final class CallHistory {
   private final Team team;
   private final MatchQueues queues;
   private final long[] recent = new long[REMEMBERED];
+  private final long[] recentSizes = new long[REMEMBERED];
   private long sequence;
   private long tag;
+  private long size;
+
+  /** The members that have ever asked about a call, and so may be waiting for this rank. */
+  private final BitSet askers = new BitSet();
 
   /** The earliest call that some rank is known to have given up. */
   private Control.@Nullable Abandon abandoned;
@@ -48,21 +55,31 @@ public final class CallHistory {
     return tag;
   }
 
+  public long size() {
+    return size;
+  }
+
   public boolean isCurrent(long signature) {
     return (tag & ~(long) Collective.SEQUENCE_MASK) == signature;
   }
 
-  public void begin(long signature) {
+  public void begin(long signature, long callSize) {
     tag = signature | (++sequence & Collective.SEQUENCE_MASK);
-    recent[(int) (sequence % REMEMBERED)] = tag;
+    size = callSize;
+    recent[slot(tag)] = tag;
+    recentSizes[slot(tag)] = size;
     if (!queues.notices.isEmpty()) {
-      queues.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
+      readNotices();
     }
+  }
+
+  private void readNotices() {
+    queues.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
   }
 
   /** Asks a member to say so if its call differs from the current one. */
   public void ask(int member) {
-    team.send(peers, member, new Control.Awaiting(tag, team.ownContext()));
+    team.send(peers, member, new Control.Awaiting(tag, size, team.ownContext()));
   }
 
   /** Returns why the current call cannot succeed, if a rank has given up this or an earlier one. */
@@ -73,7 +90,7 @@ public final class CallHistory {
   /** Returns why a step to or from a member, which is not done, never will be. */
   public @Nullable Fault obstacle(int member) {
     if (answer != null && answer.awaited() == tag && answerer == team.worldRank(member)) {
-      return mismatch(answerer, answer.made(), tag);
+      return mismatch(answerer, answer.made(), answer.size(), tag);
     }
     Fault fault = abandonment();
     return fault != null ? fault : strayStep();
@@ -84,10 +101,23 @@ public final class CallHistory {
     Envelope step = queues.peek(Messages.ANY_SOURCE, MatchQueues.ANY_STEP);
     return step == null || step.tag == tag || age(step.tag) < 0
         ? null
-        : mismatch(step.source, step.tag, ownCall(step.tag));
+        : mismatch(step.source, step.tag, step.callSize, ownCall(step.tag));
   }
 
-  /** Fails this call and all later ones, and tells those who could wait: a power of two away. */
+  /** Returns a mismatch, unless a step that has come is what the current call expects. */
+  public @Nullable Fault check(Receive step, long length) {
+    if (step.callSize() != size) {
+      return mismatch(step.sender(), tag, step.callSize(), tag);
+    }
+    return step.length() == length
+        ? null
+        : buffersDiffer(
+            tag,
+            "rank %d sent %d bytes, but rank %d expected %d"
+                .formatted(rankOf(step.sender()), step.length(), team.rank(), length));
+  }
+
+  /** Fails this call and all later ones. It tells the ranks a power of two away, which are the likeliest to wait, and any other once that asks. */
   public void abandon(Fault cause) {
     if (!toldOthers) {
       toldOthers = true;
@@ -97,6 +127,8 @@ public final class CallHistory {
         team.send(peers, (team.rank() + distance) % team.size(), abandoned);
         team.send(peers, Math.floorMod(team.rank() - distance, team.size()), abandoned);
       }
+      Control.Abandon news = abandoned;
+      askers.stream().forEach(member -> team.send(peers, member, news));
     }
   }
 
@@ -105,14 +137,19 @@ public final class CallHistory {
     switch (notice) {
       case Control.Abandon news when abandoned == null || news.sequence() < abandoned.sequence() ->
           abandoned = news;
-      case Control.Awaiting(long call, int replyTo) -> {
-        if (age(call) < 0) {
+      case Control.Awaiting(long call, long callSize, int replyTo) -> {
+        team.group().rankOf(source).ifPresent(askers::set);
+        if (toldOthers && abandoned != null) {
+          peers.outbox(source).send(replyTo, abandoned);
+        } else if (age(call) < 0) {
           return false;
-        } else if (ownCall(call) != call) {
-          peers.outbox(source).send(replyTo, new Control.Differs(call, ownCall(call)));
+        } else if (ownCall(call) != call || recentSizes[slot(call)] != callSize) {
+          var differs = new Control.Differs(call, ownCall(call), recentSizes[slot(call)]);
+          peers.outbox(source).send(replyTo, differs);
         }
       }
-      case Control.Differs differs -> {
+
+  case Control.Differs differs -> {
         answer = differs;
         answerer = source;
       }
@@ -128,15 +165,37 @@ public final class CallHistory {
 
   /** Returns the tag of this rank's call with a tag's sequence number, or 0 if it is forgotten. */
   private long ownCall(long call) {
-    return age(call) < REMEMBERED ? recent[(int) call & (REMEMBERED - 1)] : 0;
+    return age(call) < REMEMBERED ? recent[slot(call)] : 0;
   }
 
-  private Fault mismatch(int worldRank, long theirs, long own) {
+  private static int slot(long call) {
+    return (int) call & (REMEMBERED - 1);
+  }
+
+  private Fault mismatch(int worldRank, long theirs, long theirSize, long own) {
+    if (theirs != own || own == 0) {
+      return new Fault(
+          ErrorClass.NOT_SAME,
+          "the ranks' collective calls differ: rank %d %s, but rank %d %s"
+              .formatted(rankOf(worldRank), deed(theirs), team.rank(), deed(own)));
+    }
+    long bytes = Collective.bytes(recentSizes[slot(own)]);
+    String pattern =
+        Collective.bytes(theirSize) == bytes
+            ? "rank %d divides its %d bytes into other shares or items than rank %d does its %d"
+            : "rank %d has %d bytes, but rank %d has %d";
+    return buffersDiffer(
+        own, pattern.formatted(rankOf(worldRank), Collective.bytes(theirSize), team.rank(), bytes));
+  }
+
+  private static Fault buffersDiffer(long call, String how) {
     return new Fault(
         ErrorClass.NOT_SAME,
-        "the ranks' collective calls differ: rank %d %s, but rank %d %s"
-            .formatted(
-                team.group().rankOf(worldRank).orElse(-1), deed(theirs), team.rank(), deed(own)));
+        "the ranks' buffers differ in " + Collective.describe(call) + ": " + how);
+  }
+
+  private int rankOf(int worldRank) {
+    return team.group().rankOf(worldRank).orElse(-1);
   }
 
   private static String deed(long call) {

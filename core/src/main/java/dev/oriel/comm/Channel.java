@@ -29,6 +29,9 @@ public final class Channel {
   private final BitSet ended = new BitSet();
   private @Nullable Fault failure;
 
+  /** Tells the work that no call waits for. */
+  @Nullable Runnable onFailure;
+
   public Channel(
       Links links, Messenger messenger, Membership membership, Team team, TimeLimit timeLimit) {
     this.links = links;
@@ -39,9 +42,20 @@ public final class Channel {
     this.queues = messenger.open(team.ownContext());
   }
 
-  /** Makes every member count as absent, for the first reason that is given. */
+  /**
+   * Fails the team as a whole, for the first reason that is given: every member counts as absent,
+   * and all collective calls throw, pending ones too.
+   */
   public void fail(Fault fault) {
     failure = failure != null ? failure : fault;
+    if (onFailure != null) {
+      onFailure.run();
+    }
+  }
+
+  /** Returns why the team as a whole has failed, if it has. */
+  public @Nullable Fault failure() {
+    return failure;
   }
 
   public void onEnded(int member) {

@@ -1,142 +1,128 @@
 package dev.oriel.comm;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.oriel.Datatype;
-import dev.oriel.ErrorClass;
 import dev.oriel.Op;
-import dev.oriel.RmaException;
 import dev.oriel.collective.Collective;
+import dev.oriel.collective.Reductions;
+import dev.oriel.collective.Schedule;
 import dev.oriel.collective.Trees;
-import dev.oriel.layout.Element;
-import dev.oriel.layout.Layout;
-import dev.oriel.layout.Packing;
-import dev.oriel.layout.TypeMap;
-import dev.oriel.support.Checks;
-import java.lang.foreign.MemorySegment;
+import dev.oriel.progress.Engine;
+import dev.oriel.request.Work;
+import dev.oriel.support.Platform;
+import dev.oriel.wire.Team;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the arguments of the collectives that move data, and gives the trees their buffers. */
-public record CollectiveCalls(CollectiveSequence sequence, int rank, int size) {
-  public void broadcast(int root, MemorySegment data) {
-    checkRoot(root);
-    Checks.buffer(data, "buffer", rank != root);
-    sequence.run(
-        Collective.BROADCAST.signature(root), root, tree -> broadcast(tree, data, rank == root));
+/** One communicator's collective calls. The caller does not hold the engine lock. */
+public final class CollectiveCalls {
+  private final Engine engine;
+  private final Team team;
+  private final Planner planner;
+  private final CollectiveSequence sequence;
+  private final Background background;
+  private final AtomicReference<@Nullable CollectiveCall> spare = new AtomicReference<>();
+
+  public CollectiveCalls(Engine engine, Platform platform, Channel channel) {
+    this.engine = engine;
+    team = channel.team;
+    planner = new Planner(team.rank(), team.size());
+    sequence = new CollectiveSequence(engine, channel, null);
+    background = new Background(engine, platform, channel, sequence, this);
   }
 
-  public void gather(int root, MemorySegment source, @Nullable MemorySegment result) {
-    checkRoot(root);
-    long share = Checks.buffer(source, "source", false).byteSize();
-    MemorySegment all = rank == root ? allShares(result, share, "result", true) : null;
-    sequence.run(Collective.GATHER.signature(root), root, tree -> gather(tree, root, source, all));
+  /** Returns a call to fill in, and then to {@link #run} or to {@link #start}. */
+  public CollectiveCall call(Collective kind) {
+    CollectiveCall call = spare.getAndSet(null);
+    call = call != null ? call : new CollectiveCall(team);
+    call.kind = kind;
+    return call;
   }
 
-  public void allGather(Collective kind, MemorySegment source, MemorySegment result) {
-    long share = Checks.buffer(source, "source", false).byteSize();
-    MemorySegment all = allShares(result, share, "result", true);
-    sequence.run(
-        kind.signature(0),
-        0,
-        tree -> {
-          gather(tree, 0, source, rank == 0 ? all : null);
-          broadcast(tree, all, rank == 0);
-        });
+  public void run(CollectiveCall call) {
+    try {
+      planner.plan(call);
+      sequence.run(call);
+      call.store();
+    } finally {
+      recycle(call);
+    }
+  }
+
+  public Work start(CollectiveCall call) {
+    try {
+      planner.plan(call);
+      return background.start(call);
+    } catch (RuntimeException e) {
+      recycle(call);
+      throw e;
+    }
+  }
+
+  public void barrier() {
+    engine.lock();
+    try {
+      sequence.barrier(Collective.BARRIER);
+    } finally {
+      engine.unlock();
+    }
   }
 
   /** Returns every rank's numbers, one rank after another. */
   public long[] allGather(Collective kind, long... numbers) {
-    long[] all = new long[size * numbers.length];
-    allGather(kind, MemorySegment.ofArray(numbers), MemorySegment.ofArray(all));
+    long[] all = new long[team.size() * numbers.length];
+    run(call(kind).buffers(numbers, all));
     return all;
   }
 
-  public void scatter(int root, @Nullable MemorySegment source, MemorySegment result) {
-    checkRoot(root);
-    long share = Checks.buffer(result, "result", true).byteSize();
-    MemorySegment all = rank == root ? allShares(source, share, "source", false) : null;
-    sequence.run(
-        Collective.SCATTER.signature(root),
-        root,
-        tree -> {
-          try (var shares = ScratchBuffer.of(tree.subtreeSize() * share)) {
-            if (all != null) {
-              rotate(all, shares.memory(), root * share);
-            }
-            tree.scatter(shares.memory());
-            result.copyFrom(shares.memory().asSlice(0, share));
-          }
-        });
+  /** Starts to line up every rank's numbers in {@code all}. */
+  public Work startAllGather(Collective kind, long[] numbers, long[] all) {
+    return start(call(kind).buffers(numbers, all));
   }
 
-  /** Reduces to a root, and with {@code toAll} hands its result to everybody. */
-  public void reduce(
-      int root,
-      boolean toAll,
-      MemorySegment source,
-      @Nullable MemorySegment result,
-      Datatype type,
-      Op op) {
-    checkRoot(root);
-    if (Checks.given(op, ErrorClass.OP, "op") == Op.REPLACE || op == Op.NO_OP) {
-      throw new RmaException(ErrorClass.OP, op + " is not a reduction");
-    }
-    TypeMap map = Checks.type(type, "type");
-    Element element = Checks.predefined(map);
-    Checks.opSuits(op, element);
-    Layout layout = Checks.filling(Checks.buffer(source, "source", false), map);
-    MemorySegment into =
-        toAll || rank == root ? Checks.buffer(result, layout, "result", true) : null;
-    sequence.run(
-        (toAll ? Collective.ALL_REDUCE : Collective.REDUCE).signature(root, element, op),
-        root,
-        tree -> {
-          try (var total = ScratchBuffer.of(layout.size());
-              var scratch = ScratchBuffer.of(tree.subtreeSize() > 1 ? layout.size() : 0)) {
-            Packing.pack(source, 0, layout, 0, total.memory(), 0, layout.size());
-            tree.reduce(total.memory(), scratch.memory(), element, op);
-            if (toAll) {
-              tree.broadcast(total.memory());
-            }
-            if (into != null) {
-              Packing.unpack(total.memory(), 0, into, 0, layout, 0, layout.size());
-            }
-          }
-        });
+  public long broadcast(int root, long value) {
+    planner.checkRoot(root);
+    CollectiveCall call = call(Collective.BROADCAST);
+    call.signature = Collective.BROADCAST.signature(root);
+    Trees.broadcast(call.schedule, root, call.schedule.reserve(Long.BYTES), Long.BYTES);
+    return runOnWord(call, value);
   }
 
-  private static void broadcast(Trees tree, MemorySegment data, boolean isRoot) {
-    try (var shared = ScratchBuffer.standIn(data, isRoot)) {
-      tree.broadcast(shared.memory());
-      if (!isRoot) {
-        shared.copyBack(data, data.byteSize());
-      }
+  /** Reduces one number of 64 bits. */
+  public long allReduce(long bits, Datatype type, Op op) {
+    CollectiveCall call = call(Collective.ALL_REDUCE);
+    call.combiner = call.combiner.with(type, op);
+    call.signature = call.combiner.signature(Collective.ALL_REDUCE, 0);
+    long word = call.schedule.reserve(Long.BYTES);
+    Reductions.allReduce(call.schedule, word, word, 1, Long.BYTES);
+    return runOnWord(call, bits);
+  }
+
+  /** Runs a schedule whose input and output are the first word of scratch. */
+  private long runOnWord(CollectiveCall call, long bits) {
+    try {
+      call.size = Long.BYTES;
+      call.load();
+      call.memoryOf(Schedule.SCRATCH).set(JAVA_LONG, 0, bits);
+      sequence.run(call);
+      return call.memoryOf(Schedule.SCRATCH).get(JAVA_LONG, 0);
+    } finally {
+      recycle(call);
     }
   }
 
-  private void gather(Trees tree, int root, MemorySegment source, @Nullable MemorySegment all) {
-    try (var shares = ScratchBuffer.of(tree.subtreeSize() * source.byteSize())) {
-      tree.gather(shares.memory().copyFrom(source));
-      if (all != null) {
-        rotate(shares.memory(), all, (size - root) * source.byteSize());
-      }
-    }
+  /** Has an action run once no nonblocking call is under way. The caller holds the engine lock. */
+  public void whenIdle(Runnable action) {
+    background.whenIdle(action);
   }
 
-  /** Converts between rank order and the tree's order, which starts at the root. */
-  private static void rotate(MemorySegment from, MemorySegment to, long firstByte) {
-    long rest = from.byteSize() - firstByte;
-    MemorySegment.copy(from, firstByte, to, 0, rest);
-    MemorySegment.copy(from, 0, to, rest, firstByte);
-  }
-
-  private MemorySegment allShares(
-      @Nullable MemorySegment buffer, long share, String role, boolean written) {
-    Layout all = Layout.block(share * size);
-    return Checks.buffer(buffer, all, role, written).asSlice(0, all.size());
-  }
-
-  private void checkRoot(int root) {
-    if (root < 0 || root >= size) {
-      throw Checks.badRank(ErrorClass.ROOT, root, size);
+  void recycle(CollectiveCall call) {
+    call.clear();
+    if (spare.getAcquire() == null) {
+      spare.setRelease(call);
+    } else {
+      call.dropScratch();
     }
   }
 }

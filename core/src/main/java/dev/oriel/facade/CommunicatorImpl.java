@@ -36,17 +36,15 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
-final class CommunicatorImpl extends Owner implements Communicator, ContextHandler {
+final class CommunicatorImpl extends CollectiveFacade implements Communicator, ContextHandler {
   private final Engine engine;
-  private final Futures futures;
+  
   private final CommunicatorFactory factory;
   private final Channel channel;
   private final FailureListeners listeners;
   private final Team team;
   private final String name;
-  private final CollectiveSequence sequence;
-  private final CollectiveCalls collectives;
-  private final MessageCalls messages;
+  
 
   private final Communicator facade;
   private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
@@ -60,17 +58,15 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
       FailureListeners listeners,
       Interception interception,
       String name) {
+    super(engine, factory.platform(), futures, channel);
     this.engine = engine;
-    this.futures = futures;
+    
     this.factory = factory;
     this.channel = channel;
     this.listeners = listeners;
     this.name = name;
     team = channel.team;
     channel.timeLimit.setOwner(this);
-    sequence = new CollectiveSequence(engine, channel, _ -> null);
-    collectives = new CollectiveCalls(sequence, team.rank(), team.size());
-    messages = new MessageCalls(engine, channel);
     facade = interception.wrap(Communicator.class, this);
   }
 
@@ -170,102 +166,6 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
   }
 
   @Override
-  public void barrier() {
-    run("barrier", () -> engine.locked(() -> sequence.barrier(Collective.BARRIER)));
-  }
-
-  @Override
-  public void broadcast(int root, MemorySegment data) {
-    run("broadcast", () -> collectives.broadcast(root, data));
-  }
-
-  @Override
-  public long broadcast(int root, long value) {
-    long[] cell = {value};
-    broadcast(root, MemorySegment.ofArray(cell));
-    return cell[0];
-  }
-
-  @Override
-  public void gather(int root, MemorySegment source, @Nullable MemorySegment result) {
-    run("gather", () -> collectives.gather(root, source, result));
-  }
-
-  @Override
-  public void scatter(int root, @Nullable MemorySegment source, MemorySegment result) {
-    run("scatter", () -> collectives.scatter(root, source, result));
-  }
-
-  @Override
-  public void allGather(MemorySegment source, MemorySegment result) {
-    run("allGather", () -> collectives.allGather(Collective.ALL_GATHER, source, result));
-  }
-
-  @Override
-  public long[] allGather(long value) {
-    return call("allGather", () -> collectives.allGather(Collective.ALL_GATHER, value));
-  }
-
-  @Override
-  public void reduce(
-      int root, MemorySegment source, @Nullable MemorySegment result, Datatype type, Op op) {
-    run("reduce", () -> collectives.reduce(root, false, source, result, type, op));
-  }
-
-  @Override
-  public void allReduce(MemorySegment source, MemorySegment result, Datatype type, Op op) {
-    run("allReduce", () -> collectives.reduce(0, true, source, result, type, op));
-  }
-
-  @Override
-  public long allReduce(long value, Op op) {
-    long[] cell = {value};
-    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.LONG, op);
-    return cell[0];
-  }
-
-  @Override
-  public double allReduce(double value, Op op) {
-    double[] cell = {value};
-    allReduce(MemorySegment.ofArray(cell), MemorySegment.ofArray(cell), Datatype.DOUBLE, op);
-    return cell[0];
-  }
-
-  @Override
-  public void send(int destination, int tag, MemorySegment data) {
-    run("send", () -> messages.send(destination, tag, data));
-  }
-
-  @Override
-  public Status receive(int source, int tag, MemorySegment buffer) {
-    return call("receive", () -> messages.receive(source, tag, buffer));
-  }
-
-  @Override
-  public Request isend(int destination, int tag, MemorySegment data) {
-    return call("isend", () -> request(messages.startSend(destination, tag, data)));
-  }
-
-  @Override
-  public Request ireceive(int source, int tag, MemorySegment buffer) {
-    return call("ireceive", () -> request(messages.startReceive(source, tag, buffer)));
-  }
-
-  private Request request(Work work) {
-    return new PendingRequest(engine, futures, this, work);
-  }
-
-  @Override
-  public Status probe(int source, int tag) {
-    return call("probe", () -> messages.probe(source, tag, true).orElseThrow());
-  }
-
-  @Override
-  public Optional<Status> iprobe(int source, int tag) {
-    return call("iprobe", () -> messages.probe(source, tag, false));
-  }
-
-  @Override
   public int[] failedRanks() {
     return engine.get(listeners::failedRanks);
   }
@@ -306,7 +206,7 @@ final class CommunicatorImpl extends Owner implements Communicator, ContextHandl
       engine.locked(
           () -> {
             listeners.clear();
-            factory.forget(team.ownContext());
+            collectives.whenIdle(() -> factory.forget(team.ownContext()));
           });
     }
   }

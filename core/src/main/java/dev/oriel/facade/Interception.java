@@ -1,5 +1,6 @@
 package dev.oriel.facade;
 
+import dev.oriel.Message;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
@@ -114,6 +115,9 @@ public final class Interception {
         case Epoch epoch -> wrap(Epoch.class, epoch);
         case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
             Optional.of(wrap(Epoch.class, epoch));
+        case Message message -> wrap(Message.class, message);
+        case Optional<?> maybe when maybe.orElse(null) instanceof Message message ->
+            Optional.of(wrap(Message.class, message));
         case Request request -> wrap(Request.class, request);
         case null, default -> result;
       };

@@ -13,7 +13,40 @@ public final class Reduction {
   /** {@link Sums} work on buffers, which cannot be as large as segments. */
   static final int MAX_SUM_BYTES = 8 << 20;
 
+  /** Up to here, one number at a time is quicker than the copies to scratch. */
+  private static final int FEW_BYTES = 64;
+
   private Reduction() {}
+
+  /** Combines a run of packed elements into another. */
+  public static void combine(
+      Element element, Op op, MemorySegment to, long into, MemorySegment from, long at, long length) {
+    if (length > FEW_BYTES || !element.isScalar()) {
+      apply(element, op, Span.from(-into, to), Span.from(-at, from), null, 0, length);
+      return;
+    }
+    int width = element.width();
+    for (int i = 0; i < length; i += width) {
+      long left = Ops.load(to, into + i, width);
+      Ops.store(to, into + i, width, Ops.combine(element, op, left, Ops.load(from, at + i, width)));
+    }
+  }
+
+  /** Gives every NaN in a run of packed elements the bits of Java's own. */
+  public static void unifyNaNs(Element element, MemorySegment memory, long at, long length) {
+    if (element.family() == Family.REAL || element.family() == Family.COMPLEX) {
+      int width = element.width();
+      long nan =
+          width == Float.BYTES
+              ? Float.floatToIntBits(Float.NaN)
+              : Double.doubleToLongBits(Double.NaN);
+      for (int i = 0; i < length; i += width) {
+        if (Double.isNaN(Ops.real(Ops.load(memory, at + i, width), width))) {
+          Ops.store(memory, at + i, width, nan);
+        }
+      }
+    }
+  }
 
   /**
    * For the elements at {@code length} bytes from {@code position}: copies the target's to {@code

@@ -4,37 +4,67 @@ import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A message that has arrived or been offered. */
+/**
+ * A message that has been offered, or has arrived ahead of its receive. Once a receive has taken
+ * it, the messenger uses the envelope for another.
+ */
 public final class Envelope {
+  /** As an offer's id: the message came whole. */
+  static final int NOT_OFFERED = -1;
+
+  private static final int KEPT_BYTES = 64;
+
   /** The sender's world rank. */
-  public final int source;
+  public int source;
 
   /** The program's tag, or a negative one for a step of a collective. */
-  public final long tag;
+  public long tag;
 
-  public final long length;
-  final int offerId;
+  public long length;
 
-  /** The bytes, or null while the sender still has them. */
-  @Nullable MemorySegment data;
+  /** For a step, the size of its sender's call. */
+  public long callSize;
+
+  int offerId;
+
+  /** Starts with the bytes of a message that came whole. */
+  MemorySegment data = MemorySegment.NULL;
 
   /** Where it waits for a receive, and its places in the queues there. */
   @Nullable MatchQueues queues;
 
-  Queues.@Nullable Entry<Envelope> entry;
+  final Queues.Entry<Envelope> exact = new Queues.Entry<>(this);
+  final Queues.Entry<Envelope> ofAny = new Queues.Entry<>(this);
+  final Queues.Entry<Envelope> ofSource = new Queues.Entry<>(this);
+  Queues.@Nullable Entry<Envelope> ofTag;
 
   boolean promised;
 
-  Envelope(int source, long tag, long length, @Nullable MemorySegment data, int offerId) {
-    this.source = source;
-    this.tag = tag;
-    this.length = length;
-    this.data = data;
-    this.offerId = offerId;
-  }
-
   static boolean isShort(long tag, long length) {
     return tag >= 0 && length <= Limits.SHORT_MESSAGE_BYTES;
+  }
+
+  Envelope set(int newSource, long newTag, long newLength, long newCallSize, int newOfferId) {
+    source = newSource;
+    tag = newTag;
+    length = newLength;
+    callSize = newCallSize;
+    offerId = newOfferId;
+    queues = null;
+    promised = false;
+    return this;
+  }
+
+  /** Copies the message out of the link's buffer, which the next read overwrites. */
+  void keep(MemorySegment body, long at) {
+    if (length > data.byteSize()) {
+      data = MemorySegment.ofArray(new byte[(int) Math.max(length, Long.BYTES)]);
+    }
+    MemorySegment.copy(body, at, data, 0, length);
+  }
+
+  boolean isWorthReusing() {
+    return data.byteSize() <= KEPT_BYTES;
   }
 
   /** Keeps the sender from withdrawing the message, because the program has been told of it. */

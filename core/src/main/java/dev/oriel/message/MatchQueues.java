@@ -22,6 +22,7 @@ public final class MatchQueues {
   private final Queues<Envelope> arrived = new Queues<>();
   private final Queues<Receive> posted = new Queues<>();
   private long posts;
+  private int wildcards;
 
   /** Whether any sender's tag has been asked for. Until then its queues, one a tag, are spared. */
   private boolean queuesByTag;
@@ -37,7 +38,7 @@ public final class MatchQueues {
   public @Nullable Envelope peek(int source, long tag) {
     if (source == ANY_SOURCE && tag >= 0 && !queuesByTag) {
       queuesByTag = true;
-      arrived.forEach(ANY_SOURCE, ANY_TAG, message -> add(message, ANY_SOURCE, message.tag));
+      arrived.forEach(ANY_SOURCE, ANY_TAG, this::addByTag);
     }
     return arrived.first(source, tag);
   }
@@ -45,6 +46,7 @@ public final class MatchQueues {
   void clear() {
     arrived.clear();
     posted.clear();
+    wildcards = 0;
   }
 
   boolean hasReceives() {
@@ -53,46 +55,52 @@ public final class MatchQueues {
 
   void add(Envelope message) {
     message.queues = this;
-    add(message, message.source, message.tag);
-    add(message, ANY_SOURCE, message.tag < 0 ? ANY_STEP : ANY_TAG);
+    arrived.add(message.exact, message.source, message.tag);
+    arrived.add(message.ofAny, ANY_SOURCE, message.tag < 0 ? ANY_STEP : ANY_TAG);
     if (message.tag >= 0) {
-      add(message, message.source, ANY_TAG);
+      arrived.add(message.ofSource, message.source, ANY_TAG);
       if (queuesByTag) {
-        add(message, ANY_SOURCE, message.tag);
+        addByTag(message);
       }
     }
   }
 
-  private void add(Envelope message, int source, long tag) {
-    message.entry = arrived.add(source, tag, message, message.entry);
+  private void addByTag(Envelope message) {
+    message.ofTag = message.ofTag != null ? message.ofTag : new Queues.Entry<>(message);
+    arrived.add(message.ofTag, ANY_SOURCE, message.tag);
   }
 
-  void remove(Envelope message) {
-    arrived.remove(message.entry);
-    message.entry = null;
+  /** Takes a message out of matching. */
+  public void remove(Envelope message) {
+    arrived.remove(message.exact);
+    arrived.remove(message.ofAny);
+    arrived.remove(message.ofSource);
+    if (message.ofTag != null) {
+      arrived.remove(message.ofTag);
+    }
   }
 
   void add(Receive receive) {
     receive.order = posts++;
-    receive.entry = posted.add(receive.source, receive.tag, receive, null);
+    wildcards += receive.hasWildcard() ? 1 : 0;
+    posted.add(receive.entry, receive.source, receive.tag);
   }
 
   /** Returns whether the receive was posted. */
   boolean remove(Receive receive) {
-    var entry = receive.entry;
-    receive.entry = null;
-    posted.remove(entry);
-    return entry != null;
+    boolean removed = posted.remove(receive.entry);
+    wildcards -= removed && receive.hasWildcard() ? 1 : 0;
+    return removed;
   }
 
   /** Returns the receive that a message would go to. */
-  @Nullable Receive receiveFor(Envelope message) {
-    Receive exact = posted.first(message.source, message.tag);
-    return message.tag < 0
+  @Nullable Receive receiveFor(int source, long tag) {
+    Receive exact = posted.first(source, tag);
+    return tag < 0 || wildcards == 0
         ? exact
         : older(
-            older(exact, posted.first(message.source, ANY_TAG)),
-            older(posted.first(ANY_SOURCE, message.tag), posted.first(ANY_SOURCE, ANY_TAG)));
+            older(exact, posted.first(source, ANY_TAG)),
+            older(posted.first(ANY_SOURCE, tag), posted.first(ANY_SOURCE, ANY_TAG)));
   }
 
   private static @Nullable Receive older(@Nullable Receive one, @Nullable Receive other) {

@@ -2,24 +2,17 @@ package dev.oriel.message;
 
 import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.oriel.message.Send.State;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
-import dev.oriel.wire.Limits;
-import dev.oriel.wire.Outbox;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
-import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,63 +24,20 @@ import org.jspecify.annotations.Nullable;
  * for each sender, unless its program waits for a message that is further back.
  */
 public final class Messenger {
-  private static final int CREDIT_BATCH = Limits.MESSAGE_CREDIT_BYTES / 4;
-  private static final int OFFER_BATCH = Limits.OFFERS / 4;
+  private static final int MAX_SPARE_ENVELOPES = 64;
 
-  /** The state of both directions of one link. */
-  private static final class PeerState implements Task {
-    final int rank;
-
-    int credit = Limits.MESSAGE_CREDIT_BYTES;
-    long offerCredit = Limits.OFFERS;
-    int lastOfferId;
-    final ArrayDeque<Send> held = new ArrayDeque<>(0);
-    final Map<Integer, Send> offered = new HashMap<>();
-    final ArrayDeque<Send> sending = new ArrayDeque<>(0);
-
-    int unreturnedCredit;
-    int returnableCredit;
-    int unreturnedOffers;
-    int offeredSteps;
-    int shortMessages;
-
-    /** The program's receives and probes that wait for this rank. */
-    int awaited;
-
-    final Map<Integer, Envelope> offers = new HashMap<>();
-    final Map<Integer, Receive> accepted = new HashMap<>();
-
-    PeerState(int rank) {
-      this.rank = rank;
-    }
-
-    /** Sends on the accepted messages. */
-    @Override
-    public boolean run() {
-      boolean moved = false;
-      while (!sending.isEmpty() && sending.getFirst().emit()) {
-        moved = true;
-        if (sending.getFirst().isDone()) {
-          sending.removeFirst();
-        }
-      }
-      return moved;
-    }
-
-    @Override
-    public boolean hasWork() {
-      return !sending.isEmpty();
-    }
-  }
+  private record Correspondent(Outgoing to, Incoming from) {}
 
   private final Peers peers;
-  private final PeerTable<PeerState> states = new PeerTable<>();
+  private final PeerTable<Correspondent> correspondents = new PeerTable<>();
   private final Map<Integer, MatchQueues> queuesByContext = new HashMap<>();
+  private final Incoming.Throttle throttle = new Incoming.Throttle();
+  private final ArrayDeque<Envelope> spareEnvelopes = new ArrayDeque<>();
 
-  /** The peers whose credit for offers is kept back. */
-  private final Set<PeerState> throttled = new LinkedHashSet<>();
+  /** The queues of the last message, which are nearly always those of the next. */
+  private @Nullable MatchQueues recent;
 
-  private int awaitedFromAny;
+  private int recentContext;
   private boolean shut;
 
   public Messenger(Peers peers) {
@@ -108,58 +58,46 @@ public final class Messenger {
     for (long tag : new long[] {ANY_TAG, MatchQueues.ANY_STEP}) {
       for (Envelope left; (left = queues.peek(ANY_SOURCE, tag)) != null; ) {
         queues.remove(left);
-        drop(left);
+        deliver(left, new Receive());
       }
     }
     queues.notices.forEach((source, notice) -> onNotice(source, null, notice));
     queues.notices.clear();
-    if (!queues.hasReceives()) {
-      queuesByContext.remove(context);
-    }
+    forgetIfOver(context, queues);
   }
 
   /** Makes sure that no receive touches its buffer again, because the program has left. */
   public void shut() {
     shut = true;
-    states.values().forEach(peer -> peer.accepted.values().forEach(Receive::loseBuffer));
+    correspondents.values().forEach(peer -> peer.from.loseBuffers());
   }
 
   /** Lets go of all messages and buffers, once the links are closed. */
   public void clear() {
     queuesByContext.values().forEach(MatchQueues::clear);
-    states.clear();
-    throttled.clear();
+    correspondents.clear();
+    throttle.senders.clear();
   }
 
   public boolean isShut() {
     return shut;
   }
 
-  /** Sends a message, and returns null if it is already done with the data. */
-  public @Nullable Send send(int destination, int context, long tag, MemorySegment data) {
-    PeerState to = peer(destination);
-    Outbox outbox = peers.outbox(destination);
-    long length = data.byteSize();
-    // A collective's step matches apart from the program's messages, and so may pass them.
-    boolean inTurn = tag < 0 || to.held.isEmpty();
-    boolean isShort = Envelope.isShort(tag, length);
-    long cost = isShort ? 0 : length + Limits.ITEM_BYTES;
-    if (inTurn
-        && (isShort ? to.offerCredit > 0 : length <= Frame.MAX_COPIED && cost <= to.credit)) {
-      outbox.add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
-      to.credit -= (int) cost;
-      to.offerCredit -= isShort ? 1 : 0;
-      return null;
-    }
+  /** Sends a message unasked if that is allowed, and returns whether it was. */
+  public boolean trySend(int destination, int context, int tag, MemorySegment data) {
+    return peer(destination).to.trySend(context, tag, data);
+  }
 
-    var send = new Send(outbox, destination, context, tag, data);
-    if (tag < 0) {
-      offer(to, send);
-    } else {
-      to.held.add(send);
-      offerHeld(to);
-    }
-    return send;
+  /** Sends any other message. A {@code synchronous} one is done only once a receive has matched. */
+  public Send offer(
+      int destination, int context, int tag, MemorySegment data, boolean synchronous) {
+    return peer(destination).to.offer(context, tag, data, synchronous);
+  }
+
+  /** Sends a step of a collective call, and returns null if it is already done with the data. */
+  public @Nullable Send sendStep(
+      int destination, int context, long tag, long callSize, MemorySegment memory, long at, long length) {
+    return peer(destination).to.sendStep(context, tag, callSize, memory, at, length);
   }
 
   /** Asks for a message back. The receiver's agent decides, unless it has not been offered yet. */
@@ -190,10 +128,24 @@ public final class Messenger {
     }
   }
 
+  /** Gives a message that is in no queue to a receive that is in none. */
+  public void deliver(Envelope envelope, Receive receive) {
+    Incoming from = peer(envelope.source).from;
+    receive.match(envelope.source, envelope.tag, envelope.length, envelope.callSize);
+    if (envelope.offerId == Envelope.NOT_OFFERED) {
+      from.deliver(receive, envelope.data, 0);
+    } else {
+      from.accept(envelope, receive);
+    }
+    if (envelope.isWorthReusing() && spareEnvelopes.size() < MAX_SPARE_ENVELOPES) {
+      spareEnvelopes.add(envelope);
+    }
+  }
+
   /** Makes sure that a receive touches its buffer no more. */
   public void cancel(MatchQueues queues, Receive receive) {
     unpost(queues, receive);
-    receive.buffer = MemorySegment.NULL;
+    receive.release();
   }
 
   /** Counts a receive or a probe that begins or ceases to wait for a message not yet here. */
@@ -201,87 +153,70 @@ public final class Messenger {
     if (tag < ANY_TAG) {
       return;
     } else if (source == ANY_SOURCE) {
-      awaitedFromAny += change;
+      throttle.awaitedFromAny += change;
     } else {
-      peer(source).awaited += change;
+      peer(source).from.awaited += change;
     }
-    if (!throttled.isEmpty()) {
-      List.copyOf(throttled).forEach(this::returnOfferCredit);
-    }
+    throttle.review();
   }
 
-  public void onMessage(int source, long head, long tag, MemorySegment body, long at) {
+  public void onMessage(int source, long head, long tag, MemorySegment body, long start) {
     int length = Frame.length(head);
-    PeerState from = peer(source);
-    if (Envelope.isShort(tag, length)) {
-      from.unreturnedOffers++;
-      from.shortMessages++;
-    } else {
-      from.unreturnedCredit += length + Limits.ITEM_BYTES;
+    long at = start;
+    long callSize = 0;
+    if (checked(tag) < 0 && length > 0) {
+      if (length < Long.BYTES) {
+        throw new ProtocolViolation("it sent a step without the size of its call");
+      }
+      callSize = body.get(Frame.WORD, at);
+      at += Long.BYTES;
+      length -= Long.BYTES;
     }
-    if (from.unreturnedCredit > Limits.MESSAGE_CREDIT_BYTES
-        || from.unreturnedOffers > Limits.OFFERS) {
-      throw new ProtocolViolation("it sent messages without credit");
+    Incoming from = peer(source).from;
+    from.charge(tag, length);
+    MatchQueues queues = queuesOf(Frame.context(head));
+    Receive receive = receiveFor(Frame.context(head), queues, source, tag);
+    if (receive != null) {
+      receive.match(source, tag, length, callSize);
+      from.deliver(receive, body, at);
+    } else if (queues != null) {
+      Envelope envelope = envelope().set(source, tag, length, callSize, Envelope.NOT_OFFERED);
+      envelope.keep(body, at);
+      queues.add(envelope);
+      from.returnOfferCredit();
     }
-    MemorySegment data = length == 0 ? MemorySegment.NULL : body.asSlice(at, length);
-    arrive(Frame.context(head), new Envelope(source, checked(tag), length, data, 0));
-    returnOfferCredit(from);
   }
 
   public void onControl(int source, int context, Control control) {
-    PeerState from = peer(source);
-    switch (control) {
-      case Control.Offer(int id, long tag, long length) ->
-          onOffer(from, context, new Envelope(source, checked(tag), length, null, id));
-      case Control.Accept(int id, long length) -> onAccept(from, takeOffered(from, id), length);
-      case Control.Withdraw(int id) -> onWithdraw(from, id);
-      case Control.Withdrawn(int id, boolean refused) -> {
-        Send send = takeOffered(from, id);
-        if (refused) {
-          from.offered.put(id, send);
-        }
-        send.become(refused ? State.PROMISED : State.WITHDRAWN);
-      }
-      case Control.Credit(int bytes, int offers) -> {
-        from.credit = (int) Math.min(Limits.MESSAGE_CREDIT_BYTES, (long) from.credit + bytes);
-        from.offerCredit = Math.min(Limits.OFFERS, from.offerCredit + offers);
-        offerHeld(from);
-      }
-      default -> onNotice(source, queuesByContext.get(context), control);
+    Correspondent peer = peer(source);
+    if (control instanceof Control.Offer offer) {
+      onOffer(source, context, offer);
+    } else if (control instanceof Control.Accept accept) {
+      peer.to.onAccept(accept.id(), accept.length());
+    } else if (control instanceof Control.Credit credit) {
+      peer.to.onCredit(credit.bytes(), credit.offers());
+    } else if (control instanceof Control.Withdraw withdraw) {
+      peer.from.onWithdraw(withdraw.id());
+    } else if (control instanceof Control.Withdrawn answer) {
+      peer.to.onWithdrawn(answer.id(), answer.refused());
+    } else {
+      onNotice(source, queuesOf(context), control);
     }
   }
 
   public void onBody(int source, long head, long position, MemorySegment body, long at) {
-    Map<Integer, Receive> accepted = peer(source).accepted;
-    Receive receive = accepted.get(Frame.context(head));
-    int length = Frame.length(head);
-    if (receive == null || (length > 0 && !receive.expects(position, length))) {
-      throw new ProtocolViolation("it sent part of a message that was not asked for");
-    } else if (length > 0) {
-      receive.fill(body, at, length);
-    } else {
-      accepted.remove(Frame.context(head));
-      receive.bufferClosed |= position != receive.wanted || position != receive.received;
-      receive.done = true;
-      receive.listener.run();
-    }
+    peer(source).from.onBody(Frame.context(head), position, body, at, Frame.length(head));
   }
 
   /** Returns the native memory where a BODY frame's payload belongs, if there is any. */
   public @Nullable MemorySegment landing(int source, long head, long position) {
-    Receive receive = peer(source).accepted.get(Frame.context(head));
-    int length = Frame.length(head);
-    return receive != null
-            && receive.expects(position, length)
-            && receive.buffer.isNative()
-            && position + length <= receive.buffer.byteSize()
-        ? receive.buffer.asSlice(position, length)
-        : null;
+    Receive receive = peer(source).from.receiveOf(Frame.context(head));
+    return receive == null ? null : receive.landing(position, Frame.length(head));
   }
 
   /** Learns that some bytes are in the memory that {@link #landing} returned. */
   public void landed(int source, long head, int bytes) {
-    Receive receive = peer(source).accepted.get(Frame.context(head));
+    Receive receive = peer(source).from.receiveOf(Frame.context(head));
     if (receive != null) {
       receive.received += bytes;
     }
@@ -289,102 +224,52 @@ public final class Messenger {
 
   /** Forgets the messages under way to and from a rank. Those that have arrived stay. */
   public void onFailed(int worldRank) {
-    PeerState peer = peer(worldRank);
-    peer.held.clear();
-    peer.offered.clear();
-    peer.sending.clear();
-    peer.accepted.clear();
-    throttled.remove(peer);
+    peer(worldRank).to.onFailed();
+    peer(worldRank).from.onFailed();
   }
 
-  private void offerHeld(PeerState to) {
-    while (to.offerCredit > 0 && !to.held.isEmpty()) {
-      Send send = to.held.removeFirst();
-      if (send.state() == State.HELD) {
-        to.offerCredit--;
-        offer(to, send);
-      }
+  private void onOffer(int source, int context, Control.Offer offer) {
+    Incoming from = peer(source).from;
+    Envelope envelope =
+        envelope().set(source, checked(offer.tag()), offer.length(), offer.callSize(), offer.id());
+    from.onOffer(envelope);
+    MatchQueues queues = queuesOf(context);
+    Receive receive = receiveFor(context, queues, source, offer.tag());
+    if (receive != null) {
+      deliver(envelope, receive);
+    } else if (queues != null) {
+      queues.add(envelope);
+      from.returnOfferCredit();
     }
   }
 
-  private static void offer(PeerState to, Send send) {
-    if (send.sendIfShort()) {
-      return;
+  /**
+   * Takes the receive for a message that has just come, or returns null if it has to wait for one.
+   * Where none can come any more, the receive has no room, and so drops the message.
+   */
+  private @Nullable Receive receiveFor(
+      int context, @Nullable MatchQueues queues, int source, long tag) {
+    if (queues == null) {
+      return new Receive();
     }
-    do {
-      send.id = ++to.lastOfferId & Integer.MAX_VALUE;
-    } while (to.offered.putIfAbsent(send.id, send) != null);
-    send.outbox.send(send.context, new Control.Offer(send.id, send.tag, send.data.byteSize()));
-    send.become(State.OFFERED);
-  }
-
-  private static Send takeOffered(PeerState to, int id) {
-    Send send = to.offered.remove(id);
-    if (send == null) {
-      throw new ProtocolViolation("it answered an offer that was never made");
+    Receive receive = shut ? null : queues.receiveFor(source, tag);
+    if (receive != null) {
+      unpost(queues, receive);
     }
-    return send;
-  }
-
-  private void onAccept(PeerState to, Send send, long length) {
-    send.accept(length);
-    if (!send.isDone()) {
-      if (to.sending.isEmpty()) {
-        peers.schedule(to);
-      }
-      to.sending.add(send);
+    if (queues.closed) {
+      forgetIfOver(context, queues);
+      return receive != null ? receive : new Receive();
     }
-  }
-
-  private void onOffer(PeerState from, int context, Envelope offer) {
-    if ((offer.tag < 0 ? ++from.offeredSteps : ++from.unreturnedOffers) > Limits.OFFERS) {
-      throw new ProtocolViolation("it offered more than " + Limits.OFFERS + " messages");
-    } else if (from.offers.putIfAbsent(offer.offerId, offer) != null) {
-      throw new ProtocolViolation("it offered two messages under one id");
-    }
-    arrive(context, offer);
-    returnOfferCredit(from);
-  }
-
-  /** An offer that is gone has been accepted, which is answer enough. */
-  private void onWithdraw(PeerState from, int id) {
-    Envelope offer = from.offers.get(id);
-    if (offer != null && offer.queues != null) {
-      if (!offer.promised) {
-        offer.queues.remove(offer);
-        forget(from, offer);
-      }
-      peers.outbox(from.rank).send(0, new Control.Withdrawn(id, offer.promised));
-    }
+    return receive;
   }
 
   private void onNotice(int source, @Nullable MatchQueues queues, Control notice) {
     if (queues == null || queues.closed) {
-      if (notice instanceof Control.Awaiting(long call, int replyTo)) {
-        peers.outbox(source).send(replyTo, new Control.Differs(call, 0));
+      if (notice instanceof Control.Awaiting question) {
+        peers.outbox(source).send(question.replyTo(), new Control.Differs(question.call(), 0, 0));
       }
     } else if (!queues.reader.test(source, notice)) {
       queues.notices.put(source, notice);
-    }
-  }
-
-  private void forget(PeerState from, Envelope offer) {
-    from.offers.remove(offer.offerId);
-    from.offeredSteps -= offer.tag < 0 ? 1 : 0;
-    returnOfferCredit(from);
-  }
-
-  private void returnOfferCredit(PeerState from) {
-    if (from.unreturnedOffers < OFFER_BATCH) {
-      return;
-    }
-    if (from.offers.size() + from.shortMessages >= OFFER_BATCH
-        && from.awaited + awaitedFromAny == 0) {
-      throttled.add(from);
-    } else {
-      throttled.remove(from);
-      peers.outbox(from.rank).send(0, new Control.Credit(0, from.unreturnedOffers));
-      from.unreturnedOffers = 0;
     }
   }
 
@@ -395,71 +280,36 @@ public final class Messenger {
     return tag;
   }
 
-  private void arrive(int context, Envelope envelope) {
-    MatchQueues queues = queuesByContext.get(context);
-    if (queues == null) {
-      drop(envelope);
-      return;
-    }
-    Receive receive = shut ? null : queues.receiveFor(envelope);
-    if (receive != null) {
-      unpost(queues, receive);
-      deliver(envelope, receive);
-    } else if (queues.closed) {
-      drop(envelope);
-    } else {
-      if (envelope.data != null && envelope.length > 0) {
-        // The data lies in the link's buffer, which the next read overwrites.
-        envelope.data = MemorySegment.ofArray(envelope.data.toArray(JAVA_BYTE));
-      }
-      queues.add(envelope);
-    }
-    if (queues.closed && !queues.hasReceives()) {
-      queuesByContext.remove(context);
-    }
-  }
-
   private void unpost(MatchQueues queues, Receive receive) {
     if (queues.remove(receive)) {
       countAwaited(receive.source, receive.tag, -1);
     }
   }
 
-  private void drop(Envelope envelope) {
-    deliver(envelope, new Receive(envelope.source, envelope.tag, MemorySegment.NULL));
+  private Envelope envelope() {
+    return spareEnvelopes.isEmpty() ? new Envelope() : spareEnvelopes.removeLast();
   }
 
-  private void deliver(Envelope envelope, Receive receive) {
-    PeerState from = peer(envelope.source);
-    receive.envelope = envelope;
-    receive.listener.run();
-    if (envelope.data == null) {
-      forget(from, envelope);
-      receive.wanted = Math.min(envelope.length, receive.buffer.byteSize());
-      receive.done = receive.wanted == 0;
-      if (!receive.done) {
-        from.accepted.put(envelope.offerId, receive);
-      }
-      peers.outbox(from.rank).send(0, new Control.Accept(envelope.offerId, receive.wanted));
-      return;
+  private @Nullable MatchQueues queuesOf(int context) {
+    if (recent == null || recentContext != context) {
+      recent = queuesByContext.get(context);
+      recentContext = context;
     }
-    receive.fill(envelope.data, 0, envelope.length);
-    receive.done = true;
-    if (Envelope.isShort(envelope.tag, envelope.length)) {
-      from.shortMessages--;
-      returnOfferCredit(from);
-      return;
-    }
-    from.returnableCredit += (int) envelope.length + Limits.ITEM_BYTES;
-    if (from.returnableCredit >= CREDIT_BATCH) {
-      peers.outbox(from.rank).send(0, new Control.Credit(from.returnableCredit, 0));
-      from.unreturnedCredit -= from.returnableCredit;
-      from.returnableCredit = 0;
+    return recent;
+  }
+
+  private void forgetIfOver(int context, MatchQueues closed) {
+    if (!closed.hasReceives()) {
+      queuesByContext.remove(context);
+      recent = null;
     }
   }
 
-  private PeerState peer(int id) {
-    PeerState known = states.get(id);
-    return known != null ? known : states.add(id, new PeerState(id));
+  private Correspondent peer(int id) {
+    Correspondent known = correspondents.get(id);
+    return known != null
+        ? known
+        : correspondents.add(
+            id, new Correspondent(new Outgoing(peers, id), new Incoming(peers, throttle, id)));
   }
 }

@@ -1,83 +1,152 @@
 package dev.oriel.message;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A queue for each source and tag, from which any entry can be removed in constant time. */
+/**
+ * A queue for each source and tag, from which any entry can be removed in constant time. The items
+ * bring their own entries, so nothing is allocated but the table.
+ */
+@SuppressWarnings("ReferenceEquality")
 final class Queues<T> {
-  /** A link in a ring. Each ring has one without an item, which is also its key. */
+  private static final int MIN_BUCKETS = 8;
+
+  /** An item's place in a ring. The first of each ring is also in a bucket's chain. */
   static final class Entry<T> {
-    private final int source;
-    private final long tag;
-    private final @Nullable T item;
-
-    /** The same item's place in another queue. */
-    private final @Nullable Entry<T> sibling;
-
+    private final T item;
+    private int source;
+    private long tag;
+    private boolean queued;
     private Entry<T> previous = this;
     private Entry<T> next = this;
+    private @Nullable Entry<T> chained;
 
-    private Entry(int source, long tag, @Nullable T item, @Nullable Entry<T> sibling) {
-      this.source = source;
-      this.tag = tag;
+    Entry(T item) {
       this.item = item;
-      this.sibling = sibling;
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Entry<?> key && key.source == source && key.tag == tag;
-    }
-
-    @Override
-    public int hashCode() {
-      return source * 0x9E3779B1 + Long.hashCode(tag);
     }
   }
 
-  private final Map<Entry<T>, Entry<T>> rings = new HashMap<>();
+  private @Nullable Entry<T>[] buckets = buckets(MIN_BUCKETS);
+  private int rings;
 
   boolean isEmpty() {
-    return rings.isEmpty();
+    return rings == 0;
   }
 
   void clear() {
-    rings.clear();
+    for (Entry<T> first : buckets) {
+      for (; first != null; first = first.chained) {
+        for (Entry<T> entry = first; entry.queued; entry = entry.next) {
+          entry.queued = false;
+        }
+      }
+    }
+    buckets = buckets(MIN_BUCKETS);
+    rings = 0;
   }
 
   @Nullable T first(int source, long tag) {
-    Entry<T> ring = rings.isEmpty() ? null : rings.get(new Entry<T>(source, tag, null, null));
-    return ring == null ? null : ring.next.item;
+    Entry<T> first = rings == 0 ? null : find(source, tag);
+    return first == null ? null : first.item;
   }
 
   void forEach(int source, long tag, Consumer<T> action) {
-    Entry<T> entry = rings.get(new Entry<T>(source, tag, null, null));
-    while (entry != null && (entry = entry.next).item != null) {
+    Entry<T> first = find(source, tag);
+    for (Entry<T> entry = first; entry != null; entry = entry.next == first ? null : entry.next) {
       action.accept(entry.item);
     }
   }
 
-  Entry<T> add(int source, long tag, T item, @Nullable Entry<T> sibling) {
-    Entry<T> ring = rings.computeIfAbsent(new Entry<>(source, tag, null, null), key -> key);
-    var entry = new Entry<>(source, tag, item, sibling);
-    entry.previous = ring.previous;
-    entry.next = ring;
-    ring.previous.next = entry;
-    ring.previous = entry;
-    return entry;
-  }
-
-  /** Removes an entry and its siblings. */
-  @SuppressWarnings("ReferenceEquality")
-  void remove(@Nullable Entry<T> first) {
-    for (Entry<T> entry = first; entry != null; entry = entry.sibling) {
-      entry.previous.next = entry.next;
-      entry.next.previous = entry.previous;
-      if (entry.previous == entry.next) {
-        rings.remove(entry.next);
+  void add(Entry<T> entry, int source, long tag) {
+    entry.source = source;
+    entry.tag = tag;
+    entry.queued = true;
+    Entry<T> first = find(source, tag);
+    if (first != null) {
+      entry.previous = first.previous;
+      entry.next = first;
+      first.previous.next = entry;
+      first.previous = entry;
+    } else {
+      chain(entry);
+      if (++rings > buckets.length) {
+        resize(4 * buckets.length);
       }
     }
+  }
+
+  /** Returns whether the entry was queued. */
+  boolean remove(Entry<T> entry) {
+    if (!entry.queued) {
+      return false;
+    }
+    entry.queued = false;
+    Entry<T> next = entry.next;
+    boolean wasFirst = unchain(entry);
+    if (next != entry) {
+      entry.previous.next = next;
+      next.previous = entry.previous;
+      entry.previous = entry.next = entry;
+      if (wasFirst) {
+        chain(next);
+      }
+    } else if (--rings == 0 && buckets.length > 16 * MIN_BUCKETS) {
+      buckets = buckets(MIN_BUCKETS);
+    }
+    return true;
+  }
+
+  private @Nullable Entry<T> find(int source, long tag) {
+    Entry<T> first = buckets[bucket(source, tag)];
+    while (first != null && (first.tag != tag || first.source != source)) {
+      first = first.chained;
+    }
+    return first;
+  }
+
+  private void chain(Entry<T> first) {
+    int bucket = bucket(first.source, first.tag);
+    first.chained = buckets[bucket];
+    buckets[bucket] = first;
+  }
+
+  private boolean unchain(Entry<T> entry) {
+    int bucket = bucket(entry.source, entry.tag);
+    Entry<T> before = null;
+    for (Entry<T> first = buckets[bucket]; first != null; first = first.chained) {
+      if (first == entry) {
+        if (before == null) {
+          buckets[bucket] = entry.chained;
+        } else {
+          before.chained = entry.chained;
+        }
+        entry.chained = null;
+        return true;
+      }
+      before = first;
+    }
+    return false;
+  }
+
+  private void resize(int length) {
+    @Nullable Entry<T>[] old = buckets;
+    buckets = buckets(length);
+    for (Entry<T> first : old) {
+      while (first != null) {
+        Entry<T> following = first.chained;
+        chain(first);
+        first = following;
+      }
+    }
+  }
+
+  private int bucket(int source, long tag) {
+    long hash = (tag + ((long) source << 32)) * 0x9E3779B97F4A7C15L;
+    return (int) (hash >>> Long.numberOfLeadingZeros(buckets.length - 1L));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <T> @Nullable Entry<T>[] buckets(int length) {
+    return (@Nullable Entry<T>[]) new Entry<?>[length];
   }
 }

@@ -1,5 +1,6 @@
 package dev.oriel.message;
 
+import org.jspecify.annotations.Nullable;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Outbox;
 import java.lang.foreign.MemorySegment;
@@ -19,9 +20,10 @@ public final class Send {
   }
 
   final Outbox outbox;
-  final int destination;
+  
   final int context;
   final long tag;
+  final long callSize;
   MemorySegment data;
   int id;
 
@@ -33,13 +35,16 @@ public final class Send {
   private long lentUntil;
 
   private boolean brokenOff;
-  private Runnable listener = () -> {};
+  private @Nullable Runnable listener;
 
-  Send(Outbox outbox, int destination, int context, long tag, MemorySegment data) {
+  /** Whether it must wait for its receive, however short it is. */
+  boolean synchronous;
+
+  Send(Outbox outbox, int context, long tag, long callSize, MemorySegment data) {
     this.outbox = outbox;
-    this.destination = destination;
     this.context = context;
     this.tag = tag;
+    this.callSize = callSize;
     this.data = data;
   }
 
@@ -62,19 +67,21 @@ public final class Send {
   }
 
   /** Has a listener run when the state changes. */
-  public void onProgress(Runnable newListener) {
+  public void onProgress(@Nullable Runnable newListener) {
     listener = newListener;
   }
 
   void become(State newState) {
     state = newState;
-    listener.run();
+    if (listener != null) {
+ listener.run();
+}
   }
 
   /** Returns whether the message has gone in place of its offer. */
   boolean sendIfShort() {
     int length = (int) data.byteSize();
-    if (!Envelope.isShort(tag, data.byteSize())) {
+    if (synchronous || !Envelope.isShort(tag, data.byteSize())) {
       return false;
     }
     try {

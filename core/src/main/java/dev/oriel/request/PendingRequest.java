@@ -53,6 +53,19 @@ public final class PendingRequest implements Request {
   }
 
   @Override
+  public boolean cancel() {
+    try {
+      return engine.get(
+          () -> {
+            engine.changed();
+            return work.cancel();
+          });
+    } catch (RmaException e) {
+      throw owner.failure("cancel", e);
+    }
+  }
+
+  @Override
   public Optional<Status> status() {
     return Optional.ofNullable(status);
   }
@@ -64,7 +77,7 @@ public final class PendingRequest implements Request {
           "future",
           new RmaException(
               ErrorClass.BUFFER,
-              "the buffer is confined to a thread, so only await or test can finish the receive;"
+              "the buffer is confined to a thread, so only await or test can fill it;"
                   + " take it from a shared or automatic arena"));
     }
     try {

@@ -1,5 +1,7 @@
 package dev.oriel.request;
 
+import dev.oriel.RmaException;
+import dev.oriel.ErrorClass;
 import dev.oriel.Status;
 import dev.oriel.epoch.Access;
 import dev.oriel.origin.Transfer;
@@ -13,6 +15,12 @@ public interface Work extends Condition {
   /** Settles it once it is over, and throws if it failed. */
   default @Nullable Status finish() {
     return null;
+  }
+
+  /** Withdraws it if it is a receive that nothing has matched, and returns whether that is so. */
+  default boolean cancel() {
+    throw new RmaException(
+        ErrorClass.REQUEST, "neither an operation nor a collective call can be cancelled");
   }
 
   @Override
@@ -39,7 +47,7 @@ public interface Work extends Condition {
     }
   }
 
-  /** A send or a receive, which must be finished only once. */
+  /** A send, a receive or a collective call, which must be finished only once. */
   interface Message extends Work {
     /** Has a listener run, under the engine lock, when traffic may have completed the message. */
     void onProgress(Runnable listener);

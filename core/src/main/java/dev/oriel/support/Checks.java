@@ -129,6 +129,35 @@ public final class Checks {
     return usable(buffer, role, Packing.fault(buffer, layout, written));
   }
 
+  /** Returns a segment, or the view of a primitive array. */
+  public static MemorySegment bufferOrArray(@Nullable Object buffer, String role, boolean written) {
+    return buffer(buffer instanceof MemorySegment segment ? segment : view(buffer, role), role, written);
+  }
+
+  private static @Nullable MemorySegment view(@Nullable Object array, String role) {
+    if (array instanceof byte[] bytes) {
+      return MemorySegment.ofArray(bytes);
+    } else if (array instanceof double[] doubles) {
+      return MemorySegment.ofArray(doubles);
+    } else if (array instanceof long[] longs) {
+      return MemorySegment.ofArray(longs);
+    } else if (array instanceof int[] ints) {
+      return MemorySegment.ofArray(ints);
+    } else if (array instanceof float[] floats) {
+      return MemorySegment.ofArray(floats);
+    } else if (array instanceof short[] shorts) {
+      return MemorySegment.ofArray(shorts);
+    } else if (array instanceof char[] chars) {
+      return MemorySegment.ofArray(chars);
+    } else if (array == null) {
+      return null;
+    }
+    throw new RmaException(
+        ErrorClass.BUFFER,
+        "the %s is a %s, and not a MemorySegment or an array of numbers or chars"
+            .formatted(role, array.getClass().getTypeName()));
+  }
+
   private static MemorySegment usable(
       @Nullable MemorySegment buffer, String role, @Nullable String fault) {
     if (fault != null || buffer == null) {

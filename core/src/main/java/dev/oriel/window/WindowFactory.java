@@ -284,7 +284,7 @@ public final class WindowFactory {
     String known = own == null ? "" : String.valueOf(own.getMessage());
     byte[] text = Arrays.copyOf(known.getBytes(UTF_8), REASON_BYTES);
     try {
-      collectives.broadcast(rank, MemorySegment.ofArray(text));
+      collectives.run(collectives.call(Collective.BROADCAST).root(rank).buffers(text, text));
       return new String(text, UTF_8).trim();
     } catch (RmaException e) {
       return "its reason did not arrive: " + e.getMessage();

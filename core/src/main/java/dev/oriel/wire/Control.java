@@ -41,7 +41,7 @@ public sealed interface Control {
 
   record Precheck(long offset, int layoutSlot, long length) implements Control {}
 
-  record Offer(int id, long tag, long length) implements AboutMessages {}
+  record Offer(int id, long tag, long length, long callSize) implements AboutMessages {}
 
   record Accept(int id, long length) implements AboutMessages {}
 
@@ -51,9 +51,9 @@ public sealed interface Control {
 
   record Credit(int bytes, int offers) implements AboutMessages {}
 
-  record Awaiting(long call, int replyTo) implements AboutMessages {}
+  record Awaiting(long call, long size, int replyTo) implements AboutMessages {}
 
-  record Differs(long awaited, long made) implements AboutMessages {}
+  record Differs(long awaited, long made, long size) implements AboutMessages {}
 
   record Abandon(long sequence, Fault fault) implements AboutMessages {}
 

@@ -57,8 +57,8 @@ public final class ControlCodec {
               .setAnswers(answers);
       case Control.Precheck(long offset, int slot, long length) ->
           out.getPrecheckBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length);
-      case Control.Offer(int id, long tag, long length) ->
-          out.getOfferBuilder().setId(id).setTag(tag).setLength(length);
+      case Control.Offer(int id, long tag, long length, long callSize) ->
+          out.getOfferBuilder().setId(id).setTag(tag).setLength(length).setCallSize(callSize);
       case Control.Accept(int id, long length) ->
           out.getAcceptBuilder().setId(id).setLength(length);
       case Control.Withdraw(int id) -> out.getWithdrawBuilder().setId(id);
@@ -66,10 +66,10 @@ public final class ControlCodec {
           out.getWithdrawnBuilder().setId(id).setRefused(refused);
       case Control.Credit(int bytes, int offers) ->
           out.getCreditBuilder().setBytes(bytes).setOffers(offers);
-      case Control.Awaiting(long call, int replyTo) ->
-          out.getAwaitingBuilder().setCall(call).setReplyTo(replyTo);
-      case Control.Differs(long awaited, long made) ->
-          out.getDiffersBuilder().setAwaited(awaited).setMade(made);
+      case Control.Awaiting(long call, long size, int replyTo) ->
+          out.getAwaitingBuilder().setCall(call).setSize(size).setReplyTo(replyTo);
+      case Control.Differs(long awaited, long made, long size) ->
+          out.getDiffersBuilder().setAwaited(awaited).setMade(made).setSize(size);
       case Control.Abandon(long sequence, Fault fault) ->
           out.getAbandonBuilder()
               .setSequence(sequence)
@@ -146,7 +146,7 @@ public final class ControlCodec {
       }
       case OFFER -> {
         var m = in.getOffer();
-        yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()));
+        yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()), m.getCallSize());
       }
       case ACCEPT -> new Control.Accept(in.getAccept().getId(), size(in.getAccept().getLength()));
       case WITHDRAW -> new Control.Withdraw(in.getWithdraw().getId());
@@ -158,8 +158,8 @@ public final class ControlCodec {
       }
       case AWAITING ->
           new Control.Awaiting(
-              in.getAwaiting().getCall(), (int) size(in.getAwaiting().getReplyTo()));
-      case DIFFERS -> new Control.Differs(in.getDiffers().getAwaited(), in.getDiffers().getMade());
+              in.getAwaiting().getCall(), in.getAwaiting().getSize(), (int) size(in.getAwaiting().getReplyTo()));
+      case DIFFERS -> new Control.Differs(in.getDiffers().getAwaited(), in.getDiffers().getMade(), in.getDiffers().getSize());
       case ABANDON -> {
         var m = in.getAbandon();
         yield new Control.Abandon(m.getSequence(), fault(m.getErrorClass(), m.getReason()));

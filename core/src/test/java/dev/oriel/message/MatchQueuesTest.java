@@ -24,12 +24,12 @@ class MatchQueuesTest {
     List<Receive> receives = new ArrayList<>();
     for (int step = 0; step < 2000; step++) {
       long tag = random.nextInt(4) + (random.nextInt(8) == 0 ? Long.MIN_VALUE : 0);
-      var message = new Envelope(random.nextInt(3), tag, 0, null, 0);
+      var message = message(random.nextInt(3), tag);
       var receive =
           tag < 0
-              ? new Receive(random.nextInt(3), tag, MemorySegment.NULL)
-              : new Receive(random.nextInt(4) - 1, random.nextInt(5) - 1, MemorySegment.NULL);
-      assertThat(queues.receiveFor(message))
+              ? receive(random.nextInt(3), tag)
+              : receive(random.nextInt(4) - 1, random.nextInt(5) - 1);
+      assertThat(queues.receiveFor(message.source, message.tag))
           .as("seed %d", seed)
           .isSameAs(receives.stream().filter(r -> matches(r, message)).findFirst().orElse(null));
       assertThat(queues.peek(receive.source, receive.tag))
@@ -52,12 +52,12 @@ class MatchQueuesTest {
   void findsTheNewestOfManyWithoutASearch() {
     int count = 200_000;
     for (int tag = 0; tag < count; tag++) {
-      queues.add(new Envelope(1, tag, 0, null, 0));
-      queues.add(new Receive(1, tag, MemorySegment.NULL));
+      queues.add(message(1, tag));
+      queues.add(receive(1, tag));
     }
     for (int tag = count - 1; tag >= 0; tag--) {
       Envelope message = queues.peek(tag % 2 == 0 ? 1 : ANY_SOURCE, tag);
-      queues.remove(queues.receiveFor(message));
+      queues.remove(queues.receiveFor(message.source, message.tag));
       queues.remove(message);
     }
     assertThat(queues.hasReceives()).isFalse();
@@ -67,5 +67,13 @@ class MatchQueuesTest {
   private static boolean matches(Receive receive, Envelope message) {
     return (receive.source == ANY_SOURCE || receive.source == message.source)
         && (receive.tag == message.tag || (receive.tag == ANY_TAG && message.tag >= 0));
+  }
+
+  private static Envelope message(int source, long tag) {
+    return new Envelope().set(source, tag, 0, 0, Envelope.NOT_OFFERED);
+  }
+
+  private static Receive receive(int source, long tag) {
+    return new Receive().expect(source, tag, MemorySegment.NULL, 0, 0);
   }
 }

@@ -111,11 +111,11 @@ public final class FrameFuzzing {
   private Control aboutMessages() {
     int what = choices.below(256);
     return switch (what < 192 ? what % 2 : 2 + what % 4) {
-      case 0 -> new Control.Offer(choices.below(6), choices.below(4), choices.number());
+      case 0 -> new Control.Offer(choices.below(6), choices.below(4), choices.number(), 0);
       case 1 -> new Control.Accept(choices.below(4), choices.number());
       case 2 -> new Control.Withdraw(choices.below(6));
       case 3 -> new Control.Withdrawn(choices.below(4), choices.below(2) == 0);
-      case 4 -> new Control.Awaiting(choices.number(), choices.below(6));
+      case 4 -> new Control.Awaiting(choices.number(), 0, choices.below(6));
       default -> new Control.Credit((int) choices.number(), (int) choices.number());
     };
   }
@@ -183,8 +183,8 @@ public final class FrameFuzzing {
       case 9 -> get(pipeline, Layout.block(AREA));
       case 10 -> get(pipeline, Layout.block(8).repeat(2, AREA - 8));
       case 11 ->
-          rank.node.messenger.post(queues, new Receive(peer, Messages.ANY_TAG, area(NATIVE, 2)));
-      case 12 -> rank.node.messenger.send(peer, Contexts.WORLD, 0, NATIVE);
+          { MemorySegment buffer = area(NATIVE, 2); rank.node.messenger.post(queues, new Receive().expect(peer, Messages.ANY_TAG, buffer, 0, buffer.byteSize())); }
+      case 12 -> rank.node.messenger.offer(peer, Contexts.WORLD, 0, NATIVE, false);
       case 13 ->
           window
               .origin

@@ -75,7 +75,7 @@ class LargeMessagesTest {
   void aPieceBeyondWhatWasAcceptedLandsNowhere() {
     MemorySegment buffer = Arena.ofAuto().allocate(Frame.MAX_LENGTH);
     post(buffer);
-    in.feed(Contexts.WORLD, new Control.Offer(1, 0, 100));
+    in.feed(Contexts.WORLD, new Control.Offer(1, 0, 100, 0));
     in.onRead = bytes -> assertThat(outside(buffer, bytes)).isEqualTo(bytes.remaining());
     in.feed(Frame.head(Frame.BODY, Frame.MAX_LENGTH, 1), 0, new byte[Frame.MAX_LENGTH]);
     receiver.serve(in);
@@ -84,7 +84,7 @@ class LargeMessagesTest {
 
   private Receive post(MemorySegment buffer) {
     Messenger messenger = receiver.node.messenger;
-    var receive = new Receive(0, 0, buffer);
+    var receive = new Receive().expect(0, 0, buffer, 0, buffer.byteSize());
     messenger.post(messenger.open(Contexts.WORLD), receive);
     return receive;
   }
@@ -96,7 +96,7 @@ class LargeMessagesTest {
           carry(bytes, in);
         };
     in.onWrite = bytes -> carry(bytes, out);
-    return sender.node.messenger.send(1, Contexts.WORLD, 0, source);
+    return sender.node.messenger.offer(1, Contexts.WORLD, 0, source, false);
   }
 
   /** Starts a send whose data the outbox borrows, and the link does not take. */

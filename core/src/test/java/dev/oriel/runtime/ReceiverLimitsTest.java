@@ -80,7 +80,7 @@ class ReceiverLimitsTest {
 
   @Test
   void unreadAnswersToOffersThatNobodyWants() {
-    assertFloodIsCutOff(99, new Control.Offer(1, 0, 1));
+    assertFloodIsCutOff(99, new Control.Offer(1, 0, 1, 0));
   }
 
   @Test
@@ -124,10 +124,10 @@ class ReceiverLimitsTest {
   void unacceptedOffers() {
     rank.node.messenger.open(Contexts.WORLD);
     for (int id = 1; id <= Limits.OFFERS; id++) {
-      peer.feed(Contexts.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE));
+      peer.feed(Contexts.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE, 0));
     }
     assertTolerated();
-    peer.feed(Contexts.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE));
+    peer.feed(Contexts.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE, 0));
     assertCutOff("offered more than 65536 messages");
   }
 

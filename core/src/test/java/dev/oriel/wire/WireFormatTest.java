@@ -36,7 +36,9 @@ class WireFormatTest {
     assertThat(Arrays.toString(Collective.values()))
         .isEqualTo(
             "[BARRIER, BROADCAST, GATHER, SCATTER, ALL_GATHER, REDUCE, ALL_REDUCE, DUP, SPLIT,"
-                + " SPLIT_BY_HOST, CREATE, MAKE_WINDOW, FENCE, SET_INFO]");
+                + " SPLIT_BY_HOST, CREATE, MAKE_WINDOW, FENCE, SET_INFO, GATHER_SHARES, SCATTER_SHARES,"
+ + " ALL_GATHER_SHARES, ALL_TO_ALL, ALL_TO_ALL_SHARES, REDUCE_SCATTER,"
+ + " REDUCE_SCATTER_SHARES, SCAN, EXCLUSIVE_SCAN]");
     long tag = Collective.REDUCE.signature(65_535, Element.LONG, Op.SUM);
     assertThat(tag).isEqualTo(0x8522_FFFF_8000_0000L);
     assertThat(Collective.describe(tag + 9)).isEqualTo("reduce(root 65535, LONG, SUM)");
@@ -119,13 +121,13 @@ class WireFormatTest {
         List.of(
             new Control.Refused(fault, true),
             new Control.Precheck(-5, 3, 1L << 40),
-            new Control.Offer(9, Long.MIN_VALUE + 4, 1L << 33),
+            new Control.Offer(9, Long.MIN_VALUE + 4, 1L << 33, 7),
             new Control.Accept(9, 12),
             new Control.Withdraw(9),
             new Control.Withdrawn(9, true),
             new Control.Credit(4096, 7),
-            new Control.Awaiting(Long.MIN_VALUE + 3, 5),
-            new Control.Differs(Long.MIN_VALUE + 3, 0),
+            new Control.Awaiting(Long.MIN_VALUE + 3, 7, 5),
+            new Control.Differs(Long.MIN_VALUE + 3, 0, 7),
             new Control.Abandon(1L << 35, fault),
             new Control.Departed(Control.Scope.SENDER, 3, 17),
             new Control.Failed(2, "gone", true),

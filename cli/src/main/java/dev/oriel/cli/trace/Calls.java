@@ -1,5 +1,8 @@
 package dev.oriel.cli.trace;
 
+import dev.oriel.Request;
+import dev.oriel.Communicator;
+import dev.oriel.NonblockingCollectives;
 import static dev.oriel.cli.trace.Event.NONE;
 
 import dev.oriel.Atomics;
@@ -49,7 +52,14 @@ final class Calls {
 
   /** Their first {@code int} is a rank. */
   private static final Set<String> ADDRESSED =
-      namesIn(Synchronization.class, Signals.class, Messages.class, Collectives.class);
+      namesIn(Synchronization.class, Signals.class, Messages.class, Collectives.class, NonblockingCollectives.class);
+
+  /** They return a request at once. */
+  private static final Set<String> STARTS =
+      Arrays.stream(Communicator.class.getMethods())
+          .filter(method -> method.getReturnType() == Request.class)
+          .map(Method::getName)
+          .collect(Collectors.toUnmodifiableSet());
 
   private static final Set<String> OTHER_COLLECTIVES =
       Set.of(
@@ -84,7 +94,7 @@ final class Calls {
 
   /** Returns whether a call was a poll that found nothing. A loop makes millions of those. */
   static boolean foundNothing(Call call, @Nullable Object result) {
-    return (call.name().startsWith("test") || call.name().equals("iprobe"))
+    return (call.name().startsWith("test") || call.name().endsWith("probe"))
         && switch (result) {
           case Boolean found -> !found;
           case Optional<?> found -> found.isEmpty();
@@ -103,7 +113,7 @@ final class Calls {
       return new Event(
           Kind.OPERATION, name, subject, rank(arguments), displacement, bytesOfOperation(call));
     } else if (ADDRESSED.contains(name)) {
-      Kind kind = name.equals("isend") || name.equals("ireceive") ? Kind.OPERATION : Kind.WAIT;
+      Kind kind = STARTS.contains(name) ? Kind.OPERATION : Kind.WAIT;
       return new Event(kind, name, subject, rank(arguments), NONE, bufferBytes(arguments));
     }
     boolean waits =

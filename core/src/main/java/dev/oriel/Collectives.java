@@ -98,8 +98,8 @@ public interface Collectives {
   void exclusiveScan(Object source, Object result, Datatype type, Operator op);
 
   /**
-   * Combines the items that fill {@code left} into those of {@code right}, as a reduction would. This
-   * call alone is local.
+   * Combines the items that fill {@code left} into those of {@code right}, as a reduction would.
+   * This call alone is local.
    */
   void reduceLocal(Object left, Object right, Datatype type, Operator op);
 }

@@ -5,7 +5,8 @@ import java.util.Optional;
 /**
  * The tagged messages of a {@link Communicator}. A message is a run of bytes and a tag that is not
  * negative. Messages from one sender that match one receive arrive in order. To send a scattered
- * layout, {@link Datatype#pack} it. A buffer is a {@link java.lang.foreign.MemorySegment} or an array of any primitive type but {@code boolean}.
+ * layout, {@link Datatype#pack} it. A buffer is a {@link java.lang.foreign.MemorySegment} or an
+ * array of any primitive type but {@code boolean}.
  *
  * <p>An interrupt ends a {@link #send} or {@link #receive} only if that has had no effect, so it
  * can be made again. Otherwise the call finishes, and the thread keeps its interrupt status.
@@ -25,7 +26,10 @@ public interface Messages {
    */
   void send(int destination, int tag, Object data);
 
-  /** As {@link #send}, but returns only once a receive has matched the message. If it is interrupted after a probe has reported the message, it throws {@linkplain RmaException#isInDoubt in doubt}. */
+  /**
+   * As {@link #send}, but returns only once a receive has matched the message. If it is interrupted
+   * after a probe has reported the message, it throws {@linkplain RmaException#isInDoubt in doubt}.
+   */
   void ssend(int destination, int tag, Object data);
 
   /** Waits for a message. One that is longer than the buffer is {@link ErrorClass#TRUNCATE}. */

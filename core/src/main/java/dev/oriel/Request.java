@@ -6,8 +6,8 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * An operation, a message or a collective call in flight. Once it is complete its buffers are free and its results are
- * in place. That says nothing about the target (C7, C8).
+ * An operation, a message or a collective call in flight. Once it is complete its buffers are free
+ * and its results are in place. That says nothing about the target (C7, C8).
  *
  * <p>A request is <em>active</em> until a call has reported its completion. The any and some forms
  * pass over inactive requests, so a loop can give them the same array each time.
@@ -23,8 +23,8 @@ public interface Request {
 
   /**
    * Withdraws a receive that no message has matched yet, and returns whether that worked. The
-   * request is then complete, with no {@link #status}. A send is never withdrawn. In either case the
-   * request stays active.
+   * request is then complete, with no {@link #status}. A send is never withdrawn. In either case
+   * the request stays active.
    *
    * @throws RmaException {@link ErrorClass#REQUEST} for an operation or a collective call
    */
@@ -54,8 +54,8 @@ public interface Request {
    * waits for it. They may block and may call Oriel, which holds up no other future. Give a long
    * computation an executor of its own. Neither a future nor a callback keeps the JVM alive.
    *
-   * @throws RmaException {@link ErrorClass#BUFFER} for a receive or a result in a buffer from a confined
-   *     arena, which no other thread can fill. The request is then as it was.
+   * @throws RmaException {@link ErrorClass#BUFFER} for a receive or a result in a buffer from a
+   *     confined arena, which no other thread can fill. The request is then as it was.
    */
   CompletableFuture<Void> future();
 

@@ -1,15 +1,15 @@
 package dev.oriel.collective;
 
-import dev.oriel.message.Receive;
-import java.util.BitSet;
 import dev.oriel.ErrorClass;
 import dev.oriel.Messages;
 import dev.oriel.message.Envelope;
 import dev.oriel.message.MatchQueues;
+import dev.oriel.message.Receive;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.Team;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +117,10 @@ public final class CallHistory {
                 .formatted(rankOf(step.sender()), step.length(), team.rank(), length));
   }
 
-  /** Fails this call and all later ones. It tells the ranks a power of two away, which are the likeliest to wait, and any other once that asks. */
+  /**
+   * Fails this call and all later ones. It tells the ranks a power of two away, which are the
+   * likeliest to wait, and any other once that asks.
+   */
   public void abandon(Fault cause) {
     if (!toldOthers) {
       toldOthers = true;
@@ -149,7 +152,7 @@ public final class CallHistory {
         }
       }
 
-  case Control.Differs differs -> {
+      case Control.Differs differs -> {
         answer = differs;
         answerer = source;
       }

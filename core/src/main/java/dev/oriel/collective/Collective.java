@@ -6,8 +6,8 @@ import dev.oriel.layout.Element;
 /**
  * The kinds of collective call. A call's <em>tag</em> and its <em>size</em> hold all that its ranks
  * must agree on. From its lowest bit, the tag has the sequence number (31 bits), root (16), element
- * (5), op (4), kind (7), and a set bit. The size has the bytes (40 bits), and a hash of how they are
- * divided.
+ * (5), op (4), kind (7), and a set bit. The size has the bytes (40 bits), and a hash of how they
+ * are divided.
  */
 @SuppressWarnings("EnumOrdinal") // WireFormatTest pins the codes.
 public enum Collective {

@@ -27,7 +27,9 @@ public final class Reductions {
       s.endRound();
       return;
     }
-    long spare = s.reserve(isLarge(s, items, bytes) ? spareBytes(s, source, result, bytes, itemBytes) : bytes);
+    long spare =
+        s.reserve(
+            isLarge(s, items, bytes) ? spareBytes(s, source, result, bytes, itemBytes) : bytes);
     long mine = fold(s, source, result, spare, bytes);
     if (isLarge(s, items, bytes)) {
       Blocks blocks = s.blocks.even(0, items, itemBytes, seats(s));

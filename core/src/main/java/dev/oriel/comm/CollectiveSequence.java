@@ -188,7 +188,10 @@ public final class CollectiveSequence implements Condition, Task {
   void checkStep() {
     if (!steps.canAdvance()) {
       Fault fault = obstacle();
-      Fault.throwIfAny(fault != null && channel.failure() == null && channel.crash(0) != null ? channel.crash(0) : fault);
+      Fault.throwIfAny(
+          fault != null && channel.failure() == null && channel.crash(0) != null
+              ? channel.crash(0)
+              : fault);
     }
   }
 
@@ -257,7 +260,8 @@ public final class CollectiveSequence implements Condition, Task {
     if (steps.mustCompute()) {
       return false;
     }
-    // A rank that waits for a doorbell need not ask: any other call on a window waits for a message.
+    // A rank that waits for a doorbell need not ask: any other call on a window waits for a
+    // message.
     if (++stuckTicks == ASK_TICKS && steps.awaited().doorbells == null) {
       history.ask(steps.awaited().rank);
     }

@@ -1,18 +1,17 @@
 package dev.oriel.comm;
 
-import dev.oriel.UserOp;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Operator;
 import dev.oriel.RmaException;
+import dev.oriel.UserOp;
 import dev.oriel.collective.Collective;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.Packing;
 import dev.oriel.layout.TypeMap;
 import dev.oriel.memory.Reduction;
-import dev.oriel.memory.Span;
 import dev.oriel.support.Checks;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

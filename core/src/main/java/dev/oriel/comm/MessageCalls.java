@@ -84,7 +84,8 @@ public final class MessageCalls {
       Fault.throwIfAny(channel.absence(destination));
       Work work =
           !synchronous
-                  && messenger.trySend(team.worldRank(destination), team.context(destination), tag, bytes)
+                  && messenger.trySend(
+                      team.worldRank(destination), team.context(destination), tag, bytes)
               ? SENT
               : offer(destination, tag, bytes, synchronous);
       channel.links.flush();
@@ -152,7 +153,11 @@ public final class MessageCalls {
   }
 
   private Receiving begin(
-      int source, int tag, MemorySegment into, @Nullable ScratchBuffer standIn, @Nullable Probed probed) {
+      int source,
+      int tag,
+      MemorySegment into,
+      @Nullable ScratchBuffer standIn,
+      @Nullable Probed probed) {
     Envelope taken;
     try {
       timeLimit.awaitGrants(null);
@@ -179,7 +184,10 @@ public final class MessageCalls {
     return taken;
   }
 
-  /** Returns null if nothing has come and it does not wait. If it {@code takes}, no other call can match. */
+  /**
+   * Returns null if nothing has come and it does not wait. If it {@code takes}, no other call can
+   * match.
+   */
   public @Nullable Probed probe(int source, int tag, boolean waits, boolean takes) {
     checkEnvelope(source, tag, true);
     if (source == PROC_NULL) {

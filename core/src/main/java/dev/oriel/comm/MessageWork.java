@@ -22,7 +22,9 @@ abstract class MessageWork implements Work.Message {
   /** Returns true if the message has had no effect, and otherwise sees that it is over. */
   abstract boolean takeBack(RuntimeException cause);
 
-  /** Waits for the message. If the wait is cut short, the message is taken back or else finished. */
+  /**
+   * Waits for the message. If the wait is cut short, the message is taken back or else finished.
+   */
   final @Nullable Status complete() {
     try {
       try {

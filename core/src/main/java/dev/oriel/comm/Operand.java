@@ -132,7 +132,9 @@ final class Operand {
     return blocks;
   }
 
-  /** Returns the lowest byte of a share that is not empty, and checks that all are in the buffer. */
+  /**
+   * Returns the lowest byte of a share that is not empty, and checks that all are in the buffer.
+   */
   private long firstByte(Shares all, int rank, TypeMap type) {
     long first = Math.multiplyExact(all.offset(rank), type.extent());
     long last = Math.addExact(first, Math.multiplyExact(all.count(rank) - 1, type.extent()));
@@ -143,7 +145,14 @@ final class Operand {
           ErrorClass.BUFFER,
           "the %s has %d bytes, but rank %d's share, %d of %s at offset %d, needs bytes %d up to %d"
               .formatted(
-                  role, memory.byteSize(), rank, all.count(rank), type, all.offset(rank), low, high));
+                  role,
+                  memory.byteSize(),
+                  rank,
+                  all.count(rank),
+                  type,
+                  all.offset(rank),
+                  low,
+                  high));
     }
     return low;
   }

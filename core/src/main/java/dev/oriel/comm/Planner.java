@@ -15,7 +15,7 @@ import dev.oriel.support.Checks;
 record Planner(int rank, int size) {
   void plan(CollectiveCall call) {
     checkRoot(call.root);
-  call.signature = call.kind.signature(call.root);
+    call.signature = call.kind.signature(call.root);
     call.size = 0;
     switch (call.kind) {
       case BARRIER -> Exchanges.barrier(call.schedule);
@@ -41,7 +41,8 @@ record Planner(int rank, int size) {
   private void gather(CollectiveCall call) {
     boolean listed = call.kind == Collective.GATHER_SHARES;
     long own = ownShare(call, call.source, call.result, rank == call.root, listed);
-    long share = rank == call.root ? call.result.blocks.length(rank) : call.source.memory.byteSize();
+    long share =
+        rank == call.root ? call.result.blocks.length(rank) : call.source.memory.byteSize();
     if (listed) {
       Trees.gatherDirectly(call.schedule, call.root, own, share, call.result.blocks);
     } else {
@@ -53,7 +54,8 @@ record Planner(int rank, int size) {
   private void scatter(CollectiveCall call) {
     boolean listed = call.kind == Collective.SCATTER_SHARES;
     long own = ownShare(call, call.result, call.source, rank == call.root, listed);
-    long share = rank == call.root ? call.source.blocks.length(rank) : call.result.memory.byteSize();
+    long share =
+        rank == call.root ? call.source.blocks.length(rank) : call.result.memory.byteSize();
     if (listed) {
       Trees.scatterDirectly(call.schedule, call.root, own, share, call.source.blocks);
     } else {
@@ -67,7 +69,9 @@ record Planner(int rank, int size) {
     long own = ownShare(call, call.source, call.result, true, listed);
     Blocks all = call.result.blocks;
     call.size =
-        listed ? Collective.size(all.length(0, size), all.digest()) : Collective.size(all.length(0), 0);
+        listed
+            ? Collective.size(all.length(0, size), all.digest())
+            : Collective.size(all.length(0), 0);
     Exchanges.allGather(call.schedule, own, all);
   }
 
@@ -83,14 +87,17 @@ record Planner(int rank, int size) {
     } else if (own.given == all.given) {
       long bytes = all.open();
       call.inPlace = true;
-      return (listed ? all.listedShares(size, packed) : all.equalShares(shareOf(bytes, "bytes"), size))
+      return (listed
+              ? all.listedShares(size, packed)
+              : all.equalShares(shareOf(bytes, "bytes"), size))
           .at(rank);
     }
     long share = own.open();
     all.open();
     call.source.setAside(own.overlaps(all));
     checkOwnShare(
-        share, (listed ? all.listedShares(size, packed) : all.equalShares(share, size)).length(rank));
+        share,
+        (listed ? all.listedShares(size, packed) : all.equalShares(share, size)).length(rank));
     return own.bytes(share);
   }
 
@@ -102,7 +109,9 @@ record Planner(int rank, int size) {
       long share = shareOf(bytes, "bytes");
       call.size = Collective.size(bytes, 0);
       Exchanges.allToAll(
-          call.schedule, call.source.equalShares(share, size), call.result.equalShares(share, size));
+          call.schedule,
+          call.source.equalShares(share, size),
+          call.result.equalShares(share, size));
     } else {
       Blocks sent = call.source.listedShares(size, false);
       Blocks received = call.result.listedShares(size, false);
@@ -145,13 +154,16 @@ record Planner(int rank, int size) {
       call.source.listedShares(size, true);
     } else {
       own = shareOf(combiner.itemsIn(call.source.memory), "items");
-      shares.even(call.source.items(combiner.map, own * size), size, own * combiner.itemBytes(), size);
+      shares.even(
+          call.source.items(combiner.map, own * size), size, own * combiner.itemBytes(), size);
     }
     call.size = Collective.size(shares.length(0, size), shares.digest() + combiner.digest());
     Reductions.reduceScatter(call.schedule, shares, call.result.items(combiner.map, own));
   }
 
-  /** The program's operator gets only scratch, which is native and aligned, and which it may spoil. */
+  /**
+   * The program's operator gets only scratch, which is native and aligned, and which it may spoil.
+   */
   private static Combiner openReduction(CollectiveCall call, boolean hasResult) {
     Combiner combiner = call.combiner.with(call.type, call.operator);
     call.combiner = combiner;
@@ -183,7 +195,8 @@ record Planner(int rank, int size) {
     if (bytes != listed) {
       throw new RmaException(
           ErrorClass.COUNT,
-          "rank %d has %d bytes of its own, but the shares give it %d".formatted(rank, bytes, listed));
+          "rank %d has %d bytes of its own, but the shares give it %d"
+              .formatted(rank, bytes, listed));
     }
   }
 }

@@ -35,7 +35,11 @@ final class Receiving extends MessageWork {
 
   /** Receives the message that a matched probe has {@code taken}, or else one that matches. */
   void begin(
-      int from, int tag, MemorySegment into, @Nullable ScratchBuffer room, @Nullable Envelope taken) {
+      int from,
+      int tag,
+      MemorySegment into,
+      @Nullable ScratchBuffer room,
+      @Nullable Envelope taken) {
     source = from;
     buffer = into;
     standIn = room;

@@ -1,10 +1,10 @@
 package dev.oriel.comm;
 
-import dev.oriel.progress.TimeLimit;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.message.Send;
 import dev.oriel.message.Send.State;
+import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Fault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -25,7 +25,12 @@ final class Sending extends MessageWork {
 
   /** Offers the data, which lies in the stand-in if there is one. */
   Sending(
-      Channel channel, int destination, int tag, MemorySegment data, ScratchBuffer standIn, boolean synchronous) {
+      Channel channel,
+      int destination,
+      int tag,
+      MemorySegment data,
+      ScratchBuffer standIn,
+      boolean synchronous) {
     super(channel);
     this.destination = destination;
     this.data = data;
@@ -33,7 +38,11 @@ final class Sending extends MessageWork {
     this.synchronous = synchronous;
     send =
         channel.messenger.offer(
-            channel.team.worldRank(destination), channel.team.context(destination), tag, data, synchronous);
+            channel.team.worldRank(destination),
+            channel.team.context(destination),
+            tag,
+            data,
+            synchronous);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.oriel.facade;
 
-import dev.oriel.comm.Combiner;
 import static dev.oriel.collective.Collective.ALL_GATHER;
 import static dev.oriel.collective.Collective.ALL_GATHER_SHARES;
 import static dev.oriel.collective.Collective.ALL_REDUCE;
@@ -29,13 +28,15 @@ import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCall;
 import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.comm.Combiner;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
 import dev.oriel.support.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** The collective calls of a communicator. They use no lambda, so as to allocate nothing. */
-abstract class CollectiveFacade extends MessageFacade implements Collectives, NonblockingCollectives {
+abstract class CollectiveFacade extends MessageFacade
+    implements Collectives, NonblockingCollectives {
   final CollectiveCalls collectives;
   private final int size;
 
@@ -134,7 +135,8 @@ abstract class CollectiveFacade extends MessageFacade implements Collectives, No
 
   @Override
   public double allReduce(double value, Op op) {
-    return Double.longBitsToDouble(allReduceWord(Double.doubleToRawLongBits(value), Datatype.DOUBLE, op));
+    return Double.longBitsToDouble(
+        allReduceWord(Double.doubleToRawLongBits(value), Datatype.DOUBLE, op));
   }
 
   @Override
@@ -183,7 +185,8 @@ abstract class CollectiveFacade extends MessageFacade implements Collectives, No
   }
 
   @Override
-  public Request igather(int root, Object source, @Nullable Object result, @Nullable Shares shares) {
+  public Request igather(
+      int root, Object source, @Nullable Object result, @Nullable Shares shares) {
     return start(next(GATHER_SHARES).root(root).buffers(source, result).shares(null, shares));
   }
 
@@ -193,7 +196,8 @@ abstract class CollectiveFacade extends MessageFacade implements Collectives, No
   }
 
   @Override
-  public Request iscatter(int root, @Nullable Object source, @Nullable Shares shares, Object result) {
+  public Request iscatter(
+      int root, @Nullable Object source, @Nullable Shares shares, Object result) {
     return start(next(SCATTER_SHARES).root(root).buffers(source, result).shares(shares, null));
   }
 
@@ -218,7 +222,8 @@ abstract class CollectiveFacade extends MessageFacade implements Collectives, No
   }
 
   @Override
-  public Request ireduce(int root, Object source, @Nullable Object result, Datatype type, Operator op) {
+  public Request ireduce(
+      int root, Object source, @Nullable Object result, Datatype type, Operator op) {
     return start(next(REDUCE).root(root).buffers(source, result).by(type, op));
   }
 
@@ -234,7 +239,8 @@ abstract class CollectiveFacade extends MessageFacade implements Collectives, No
 
   @Override
   public Request ireduceScatter(Object source, Shares shares, Object result, Operator op) {
-    return start(next(REDUCE_SCATTER_SHARES).buffers(source, result).shares(shares, null).by(null, op));
+    return start(
+        next(REDUCE_SCATTER_SHARES).buffers(source, result).shares(shares, null).by(null, op));
   }
 
   @Override

@@ -1,29 +1,19 @@
 package dev.oriel.facade;
 
 import dev.oriel.Communicator;
-import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
 import dev.oriel.Group;
 import dev.oriel.Info;
-import dev.oriel.Op;
-import dev.oriel.Request;
 import dev.oriel.RmaException;
-import dev.oriel.Status;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
-import dev.oriel.comm.CollectiveCalls;
-import dev.oriel.comm.CollectiveSequence;
-import dev.oriel.comm.MessageCalls;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Futures;
-import dev.oriel.request.Owner;
-import dev.oriel.request.PendingRequest;
-import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowFactory;
 import dev.oriel.window.WindowState;
@@ -33,18 +23,16 @@ import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
 final class CommunicatorImpl extends CollectiveFacade implements Communicator, ContextHandler {
   private final Engine engine;
-  
+
   private final CommunicatorFactory factory;
   private final Channel channel;
   private final FailureListeners listeners;
   private final Team team;
   private final String name;
-  
 
   private final Communicator facade;
   private volatile ErrorHandler<Communicator> handler = (_, _) -> {};
@@ -60,7 +48,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
       String name) {
     super(engine, factory.platform(), futures, channel);
     this.engine = engine;
-    
+
     this.factory = factory;
     this.channel = channel;
     this.listeners = listeners;

@@ -1,9 +1,9 @@
 package dev.oriel.facade;
 
-import dev.oriel.Message;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
+import dev.oriel.Message;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
 import java.lang.reflect.InvocationHandler;

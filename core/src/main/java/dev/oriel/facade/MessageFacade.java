@@ -1,7 +1,5 @@
 package dev.oriel.facade;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.oriel.Message;
 import dev.oriel.Messages;
 import dev.oriel.Request;
@@ -129,25 +127,25 @@ abstract class MessageFacade extends Owner implements Messages {
       return probed.status;
     }
 
-  @Override
-  public Status receive(Object buffer) {
-    try {
-      engine.checkOpen();
-      return messages.receive(status().source(), status().tag(), buffer, probed);
-    } catch (RuntimeException e) {
-      throw failure("receive", e);
+    @Override
+    public Status receive(Object buffer) {
+      try {
+        engine.checkOpen();
+        return messages.receive(status().source(), status().tag(), buffer, probed);
+      } catch (RuntimeException e) {
+        throw failure("receive", e);
+      }
     }
-  }
 
-  @Override
-  public Request ireceive(Object buffer) {
-    try {
-      engine.checkOpen();
-      return request(messages.startReceive(status().source(), status().tag(), buffer, probed));
-    } catch (RuntimeException e) {
-      throw failure("ireceive", e);
+    @Override
+    public Request ireceive(Object buffer) {
+      try {
+        engine.checkOpen();
+        return request(messages.startReceive(status().source(), status().tag(), buffer, probed));
+      } catch (RuntimeException e) {
+        throw failure("ireceive", e);
+      }
     }
-  }
 
     @Override
     public String toString() {

@@ -20,7 +20,13 @@ public final class Reduction {
 
   /** Combines a run of packed elements into another. */
   public static void combine(
-      Element element, Op op, MemorySegment to, long into, MemorySegment from, long at, long length) {
+      Element element,
+      Op op,
+      MemorySegment to,
+      long into,
+      MemorySegment from,
+      long at,
+      long length) {
     if (length > FEW_BYTES || !element.isScalar()) {
       apply(element, op, Span.from(-into, to), Span.from(-at, from), null, 0, length);
       return;

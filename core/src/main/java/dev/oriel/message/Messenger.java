@@ -96,7 +96,13 @@ public final class Messenger {
 
   /** Sends a step of a collective call, and returns null if it is already done with the data. */
   public @Nullable Send sendStep(
-      int destination, int context, long tag, long callSize, MemorySegment memory, long at, long length) {
+      int destination,
+      int context,
+      long tag,
+      long callSize,
+      MemorySegment memory,
+      long at,
+      long length) {
     return peer(destination).to.sendStep(context, tag, callSize, memory, at, length);
   }
 
@@ -189,18 +195,13 @@ public final class Messenger {
 
   public void onControl(int source, int context, Control control) {
     Correspondent peer = peer(source);
-    if (control instanceof Control.Offer offer) {
-      onOffer(source, context, offer);
-    } else if (control instanceof Control.Accept accept) {
-      peer.to.onAccept(accept.id(), accept.length());
-    } else if (control instanceof Control.Credit credit) {
-      peer.to.onCredit(credit.bytes(), credit.offers());
-    } else if (control instanceof Control.Withdraw withdraw) {
-      peer.from.onWithdraw(withdraw.id());
-    } else if (control instanceof Control.Withdrawn answer) {
-      peer.to.onWithdrawn(answer.id(), answer.refused());
-    } else {
-      onNotice(source, queuesOf(context), control);
+    switch (control) {
+      case Control.Offer offer -> onOffer(source, context, offer);
+      case Control.Accept(int id, long length) -> peer.to.onAccept(id, length);
+      case Control.Credit(int bytes, int offers) -> peer.to.onCredit(bytes, offers);
+      case Control.Withdraw(int id) -> peer.from.onWithdraw(id);
+      case Control.Withdrawn(int id, boolean refused) -> peer.to.onWithdrawn(id, refused);
+      default -> onNotice(source, queuesOf(context), control);
     }
   }
 

@@ -37,7 +37,9 @@ final class Outgoing implements Task {
     if (!held.isEmpty() || (isShort ? offerCredit == 0 : !hasCredit(length))) {
       return false;
     }
-    peers.outbox(rank).add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
+    peers
+        .outbox(rank)
+        .add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
     credit -= isShort ? 0 : (int) length + Limits.ITEM_BYTES;
     offerCredit -= isShort ? 1 : 0;
     return true;

@@ -134,7 +134,8 @@ public final class Receive {
   void fill(MemorySegment from, long at, long bytes) {
     try {
       if (received < capacity) {
-        MemorySegment.copy(from, at, memory, start + received, Math.min(bytes, capacity - received));
+        MemorySegment.copy(
+            from, at, memory, start + received, Math.min(bytes, capacity - received));
       }
     } catch (IllegalStateException _) {
       bufferClosed = true;

@@ -1,9 +1,9 @@
 package dev.oriel.message;
 
-import org.jspecify.annotations.Nullable;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Outbox;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A message that is offered, and goes out once its receiver accepts it. */
 public final class Send {
@@ -20,7 +20,7 @@ public final class Send {
   }
 
   final Outbox outbox;
-  
+
   final int context;
   final long tag;
   final long callSize;
@@ -74,8 +74,8 @@ public final class Send {
   void become(State newState) {
     state = newState;
     if (listener != null) {
- listener.run();
-}
+      listener.run();
+    }
   }
 
   /** Returns whether the message has gone in place of its offer. */

@@ -1,7 +1,7 @@
 package dev.oriel.request;
 
-import dev.oriel.RmaException;
 import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.epoch.Access;
 import dev.oriel.origin.Transfer;

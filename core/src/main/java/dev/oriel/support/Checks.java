@@ -131,9 +131,11 @@ public final class Checks {
 
   /** Returns a segment, or the view of a primitive array. */
   public static MemorySegment bufferOrArray(@Nullable Object buffer, String role, boolean written) {
-    return buffer(buffer instanceof MemorySegment segment ? segment : view(buffer, role), role, written);
+    return buffer(
+        buffer instanceof MemorySegment segment ? segment : view(buffer, role), role, written);
   }
 
+  @SuppressWarnings("IfChainToSwitch") // A switch on types takes milliseconds to link.
   private static @Nullable MemorySegment view(@Nullable Object array, String role) {
     if (array instanceof byte[] bytes) {
       return MemorySegment.ofArray(bytes);

@@ -158,8 +158,12 @@ public final class ControlCodec {
       }
       case AWAITING ->
           new Control.Awaiting(
-              in.getAwaiting().getCall(), in.getAwaiting().getSize(), (int) size(in.getAwaiting().getReplyTo()));
-      case DIFFERS -> new Control.Differs(in.getDiffers().getAwaited(), in.getDiffers().getMade(), in.getDiffers().getSize());
+              in.getAwaiting().getCall(),
+              in.getAwaiting().getSize(),
+              (int) size(in.getAwaiting().getReplyTo()));
+      case DIFFERS ->
+          new Control.Differs(
+              in.getDiffers().getAwaited(), in.getDiffers().getMade(), in.getDiffers().getSize());
       case ABANDON -> {
         var m = in.getAbandon();
         yield new Control.Abandon(m.getSequence(), fault(m.getErrorClass(), m.getReason()));

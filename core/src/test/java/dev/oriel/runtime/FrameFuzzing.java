@@ -182,8 +182,11 @@ public final class FrameFuzzing {
       case 8 -> pipeline.tryGet(0, area(NATIVE, 1).asSlice(AREA - 24));
       case 9 -> get(pipeline, Layout.block(AREA));
       case 10 -> get(pipeline, Layout.block(8).repeat(2, AREA - 8));
-      case 11 ->
-          { MemorySegment buffer = area(NATIVE, 2); rank.node.messenger.post(queues, new Receive().expect(peer, Messages.ANY_TAG, buffer, 0, buffer.byteSize())); }
+      case 11 -> {
+        MemorySegment buffer = area(NATIVE, 2);
+        rank.node.messenger.post(
+            queues, new Receive().expect(peer, Messages.ANY_TAG, buffer, 0, buffer.byteSize()));
+      }
       case 12 -> rank.node.messenger.offer(peer, Contexts.WORLD, 0, NATIVE, false);
       case 13 ->
           window

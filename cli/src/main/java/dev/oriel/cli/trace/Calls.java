@@ -1,15 +1,15 @@
 package dev.oriel.cli.trace;
 
-import dev.oriel.Request;
-import dev.oriel.Communicator;
-import dev.oriel.NonblockingCollectives;
 import static dev.oriel.cli.trace.Event.NONE;
 
 import dev.oriel.Atomics;
 import dev.oriel.Collectives;
+import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Interceptor.Call;
 import dev.oriel.Messages;
+import dev.oriel.NonblockingCollectives;
+import dev.oriel.Request;
 import dev.oriel.Signals;
 import dev.oriel.Synchronization;
 import dev.oriel.Transfers;
@@ -52,7 +52,12 @@ final class Calls {
 
   /** Their first {@code int} is a rank. */
   private static final Set<String> ADDRESSED =
-      namesIn(Synchronization.class, Signals.class, Messages.class, Collectives.class, NonblockingCollectives.class);
+      namesIn(
+          Synchronization.class,
+          Signals.class,
+          Messages.class,
+          Collectives.class,
+          NonblockingCollectives.class);
 
   /** They return a request at once. */
   private static final Set<String> STARTS =

@@ -73,7 +73,10 @@ final class RandomCollective {
     root = common.between(0, size - 1);
     uneven = common.oneIn(2);
     int largeBytes = kind == Kind.BROADCAST ? 270_000 : common.pick(List.of(34_000, 70_000));
-    most = large ? largeBytes / item.stride(true) + common.between(0, 9) : common.pick(List.of(0, 1, 2, 5, 70));
+    most =
+        large
+            ? largeBytes / item.stride(true) + common.between(0, 9)
+            : common.pick(List.of(0, 1, 2, 5, 70));
     own = new Dice(seed * 31 + rank + 1);
     inPlace = own.oneIn(3);
     blocks = own.oneIn(2);
@@ -130,11 +133,15 @@ final class RandomCollective {
     }
     Shares shares = hasAll ? asShares(all) : null;
     if (kind == Kind.ALL_GATHER && uneven) {
-      call(() -> world.allGather(source, result, shares), () -> world.iallGather(source, result, shares));
+      call(
+          () -> world.allGather(source, result, shares),
+          () -> world.iallGather(source, result, shares));
     } else if (kind == Kind.ALL_GATHER) {
       call(() -> world.allGather(source, result), () -> world.iallGather(source, result));
     } else if (uneven) {
-      call(() -> world.gather(root, source, result, shares), () -> world.igather(root, source, result, shares));
+      call(
+          () -> world.gather(root, source, result, shares),
+          () -> world.igather(root, source, result, shares));
     } else {
       call(() -> world.gather(root, source, result), () -> world.igather(root, source, result));
     }
@@ -153,7 +160,9 @@ final class RandomCollective {
     }
     Shares shares = rank == root ? asShares(all) : null;
     if (uneven) {
-      call(() -> world.scatter(root, source, shares, result), () -> world.iscatter(root, source, shares, result));
+      call(
+          () -> world.scatter(root, source, shares, result),
+          () -> world.iscatter(root, source, shares, result));
     } else {
       call(() -> world.scatter(root, source, result), () -> world.iscatter(root, source, result));
     }
@@ -200,12 +209,21 @@ final class RandomCollective {
     var op = item.op();
     switch (kind) {
       case REDUCE ->
-          call(() -> world.reduce(root, source, result, type, op), () -> world.ireduce(root, source, result, type, op));
+          call(
+              () -> world.reduce(root, source, result, type, op),
+              () -> world.ireduce(root, source, result, type, op));
       case ALL_REDUCE ->
-          call(() -> world.allReduce(source, result, type, op), () -> world.iallReduce(source, result, type, op));
-      case SCAN -> call(() -> world.scan(source, result, type, op), () -> world.iscan(source, result, type, op));
+          call(
+              () -> world.allReduce(source, result, type, op),
+              () -> world.iallReduce(source, result, type, op));
+      case SCAN ->
+          call(
+              () -> world.scan(source, result, type, op),
+              () -> world.iscan(source, result, type, op));
       default ->
-          call(() -> world.exclusiveScan(source, result, type, op), () -> world.iexclusiveScan(source, result, type, op));
+          call(
+              () -> world.exclusiveScan(source, result, type, op),
+              () -> world.iexclusiveScan(source, result, type, op));
     }
   }
 
@@ -220,7 +238,7 @@ final class RandomCollective {
   /** Returns an item that one rank has for another. */
   private long value(long from, long to, long index) {
     long bits = (seed + (from << 50) + (to << 40) + index) * 0x9E3779B97F4A7C15L;
-    return item.valid().applyAsLong((bits ^ bits >>> 29) * 0xBF58476D1CE4E5B9L >> 3);
+    return item.valid().applyAsLong(((bits ^ (bits >>> 29)) * 0xBF58476D1CE4E5B9L) >> 3);
   }
 
   /** The model of a reduction: the first ranks' items, combined one after another. */
@@ -241,7 +259,9 @@ final class RandomCollective {
     return new Area(new long[] {count}, new long[1], count, packed);
   }
 
-  /** Uneven shares may lie in any order, with holes between. Even ones are bytes, if they may be. */
+  /**
+   * Uneven shares may lie in any order, with holes between. Even ones are bytes, if they may be.
+   */
   private Area shares(IntUnaryOperator count, boolean mayPack) {
     long[] counts = IntStream.range(0, size).map(count).asLongStream().toArray();
     long[] offsets = new long[size];
@@ -278,7 +298,8 @@ final class RandomCollective {
   }
 
   private MemorySegment blank(Area area) {
-    return MemorySegment.ofArray(new byte[(int) area.slots * item.stride(area.packed)]).fill(UNTOUCHED);
+    return MemorySegment.ofArray(new byte[(int) area.slots * item.stride(area.packed)])
+        .fill(UNTOUCHED);
   }
 
   private MemorySegment fill(MemorySegment memory, Area area, LongBinaryOperator values) {
@@ -293,7 +314,10 @@ final class RandomCollective {
   private Object hold(MemorySegment contents) {
     return switch (own.between(0, 4)) {
       case 0 -> contents.toArray(JAVA_BYTE);
-      case 1 -> MemorySegment.ofArray(new byte[(int) contents.byteSize() + 3]).asSlice(3).copyFrom(contents);
+      case 1 ->
+          MemorySegment.ofArray(new byte[(int) contents.byteSize() + 3])
+              .asSlice(3)
+              .copyFrom(contents);
       case 2 -> confined.allocate(contents.byteSize()).copyFrom(contents);
       default -> Arena.ofAuto().allocate(contents.byteSize()).copyFrom(contents);
     };
@@ -305,7 +329,16 @@ final class RandomCollective {
 
   @Override
   public String toString() {
-    return "rank %d of %d in %s%s".formatted(rank, size, kind, Arrays.asList(
-        item, "root " + root, (uneven ? "up to " : "") + most + " items", "in place: " + inPlace, "blocking: " + blocks));
+    return "rank %d of %d in %s%s"
+        .formatted(
+            rank,
+            size,
+            kind,
+            Arrays.asList(
+                item,
+                "root " + root,
+                (uneven ? "up to " : "") + most + " items",
+                "in place: " + inPlace,
+                "blocking: " + blocks));
   }
 }

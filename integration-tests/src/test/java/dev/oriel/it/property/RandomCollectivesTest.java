@@ -24,7 +24,6 @@ class RandomCollectivesTest {
 
   @OnEveryFabric
   @Tag("M1")
-  
   void onRealLinks(Fabric fabric) {
     Simulation.seeds(MAX_RANKS)
         .forEach(

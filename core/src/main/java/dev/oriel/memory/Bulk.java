@@ -9,7 +9,7 @@ public final class Bulk {
 
   private static final CopyThread HELPER =
       new CopyThread(
-          !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.maySpare());
+          !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.read().maySpare());
 
   private Bulk() {}
 

@@ -98,7 +98,7 @@ public final class Waiter {
 
   /** Learns how many ranks share this host's cores, and only from then on lets threads poll. */
   public void share(int ranksOnHost) {
-    int cores = platform.cores();
+    int cores = platform.cores(ranksOnHost);
     crowded = ranksOnHost > cores;
     maxPollers = cores == 0 ? 0 : Math.max(1, cores / ranksOnHost);
   }

@@ -1,5 +1,6 @@
 package dev.oriel.support;
 
+import dev.oriel.memory.Cores;
 import dev.oriel.spi.NetworkProvider;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,9 +34,9 @@ public interface Platform {
     Thread.yield();
   }
 
-  /** Returns the cores that waiting threads may poll on, or 0 if they never should. */
-  default int cores() {
-    return Runtime.getRuntime().availableProcessors();
+  /** Returns the cores that a host's ranks share, or 0 if their threads should never poll. */
+  default int cores(int ranks) {
+    return Cores.read().sharedBy(ranks);
   }
 
   /** Starts a thread that keeps the JVM alive. Like the next two, it may throw NO_MEM. */

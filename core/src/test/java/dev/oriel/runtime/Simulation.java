@@ -334,7 +334,7 @@ public final class Simulation {
     }
 
     @Override
-    public int cores() {
+    public int cores(int ranks) {
       return cores;
     }
 

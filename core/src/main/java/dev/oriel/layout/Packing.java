@@ -55,6 +55,41 @@ public final class Packing implements Layout.Runs {
     }
   }
 
+  /**
+   * Copies the first {@code length} bytes of one layout to another with nothing in between, if both
+   * are runs of one length at even steps. Returns whether they are.
+   */
+  public static boolean copyStrides(
+      MemorySegment from,
+      long at,
+      Layout source,
+      MemorySegment to,
+      long into,
+      Layout target,
+      long length) {
+    long run = Math.min(run(source), run(target));
+    long fromStride = stride(source, run);
+    long toStride = stride(target, run);
+    if (fromStride <= 0 || toStride <= 0 || length % run != 0) {
+      return false;
+    }
+    Strides.copy(
+        from, at + source.low(), fromStride, to, into + target.low(), toStride, run, length / run);
+    return true;
+  }
+
+  private static long run(Layout layout) {
+    return layout instanceof Layout.Repeat repeat ? repeat.item.size() : layout.size();
+  }
+
+  /** Returns the step between a layout's runs of this length, or 0 if it has no such runs. */
+  private static long stride(Layout layout, long run) {
+    if (layout instanceof Layout.Repeat repeat) {
+      return repeat.item.isContiguous() && repeat.item.size() == run ? repeat.stride : 0;
+    }
+    return layout.isContiguous() ? run : 0;
+  }
+
   /** Returns why this thread cannot use a buffer for a layout, or null if it can. */
   public static @Nullable String fault(
       @Nullable MemorySegment buffer, Layout layout, boolean written) {

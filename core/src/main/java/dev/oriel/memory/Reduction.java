@@ -66,17 +66,30 @@ public final class Reduction {
       @Nullable Span result,
       long position,
       long length) {
-    if (length >= Scratch.BYTES && sumsInPlace(element, op, target, source, result)) {
-      long steps = length & -Sums.STEP_BYTES;
-      sum(
-          element,
-          (Span.InSegment) target,
-          (Span.InSegment) requireNonNull(source),
-          position,
-          steps);
-      position += steps;
-      length -= steps;
+    if (length < Scratch.BYTES || !isBulk(element, target, source, result)) {
+      inScratch(element, op, target, source, result, position, length);
+      return;
     }
+    var a = (Span.InSegment) target;
+    var b = (Span.InSegment) requireNonNull(source);
+    Loop loop = loop(element, op, a.memory().isNative() && b.memory().isNative());
+    long end = position + length;
+    while (end - position >= Sums.STEP_BYTES) {
+      long piece = Math.min(MAX_SUM_BYTES, (end - position) & -Sums.STEP_BYTES);
+      Bulk.run(loop, b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), piece);
+      position += piece;
+    }
+    inScratch(element, op, target, source, null, position, end - position);
+  }
+
+  private static void inScratch(
+      Element element,
+      Op op,
+      Span target,
+      @Nullable Span source,
+      @Nullable Span result,
+      long position,
+      long length) {
     Scratch scratch = scratchFor(element, op).get();
     int step = Scratch.BYTES - Scratch.BYTES % element.size();
     for (long end = position + length; position < end; position += step) {
@@ -99,29 +112,26 @@ public final class Reduction {
     }
   }
 
-  /**
-   * Returns whether these are runs of 64-bit numbers in native memory, to be summed where they lie.
-   * These commonest of accumulates have loops of their own, which spare the copies to scratch.
-   */
-  public static boolean sumsInPlace(
-      Element element, Op op, Span target, @Nullable Span source, @Nullable Span result) {
-    return op == Op.SUM
-        && result == null
-        && element.width() == Long.BYTES
+  /** Returns whether one run is combined into another, which two threads can share. */
+  public static boolean isBulk(
+      Element element, Span target, @Nullable Span source, @Nullable Span result) {
+    return result == null
+        && Sums.STEP_BYTES % element.size() == 0
         && target instanceof Span.InSegment a
-        && a.isNativeRun()
+        && a.layout().isContiguous()
         && source instanceof Span.InSegment b
-        && b.isNativeRun();
+        && b.layout().isContiguous();
   }
 
-  private static void sum(
-      Element element, Span.InSegment a, Span.InSegment b, long position, long length) {
-    boolean whole = element.family() == Family.SIGNED || element.family() == Family.UNSIGNED;
-    Loop sum = whole ? Sums::longs : Sums::doubles;
-    for (long end = position + length; position < end; position += MAX_SUM_BYTES) {
-      long piece = Math.min(MAX_SUM_BYTES, end - position);
-      Bulk.run(sum, b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), piece);
+  private static Loop loop(Element element, Op op, boolean bothNative) {
+    if (op == Op.REPLACE) {
+      return MemorySegment::copy;
+    } else if (op == Op.SUM && bothNative && element.width() == Long.BYTES) {
+      boolean whole = element.family() == Family.SIGNED || element.family() == Family.UNSIGNED;
+      return whole ? Sums::longs : Sums::doubles;
     }
+    return (from, at, to, into, length) ->
+        inScratch(element, op, Span.from(-into, to), Span.from(-at, from), null, 0, length);
   }
 
   private static ThreadLocal<Scratch> scratchFor(Element element, Op op) {

@@ -38,17 +38,12 @@ public interface Span {
 
   /** Copies the first {@code length} bytes to another span. */
   default void copyTo(Span other, long length) {
-    if (this instanceof InSegment mine && mine.layout.isContiguous()) {
-      if (other instanceof InSegment theirs && theirs.layout.isContiguous()) {
-        Bulk.copy(mine.memory, mine.offsetOf(0), theirs.memory, theirs.offsetOf(0), length);
-      } else {
-        other.write(0, mine.memory, mine.offsetOf(0), length);
-      }
-      return;
-    } else if (other instanceof InSegment theirs && theirs.layout.isContiguous()) {
-      read(0, theirs.memory, theirs.offsetOf(0), length);
+    if (this instanceof InSegment mine
+        && other instanceof InSegment theirs
+        && mine.copyDirectly(theirs, length)) {
       return;
     }
+
     MemorySegment scratch = Scratch.OF_LONGS.get().left();
     for (long position = 0; position < length; position += Scratch.BYTES) {
       long piece = Math.min(Scratch.BYTES, length - position);
@@ -74,8 +69,18 @@ public interface Span {
       return layout.isContiguous() ? memory.asSlice(offsetOf(position), length) : null;
     }
 
-    boolean isNativeRun() {
-      return layout.isContiguous() && memory.isNative();
+    /** Returns false if the two layouts are too unlike for a direct copy. */
+    private boolean copyDirectly(InSegment to, long length) {
+      if (layout.isContiguous() && to.layout.isContiguous()) {
+        Bulk.copy(memory, offsetOf(0), to.memory, to.offsetOf(0), length);
+      } else if (Packing.copyStrides(memory, base, layout, to.memory, to.base, to.layout, length)) {
+        return true;
+      } else if (layout.isContiguous()) {
+        to.write(0, memory, offsetOf(0), length);
+      } else if (to.layout.isContiguous()) {
+        read(0, to.memory, to.offsetOf(0), length);
+      }
+      return layout.isContiguous() || to.layout.isContiguous();
     }
 
     /** Returns where a position of a contiguous layout is in the memory. */

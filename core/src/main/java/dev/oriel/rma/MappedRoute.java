@@ -39,8 +39,8 @@ final class MappedRoute implements Route {
   /** Time enough for the owner to free the locks of a process that has exited. */
   private static final long RECLAIM_NANOS = 2_000_000_000L;
 
-  /** A sum in place does this much in about the time that other ops take for their 64 KiB. */
-  private static final int SUM_CHUNK_BYTES = 1 << 20;
+  /** Enough to share with the copy thread, and done in about 50 us. */
+  private static final int BULK_CHUNK_BYTES = 1 << 20;
 
   private final Engine engine;
   private final Membership membership;
@@ -202,15 +202,14 @@ final class MappedRoute implements Route {
   private void accumulate(long offset, Span target, Operation operation) {
     Layout layout = operation.target();
     long start = offset + layout.low();
-    boolean sums =
-        Reduction.sumsInPlace(
-            operation.element(), operation.op(), target, operation.source(), operation.result());
+    boolean bulk =
+        Reduction.isBulk(operation.element(), target, operation.source(), operation.result());
     Call call = null;
     boolean begun = false;
     long position = 0;
     try {
       while (position < operation.length()) {
-        int length = operation.piece(position, sums ? SUM_CHUNK_BYTES : Frame.MAX_COPIED);
+        int length = operation.piece(position, bulk ? BULK_CHUNK_BYTES : Frame.MAX_COPIED);
         int needed =
             layout.isContiguous()
                 ? AccumulateLocks.stripesOf(start + position, start + position + length)

@@ -225,8 +225,7 @@ final class RemoteRoute implements Route {
         (piece, from, to) -> submit(displacement, piece, from, to, true));
   }
 
-  private Work submit(
-      long displacement, Operation operation, long from, long to, boolean tracked) {
+  private Work submit(long displacement, Operation operation, long from, long to, boolean tracked) {
     long offset = admit(displacement, operation.target().low(), operation.target().high());
     if (tracked && window.isUserMemory() && operation.result() == null) {
       // The target does not say which operation it refused, so keep earlier ones apart.

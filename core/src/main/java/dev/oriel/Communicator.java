@@ -3,8 +3,10 @@ package dev.oriel;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ordered set of ranks that make windows together, and exchange messages apart from any other.
@@ -93,6 +95,12 @@ public interface Communicator extends Collectives, NonblockingCollectives, Messa
   Communicator dup();
 
   /**
+   * Starts a {@link #dup}, as one of the {@link NonblockingCollectives}. {@code result} holds the
+   * new communicator once the request's completion has been reported.
+   */
+  Request idup(AtomicReference<@Nullable Communicator> result);
+
+  /**
    * Makes one communicator for each {@code color}, which must not be negative, ordered by {@code
    * key} and then by rank here. Returns the caller's.
    */
@@ -106,6 +114,13 @@ public interface Communicator extends Collectives, NonblockingCollectives, Messa
 
   /** Makes a communicator of some of these ranks. Those that are not in the group get nothing. */
   Optional<Communicator> create(Group members);
+
+  /**
+   * As the other form, but only the group's members need call it, so it is no collective call of
+   * this communicator. Calls that overlap in time, and any after one that failed, need tags that
+   * differ. These tags never match a message's.
+   */
+  Optional<Communicator> create(Group members, int tag);
 
   /** Returns the ranks that are known to have failed, ascending. A rank that left has not. */
   int[] failedRanks();

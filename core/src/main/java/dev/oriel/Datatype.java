@@ -207,6 +207,11 @@ public final class Datatype {
     return map.layout().high() - map.layout().low();
   }
 
+  /** Returns whether some byte is known to be listed twice, so that it cannot be written (D6). */
+  public boolean overlaps() {
+    return map.layout().overlaps();
+  }
+
   /** Copies the bytes that this type lists in {@code source} to the start of {@code packed}. */
   public void pack(MemorySegment source, MemorySegment packed) {
     checkBuffer(source, map.layout(), "source", false);

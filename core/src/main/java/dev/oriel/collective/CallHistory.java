@@ -99,7 +99,10 @@ public final class CallHistory {
   /** Returns a mismatch, if the oldest step that waits here is one that no call will receive. */
   public @Nullable Fault strayStep() {
     Envelope step = queues.peek(Messages.ANY_SOURCE, MatchQueues.ANY_STEP);
-    return step == null || step.tag == tag || age(step.tag) < 0
+    return step == null
+            || step.tag == tag
+            || !Collective.isInSequence(step.tag)
+            || age(step.tag) < 0
         ? null
         : mismatch(step.source, step.tag, step.callSize, ownCall(step.tag));
   }

@@ -33,7 +33,8 @@ public enum Collective {
   REDUCE_SCATTER("reduceScatter(%2$s, %3$s)"),
   REDUCE_SCATTER_SHARES("reduceScatter(shares, %2$s, %3$s)"),
   SCAN("scan(%2$s, %3$s)"),
-  EXCLUSIVE_SCAN("exclusiveScan(%2$s, %3$s)");
+  EXCLUSIVE_SCAN("exclusiveScan(%2$s, %3$s)"),
+  CREATE_AMONG("create(group, tag)");
 
   static final int SEQUENCE_MASK = Integer.MAX_VALUE;
 
@@ -73,6 +74,11 @@ public enum Collective {
 
   static long bytes(long size) {
     return size & BYTES_MASK;
+  }
+
+  /** Returns whether a step is of a call that all ranks make, and so has a sequence number. */
+  static boolean isInSequence(long tag) {
+    return (tag & ~(long) SEQUENCE_MASK) != CREATE_AMONG.signature(0);
   }
 
   /** Names the call that has a tag. */

@@ -55,32 +55,46 @@ public record CommunicatorFactory(
 
   /** Makes a communicator whose members have agreed on their contexts. */
   public Communicator open(Team team, String name) {
-    return create(team, name).facade();
+    return engine.get(() -> createLocked(team, name)).facade();
   }
 
-  private CommunicatorImpl create(Team team, String name) {
+  /** Returns an id under which faster ranks may send before this one has made the communicator. */
+  int reserve() {
     return engine.get(
         () -> {
-          var listeners = new FailureListeners(platform, links, membership, team.group());
-          var made =
-              new CommunicatorImpl(
-                  engine, futures, this, channels.open(team, null), listeners, interception, name);
-          contexts.add(team.ownContext(), made);
-          return made;
+          int context = contexts.newId();
+          messenger.open(context);
+          return context;
         });
+  }
+
+  CommunicatorImpl create(Team team) {
+    return engine.get(() -> createLocked(team));
+  }
+
+  /** As {@link #create}, for a caller that holds the engine lock. */
+  CommunicatorImpl createLocked(Team team) {
+    return createLocked(team, "communicator " + team.ownContext());
+  }
+
+  private CommunicatorImpl createLocked(Team team, String name) {
+    var listeners = new FailureListeners(platform, links, membership, team.group());
+    var made =
+        new CommunicatorImpl(
+            engine, futures, this, channels.open(team, null), listeners, interception, name);
+    contexts.add(team.ownContext(), made);
+    return made;
   }
 
   /** Makes a communicator of some of these ranks, in one exchange of colors, keys and contexts. */
   Optional<CommunicatorImpl> derive(
       Team parent, CollectiveCalls collectives, Collective kind, long color, int key) {
-    int context = engine.get(contexts::newId);
-    // A faster rank may send here before this one's gather has returned.
-    engine.locked(() -> messenger.open(context));
+    int context = reserve();
     CommunicatorImpl derived = null;
     try {
       long[] all = collectives.allGather(kind, color, key, context);
       if (color != NO_COLOR) {
-        derived = create(teamOf(parent, color, all), "communicator " + context);
+        derived = create(teamOf(parent, color, all));
       }
       return Optional.ofNullable(derived);
     } finally {

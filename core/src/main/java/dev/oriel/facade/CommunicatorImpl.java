@@ -5,10 +5,12 @@ import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
 import dev.oriel.Group;
 import dev.oriel.Info;
+import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
+import dev.oriel.comm.GroupExchange;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
@@ -20,9 +22,12 @@ import dev.oriel.window.WindowState;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
 final class CommunicatorImpl extends CollectiveFacade implements Communicator, ContextHandler {
@@ -109,6 +114,17 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   }
 
   @Override
+  public Request idup(AtomicReference<@Nullable Communicator> result) {
+    return call(
+        "idup",
+        () -> {
+          Checks.given(result, ErrorClass.ARG, "result");
+          return request(
+              new Duplication(factory, team, collectives, made -> result.set(adopt(made))));
+        });
+  }
+
+  @Override
   public Communicator split(int color, int key) {
     return call(
         "split",
@@ -132,11 +148,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
     return call(
         "create",
         () -> {
-          Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
-          if (outsiders.size() > 0) {
-            throw new RmaException(
-                ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
-          }
+          checkMembers(members);
           // Ranks may pass different groups, as long as those do not overlap.
           int key = members.rankOf(team.worldRank(rank())).orElse(-1);
           return derive(
@@ -146,11 +158,49 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
         });
   }
 
-  /** Makes a communicator that has this one's error handler (H1). */
+  @Override
+  public Optional<Communicator> create(Group members, int tag) {
+    return call(
+        "create",
+        () -> {
+          checkMembers(members);
+          if (tag < 0) {
+            throw new RmaException(ErrorClass.TAG, "the tag " + tag + " is negative");
+          }
+          Group all = group();
+          int[] ranks = new int[members.size()];
+          Arrays.setAll(ranks, member -> all.rankOf(members.worldRank(member)).orElseThrow());
+          return members.rankOf(all.worldRank(rank())).isEmpty()
+              ? Optional.empty()
+              : Optional.of(adopt(createAmong(new GroupExchange(channel, ranks, tag))));
+        });
+  }
+
+  private CommunicatorImpl createAmong(GroupExchange exchange) {
+    int context = factory.reserve();
+    try {
+      return engine.get(() -> factory.createLocked(exchange.join(context)));
+    } catch (RuntimeException e) {
+      engine.locked(() -> factory.forget(context));
+      throw e;
+    }
+  }
+
+  private void checkMembers(Group members) {
+    Group outsiders = Checks.given(members, ErrorClass.GROUP, "group").difference(group());
+    if (outsiders.size() > 0) {
+      throw new RmaException(ErrorClass.GROUP, "world ranks " + outsiders + " are not members");
+    }
+  }
+
+  /** Gives a new communicator this one's error handler (H1). */
+  private Communicator adopt(CommunicatorImpl made) {
+    made.handler = handler;
+    return made.facade;
+  }
+
   private Optional<Communicator> derive(Collective kind, long color, int key) {
-    Optional<CommunicatorImpl> derived = factory.derive(team, collectives, kind, color, key);
-    derived.ifPresent(made -> made.handler = handler);
-    return derived.map(CommunicatorImpl::facade);
+    return factory.derive(team, collectives, kind, color, key).map(this::adopt);
   }
 
   @Override

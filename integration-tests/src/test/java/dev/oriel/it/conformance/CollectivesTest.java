@@ -16,12 +16,15 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Info;
 import dev.oriel.Op;
+import dev.oriel.Request;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -136,6 +139,67 @@ class CollectivesTest {
           Optional<Communicator> pair = world.create(Group.of(3, 0));
           assertThat(pair.isPresent()).isEqualTo(world.rank() % 3 == 0);
           pair.ifPresent(two -> assertThat(two.allGather(world.rank())).containsExactly(3, 0));
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M2")
+  void createWithATagNeedsOnlyItsMembers(Fabric fabric) {
+    fabric.run(
+        6,
+        world -> {
+          // Rank 2 is in a collective call meanwhile.
+          if (world.rank() != 2) {
+            Communicator five = world.create(Group.of(4, 0, 5, 1, 3), 0).orElseThrow();
+            assertThat(five.allGather(world.rank())).containsExactly(4, 0, 5, 1, 3);
+          } else {
+            assertThat(world.create(Group.of(0, 1), 0)).isEmpty();
+          }
+          assertThat(world.allReduce(1, Op.SUM)).isEqualTo(6);
+          refused(ErrorClass.TAG, () -> world.create(world.group(), -1));
+          if (world.rank() < 2) {
+            Group ownFirst = Group.of(world.rank(), 1 - world.rank());
+            refused(ErrorClass.NOT_SAME, () -> world.create(ownFirst, 1));
+            refused(ErrorClass.PROC_FAILED, () -> world.create(Group.of(world.rank(), 5), 2));
+          }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M2")
+  void stepOfATaggedCreateDisturbsNoCollectiveCall(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          // Rank 0's step waits at rank 1 meanwhile, under a tag that is an earlier call's number.
+          Request[] later = new Request[20];
+          Arrays.setAll(later, _ -> world.ibarrier());
+          if (world.rank() == 1) {
+            Request.awaitAll(later);
+          }
+          assertThat(world.create(world.group(), 1).orElseThrow().allReduce(1, Op.SUM))
+              .isEqualTo(2);
+          Request.awaitAll(later);
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M2")
+  void idupWaitsForNobodyAndMatchesADup(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          var copy = new AtomicReference<Communicator>();
+          if (world.rank() == 0) {
+            Request making = world.idup(copy);
+            assertThat(making.test()).isFalse();
+            world.send(1, 0, longs());
+            making.future().join();
+          } else {
+            world.receive(0, 0, longs());
+            copy.set(world.dup());
+          }
+          assertThat(copy.get().allGather(world.rank())).containsExactly(0, 1);
         });
   }
 

@@ -3,6 +3,8 @@ package mpi;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -66,13 +68,13 @@ final class Buffers {
   /**
    * Returns what is wrong with a buffer that is there, or null.
    *
-   * @param ordered whether it is to hold numbers of several bytes, as all but a ByteBuffer do
+   * @param ordered whether the call computes on numbers of several bytes
    */
-  private static @Nullable String fault(@Nullable Buffer buffer, boolean ordered) {
+  static @Nullable String fault(@Nullable Buffer buffer, boolean ordered) {
     if (buffer == null) {
       return null;
-    } else if ((ordered || !(buffer instanceof ByteBuffer)) && isReversed(buffer)) {
-      return "a buffer's byte order is not the machine's; " + ORDER_ADVICE;
+    } else if (ordered && isReversed(buffer)) {
+      return "the call computes on a buffer whose byte order is not the machine's; " + ORDER_ADVICE;
     } else if (buffer instanceof CharBuffer && !buffer.isDirect() && !buffer.hasArray()) {
       try {
         var _ = MemorySegment.ofBuffer(buffer);
@@ -83,14 +85,10 @@ final class Buffers {
     return null;
   }
 
-  static @Nullable String fault(@Nullable Buffer buffer, @Nullable Datatype type) {
-    return fault(buffer, type != null && type.ordered);
-  }
-
   /** Returns all of a buffer. It is null if the buffer is null or has a {@link #fault}. */
   @SuppressWarnings("NullAway")
-  static MemorySegment orNull(@Nullable Buffer buffer, @Nullable Datatype type) {
-    return buffer == null || fault(buffer, type) != null ? null : whole(buffer);
+  static MemorySegment orNull(@Nullable Buffer buffer, boolean ordered) {
+    return buffer == null || fault(buffer, ordered) != null ? null : whole(buffer);
   }
 
   /** Returns all of a buffer, or refuses it. */
@@ -100,6 +98,58 @@ final class Buffers {
       throw new RmaException(ErrorClass.BUFFER, fault);
     }
     return whole(buffer);
+  }
+
+  /** Returns all of a buffer or an array, or a copy of up to {@code end} booleans. */
+  static MemorySegment of(@Nullable Object buffer, boolean ordered, long end) {
+    return switch (Guarded.given(buffer, ErrorClass.BUFFER, "buffer")) {
+      case Buffer nio -> checked(nio, ordered);
+      case byte[] array -> MemorySegment.ofArray(array);
+      case char[] array -> MemorySegment.ofArray(array);
+      case short[] array -> MemorySegment.ofArray(array);
+      case int[] array -> MemorySegment.ofArray(array);
+      case long[] array -> MemorySegment.ofArray(array);
+      case float[] array -> MemorySegment.ofArray(array);
+      case double[] array -> MemorySegment.ofArray(array);
+      case boolean[] array -> {
+        byte[] copy = new byte[Math.clamp(end, 0, array.length)];
+        for (int i = 0; i < copy.length; i++) {
+          copy[i] = (byte) (array[i] ? 1 : 0);
+        }
+        yield MemorySegment.ofArray(copy);
+      }
+      case Object other ->
+          throw new RmaException(
+              ErrorClass.BUFFER,
+              "a buffer is a primitive array or a java.nio.Buffer, not a "
+                  + other.getClass().getTypeName());
+    };
+  }
+
+  /** Returns the part of an array that {@code pack} writes or {@code unpack} reads. */
+  static MemorySegment packed(byte[] array, int position, long length) {
+    int room = Guarded.given(array, ErrorClass.BUFFER, "packed array").length;
+    if (position < 0 || length > room - position) {
+      throw new RmaException(
+          position < 0 ? ErrorClass.ARG : ErrorClass.TRUNCATE,
+          "%d bytes at position %d do not fit a packed array of %d"
+              .formatted(length, position, room));
+    }
+    return MemorySegment.ofArray(array).asSlice(position, length);
+  }
+
+  /** Returns a copy as a primitive array. */
+  static Object toArray(MemorySegment memory, ValueLayout element) {
+    int length = (int) (memory.byteSize() / element.byteSize());
+    Object array = Array.newInstance(element.carrier(), length);
+    if (array instanceof boolean[] flags) {
+      for (int i = 0; i < length; i++) {
+        flags[i] = memory.get(ValueLayout.JAVA_BYTE, i) != 0;
+      }
+    } else {
+      MemorySegment.copy(memory, element.withByteAlignment(1), 0, array, 0, length);
+    }
+    return array;
   }
 
   /** Returns the first {@code size} elements of a buffer, to expose in a window. */

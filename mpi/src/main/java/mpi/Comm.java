@@ -5,6 +5,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import mpi.Payload.Use;
 import org.jspecify.annotations.Nullable;
@@ -12,18 +13,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * An ordered set of ranks that exchange messages and make windows. An {@code Object} buffer is a
  * primitive array or a {@link java.nio.Buffer}. Arguments that only a root needs are ignored on the
- * other ranks.
+ * other ranks. Displacements count extents of their type, and shares that are received must not
+ * overlap.
  */
-public class Comm extends CommMessages {
+public class Comm extends CommNonblocking implements Freeable, Cloneable {
   /** For {@link Intracomm#splitType}: the ranks on one host. */
   public static final int TYPE_SHARED = 0;
 
+  private static final Labels.Keys KEYS = new Labels.Keys("Comm");
+
+  final Labels labels = new Labels(KEYS);
+
   private volatile @Nullable Communicator communicator;
+  private volatile dev.oriel.Info hints = dev.oriel.Info.EMPTY;
 
-  /** Kept here, so that interceptors do not see this layer ask. */
-  int ownRank;
-
-  private int size;
+  /** Set if this came from {@link #iDup}. */
+  private volatile @Nullable Request making;
 
   Comm() {}
 
@@ -42,12 +47,65 @@ public class Comm extends CommMessages {
     return new Group(call(() -> live().group()));
   }
 
-  /** Makes a communicator of the same ranks, whose messages never match this one's. */
+  /** Returns false: there are no intercommunicators. */
+  public final boolean isInter() throws MPIException {
+    call(this::live);
+    return false;
+  }
+
+  /** Returns {@link MPI#CART} for a {@link CartComm}, and otherwise {@link MPI#UNDEFINED}. */
+  public final int getTopology() throws MPIException {
+    call(this::live);
+    return this instanceof CartComm ? MPI.CART : MPI.UNDEFINED;
+  }
+
+  /**
+   * Returns {@link MPI#IDENT} for one communicator, {@link MPI#CONGRUENT} for two of the same ranks
+   * in the same order, and otherwise what {@link Group#compare} says of their groups.
+   */
+  public static int compare(Comm first, Comm second) throws MPIException {
+    int groups = Group.compare(given(first).unseenGroup(), given(second).unseenGroup());
+    return groups == MPI.IDENT && !first.equals(second) ? MPI.CONGRUENT : groups;
+  }
+
+  /**
+   * Makes a communicator with the same ranks, attributes, hints and topology, whose messages never
+   * match this one's.
+   */
   public Comm dup() throws MPIException {
-    return derive(live -> Optional.of(live.dup()));
+    return derive(twin(), live -> Optional.of(live.dup()));
+  }
+
+  /** As {@link #dup}, with other hints. */
+  public Comm dupWithInfo(Info info) throws MPIException {
+    Comm copy = twin();
+    copy.hints = call(() -> Info.orEmpty(info));
+    return derive(copy, live -> Optional.of(live.dup()));
+  }
+
+  /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} is complete. */
+  public Comm iDup() throws MPIException {
+    Comm copy = twin();
+    copy.handler = handler;
+    var made = new AtomicReference<@Nullable Communicator>();
+    Runnable landing = () -> Optional.ofNullable(made.get()).ifPresent(copy::bind);
+    copy.making = started(() -> Flight.collective(live().idup(made), landing));
+    return copy;
+  }
+
+  /** Returns the request of the {@link #iDup} that this came from, or null. */
+  public final @Nullable Request getRequest() {
+    return making;
+  }
+
+  /** As {@link #dup}, but throws a failure as an {@link IllegalStateException}. */
+  @Override
+  public Comm clone() {
+    return MPIException.unchecked(this::dup);
   }
 
   /** Makes this a null handle. Its windows and pending messages go on (W12). */
+  @Override
   public final void free() throws MPIException {
     run(
         () -> {
@@ -57,13 +115,15 @@ public class Comm extends CommMessages {
           }
           live.close();
           communicator = null;
+          making = null;
         });
   }
 
   /** Returns whether this has been freed, or came from a call that left the caller out. */
   @Override
   public final boolean isNull() {
-    return communicator == null;
+    Request pending = making;
+    return communicator == null && (pending == null || pending.isNull());
   }
 
   /** Ends the process of every rank of this communicator, with this exit status. */
@@ -71,163 +131,117 @@ public class Comm extends CommMessages {
     run(() -> live().abort(status));
   }
 
-  /** Returns once every rank has called it. */
-  public final void barrier() throws MPIException {
-    run(() -> live().barrier());
+  /** Returns the name on this rank: at first empty, or such as {@code MPI_COMM_WORLD}. */
+  public final String getName() throws MPIException {
+    return call(() -> liveLabels().name());
   }
 
-  /** Copies the root's buffer to every other rank's. */
-  public final void bcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    run(
+  /** Names the communicator on this rank. */
+  public final void setName(String name) throws MPIException {
+    run(() -> liveLabels().setName(name));
+  }
+
+  /** Returns a fresh object with the hints that were given. None of them has an effect. */
+  public final Info getInfo() throws MPIException {
+    call(this::live);
+    return new Info(hints);
+  }
+
+  /** Merges hints into those that were given. */
+  public final synchronized void setInfo(Info info) throws MPIException {
+    call(this::live);
+    for (var hint : call(() -> Info.of(info)).asMap().entrySet()) {
+      hints = hints.with(hint.getKey(), hint.getValue());
+    }
+  }
+
+  /** Returns a new key for {@link #setAttr}, valid on any communicator. */
+  public static int createKeyval() throws MPIException {
+    return MPI.COMM_WORLD.call(KEYS::create);
+  }
+
+  /** Retires a key. Values that are stored under it stay. */
+  public static void freeKeyval(int keyval) throws MPIException {
+    MPI.COMM_WORLD.run(() -> KEYS.free(keyval));
+  }
+
+  /** Stores a reference under a key, on this rank. */
+  public final void setAttr(int keyval, @Nullable Object value) throws MPIException {
+    run(() -> liveLabels().set(keyval, value));
+  }
+
+  /**
+   * Returns the value under a key, or null. {@link MPI#WTIME_IS_GLOBAL} gives a Boolean, and the
+   * other predefined keys an Integer.
+   */
+  public final @Nullable Object getAttr(int keyval) throws MPIException {
+    call(this::live);
+    return switch (keyval) {
+      case MPI.TAG_UB -> Integer.MAX_VALUE;
+      case MPI.HOST -> MPI.PROC_NULL;
+      case MPI.IO -> MPI.ANY_SOURCE;
+      case MPI.WTIME_IS_GLOBAL -> false;
+      case MPI.APPNUM -> 0;
+      case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
+      case MPI.UNIVERSE_SIZE -> MPI.COMM_WORLD.size;
+      default -> this.<@Nullable Object>call(() -> labels.get(keyval));
+    };
+  }
+
+  /** Removes the value under a key, if there is one. */
+  public final void deleteAttr(int keyval) throws MPIException {
+    run(() -> liveLabels().delete(keyval));
+  }
+
+  /** Replaces each item of {@code inOut} by that of {@code in} combined with it, on this rank. */
+  public static void reduceLocal(Object in, Object inOut, int count, Datatype type, Op op)
+      throws MPIException {
+    MPI.COMM_WORLD.run(() -> MPI.COMM_WORLD.reductions().reduceLocal(in, inOut, count, type, op));
+  }
+
+  /** Returns the bytes that {@link #pack} writes for these items. */
+  public final int packSize(int count, Datatype type) throws MPIException {
+    return call(
         () -> {
-          Communicator live = live();
-          Payload data = Payload.of(buf, count, type, root == ownRank ? Use.READ : Use.WRITE);
-          live.broadcast(root, data.bytes);
-          if (root != ownRank) {
-            data.store();
+          var _ = live();
+          long bytes = Datatype.of(type).contiguous(count).size();
+          if (bytes > Integer.MAX_VALUE) {
+            throw new RmaException(
+                ErrorClass.COUNT,
+                "%d items take %d bytes, more than an array has".formatted(count, bytes));
           }
+          return (int) bytes;
         });
   }
 
-  /** Combines every rank's elements of a predefined type into the root's {@code recvBuf}. */
-  public final void reduce(
-      Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
+  /** Writes items into an array at a position, without gaps, and returns the position after. */
+  public final int pack(Object buf, int count, Datatype type, byte[] packed, int position)
       throws MPIException {
-    run(
+    return call(
         () -> {
-          Communicator live = live();
-          Payload out = Payload.unpacked(sendBuf, count, type, Use.READ);
-          Payload in = Payload.unpacked(recvBuf, root == ownRank ? count : 0, type, Use.WRITE);
-          live.reduce(root, out.bytes, in.bytes, Datatype.of(type), Op.of(op));
+          var _ = live();
+          MemorySegment items = Payload.of(buf, count, type, Use.READ).bytes;
+          Buffers.packed(packed, position, items.byteSize()).copyFrom(items);
+          return position + (int) items.byteSize();
+        });
+  }
+
+  /** Reads the items that {@link #pack} wrote at a position, and returns the position after. */
+  public final int unpack(byte[] packed, int position, Object buf, int count, Datatype type)
+      throws MPIException {
+    return call(
+        () -> {
+          var _ = live();
+          Payload in = Payload.of(buf, count, type, Use.WRITE);
+          in.bytes.copyFrom(Buffers.packed(packed, position, in.bytes.byteSize()));
           in.store();
+          return position + (int) in.bytes.byteSize();
         });
   }
 
-  /** Reduces in place: the result replaces the root's own elements. */
-  public final void reduce(Object buf, int count, Datatype type, Op op, int root)
-      throws MPIException {
-    reduce(buf, buf, count, type, op, root);
-  }
-
-  /** As {@code reduce}, with the result on every rank. */
-  public final void allReduce(Object sendBuf, Object recvBuf, int count, Datatype type, Op op)
-      throws MPIException {
-    run(
-        () -> {
-          Communicator live = live();
-          Payload out = Payload.unpacked(sendBuf, count, type, Use.READ);
-          Payload in = Payload.unpacked(recvBuf, count, type, Use.WRITE);
-          live.allReduce(out.bytes, in.bytes, Datatype.of(type), Op.of(op));
-          in.store();
-        });
-  }
-
-  /** Reduces in place on every rank. */
-  public final void allReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
-    allReduce(buf, buf, count, type, op);
-  }
-
-  /** Lines up every rank's items in the root's {@code recvBuf}, {@code recvCount} from each. */
-  public final void gather(
-      Object sendBuf,
-      int sendCount,
-      Datatype sendType,
-      @Nullable Object recvBuf,
-      int recvCount,
-      Datatype recvType,
-      int root)
-      throws MPIException {
-    run(
-        () -> {
-          Communicator live = live();
-          Payload out = Payload.of(sendBuf, sendCount, sendType, Use.READ);
-          Payload all =
-              root == ownRank
-                  ? shares(recvBuf, recvCount, recvType, Use.WRITE, out)
-                  : Payload.EMPTY;
-          live.gather(root, out.bytes, all.bytes);
-          all.store();
-        });
-  }
-
-  /** Gathers in place: the root's buffer takes all shares, and already holds the root's own. */
-  public final void gather(Object buf, int count, Datatype type, int root) throws MPIException {
-    if (root != ownRank) {
-      gather(buf, count, type, null, count, type, root);
-      return;
-    }
-    run(
-        () -> {
-          Communicator live = live();
-          Payload all = shares(buf, count, type, Use.BOTH);
-          live.gather(root, ownShare(all), all.bytes);
-          all.store();
-        });
-  }
-
-  /** Deals the root's {@code sendBuf} to the ranks, {@code sendCount} items to each. */
-  public final void scatter(
-      @Nullable Object sendBuf,
-      int sendCount,
-      Datatype sendType,
-      Object recvBuf,
-      int recvCount,
-      Datatype recvType,
-      int root)
-      throws MPIException {
-    run(
-        () -> {
-          Communicator live = live();
-          Payload in = Payload.of(recvBuf, recvCount, recvType, Use.WRITE);
-          Payload all =
-              root == ownRank ? shares(sendBuf, sendCount, sendType, Use.READ, in) : Payload.EMPTY;
-          live.scatter(root, all.bytes, in.bytes);
-          in.store();
-        });
-  }
-
-  /** Scatters in place: the root's buffer holds all shares, and does not change. */
-  public final void scatter(Object buf, int count, Datatype type, int root) throws MPIException {
-    if (root != ownRank) {
-      scatter(null, count, type, buf, count, type, root);
-      return;
-    }
-    run(
-        () -> {
-          Communicator live = live();
-          Payload all = shares(buf, count, type, Use.READ);
-          live.scatter(root, all.bytes, Payload.scratch(ownShare(all).byteSize()));
-        });
-  }
-
-  /** As {@code gather}, with the result on every rank. */
-  public final void allGather(
-      Object sendBuf,
-      int sendCount,
-      Datatype sendType,
-      Object recvBuf,
-      int recvCount,
-      Datatype recvType)
-      throws MPIException {
-    run(
-        () -> {
-          Communicator live = live();
-          Payload out = Payload.of(sendBuf, sendCount, sendType, Use.READ);
-          Payload all = shares(recvBuf, recvCount, recvType, Use.WRITE, out);
-          live.allGather(out.bytes, all.bytes);
-          all.store();
-        });
-  }
-
-  /** Gathers in place on every rank: each buffer already holds its rank's own share. */
-  public final void allGather(Object buf, int count, Datatype type) throws MPIException {
-    run(
-        () -> {
-          Communicator live = live();
-          Payload all = shares(buf, count, type, Use.BOTH);
-          live.allGather(ownShare(all), all.bytes);
-          all.store();
-        });
+  /** Returns an argument, or gives the world's handler the error that it is null. */
+  static Comm given(@Nullable Comm comm) throws MPIException {
+    return MPI.COMM_WORLD.call(() -> given(comm, ErrorClass.COMM, "communicator"));
   }
 
   @Override
@@ -235,7 +249,11 @@ public class Comm extends CommMessages {
     Session.check();
     Communicator live = communicator;
     if (live == null) {
-      throw new RmaException(ErrorClass.COMM, "the communicator is null or has been freed");
+      throw new RmaException(
+          ErrorClass.COMM,
+          isNull()
+              ? "the communicator is null or has been freed"
+              : "the communicator is still being made; wait for its getRequest() first");
     }
     return live;
   }
@@ -250,34 +268,32 @@ public class Comm extends CommMessages {
     communicator = bound;
   }
 
-  /** Returns a communicator that inherits this one's handler, or a null handle. */
-  final Intracomm derive(Function<Communicator, Optional<Communicator>> maker) throws MPIException {
-    var derived = new Intracomm();
+  /** Makes a new handle stand for a communicator, if the maker gives one, with this handler. */
+  final <C extends Comm> C derive(C derived, Function<Communicator, Optional<Communicator>> maker)
+      throws MPIException {
     derived.handler = handler;
     run(() -> maker.apply(live()).ifPresent(derived::bind));
     return derived;
   }
 
-  private Payload shares(@Nullable Object buf, int count, Datatype type, Use use) {
-    return Payload.of(buf, count < 0 ? count : (long) count * size, type, use);
+  /** Returns a null handle with this one's class and topology. */
+  Comm blank() {
+    return new Intracomm();
   }
 
-  /** Oriel takes the size of a share from the caller's own, so the two must agree. */
-  private Payload shares(@Nullable Object buf, int count, Datatype type, Use use, Payload own) {
-    Payload all = shares(buf, count, type, use);
-    long share = ownShare(all).byteSize();
-    if (share != own.bytes.byteSize()) {
-      boolean truncates = (use == Use.READ) == (share > own.bytes.byteSize());
-      throw new RmaException(
-          truncates ? ErrorClass.TRUNCATE : ErrorClass.COUNT,
-          "the counts and types give each rank's share %d bytes, and this rank's own %d"
-              .formatted(share, own.bytes.byteSize()));
-    }
-    return all;
+  private Comm twin() {
+    Comm twin = blank();
+    twin.hints = hints;
+    labels.copyTo(twin.labels);
+    return twin;
   }
 
-  private MemorySegment ownShare(Payload all) {
-    long share = all.bytes.byteSize() / size;
-    return all.bytes.asSlice(ownRank * share, share);
+  private Group unseenGroup() throws MPIException {
+    return new Group(call(() -> Profiling.unseen(live()::group)));
+  }
+
+  private Labels liveLabels() {
+    var _ = live();
+    return labels;
   }
 }

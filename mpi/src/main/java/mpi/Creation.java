@@ -78,7 +78,7 @@ record Creation(Window window, @Nullable Buffer base, BitSet reversed) {
       boolean isReversed,
       Supplier<Function<Communicator, Window>> checks)
       throws MPIException {
-    Comm parent = MPI.COMM_WORLD.call(() -> Guarded.given(comm, ErrorClass.COMM, "communicator"));
+    Comm parent = Comm.given(comm);
     return parent.call(
         () -> {
           Communicator ranks = parent.live();

@@ -2,7 +2,10 @@ package mpi;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * for a type built from {@link MPI#INT}, floats for {@link MPI#FLOAT_COMPLEX}, and bytes for pairs
  * and structs.
  */
-public final class Datatype {
+public final class Datatype implements Freeable, Cloneable {
+  private static final Labels.Keys KEYS = new Labels.Keys("Datatype");
   private static final String NULL_TYPE = "a datatype is null, DATATYPE_NULL or freed";
   private static final long NOT_PLAIN = -1;
 
@@ -24,7 +28,12 @@ public final class Datatype {
 
   private record Repeat(long count, dev.oriel.Datatype type) {}
 
-  private final int unitBytes;
+  /** The element of an array that holds such items. */
+  final ValueLayout unit;
+
+  final Signature signature;
+
+  private final Labels labels = new Labels(KEYS);
   private final boolean predefined;
 
   /** Whether the data is one run of bytes, in order, that fills the extent. */
@@ -42,25 +51,31 @@ public final class Datatype {
 
   private Datatype(
       dev.oriel.@Nullable Datatype type,
-      int unitBytes,
+      ValueLayout unit,
+      Signature signature,
       boolean ordered,
       boolean gapless,
       boolean predefined) {
     this.type = type;
-    this.unitBytes = unitBytes;
+    this.unit = unit;
+    this.signature = signature;
     this.ordered = ordered;
     this.gapless = gapless;
     this.predefined = predefined;
   }
 
-  static Datatype predefined(dev.oriel.Datatype type, int unitBytes) {
-    var made = new Datatype(type, unitBytes, type.size() > 1, type.size() == type.extent(), true);
+  static Datatype predefined(String name, dev.oriel.Datatype type, ValueLayout unit) {
+    long size = type.size();
+    boolean isPair = unit.byteSize() == 1 && size > 1;
+    Signature signature = isPair ? Signature.pair(size) : Signature.element(size);
+    var made = new Datatype(type, unit, signature, size > 1, size == type.extent(), true);
     made.markCommitted(type);
+    made.labels.setName("MPI_" + name);
     return made;
   }
 
   static Datatype nullType() {
-    return new Datatype(null, 1, false, false, true);
+    return new Datatype(null, ValueLayout.JAVA_BYTE, Signature.of(List.of()), false, false, true);
   }
 
   /** Returns {@code count} items of a type, one extent apart. */
@@ -102,8 +117,13 @@ public final class Datatype {
                   .map(Datatype::of)
                   .toArray(dev.oriel.Datatype[]::new);
           var struct = dev.oriel.Datatype.struct(widened(lengths), widened(offsets), parts);
+          var runs = new ArrayList<Signature.Run>();
+          for (int i = 0; i < parts.length; i++) {
+            runs.add(new Signature.Run(types[i].signature, lengths[i] * parts[i].size()));
+          }
+          boolean ordered = Arrays.stream(types).anyMatch(part -> part.ordered);
           return new Datatype(
-              struct, 1, Arrays.stream(types).anyMatch(part -> part.ordered), false, false);
+              struct, ValueLayout.JAVA_BYTE, Signature.of(runs), ordered, false, false);
         });
   }
 
@@ -118,6 +138,7 @@ public final class Datatype {
   }
 
   /** Makes this a null handle. Transfers under way and types derived from it go on (W12). */
+  @Override
   public void free() throws MPIException {
     MPI.COMM_WORLD.run(
         () -> {
@@ -131,13 +152,15 @@ public final class Datatype {
         });
   }
 
-  /** Returns a copy, which is committed if this is. */
+  /** Returns a copy with the same attributes, which is committed if this is. */
   public Datatype dup() throws MPIException {
-    Datatype copy = createContiguous(1, this);
-    if (committed) {
-      copy.commit();
-    }
-    return copy;
+    return MPI.COMM_WORLD.call(() -> copyOf(this));
+  }
+
+  /** As {@link #dup}, but throws a failure as an {@link IllegalStateException}. */
+  @Override
+  public Datatype clone() {
+    return MPIException.unchecked(this::dup);
   }
 
   /** Returns the buffer elements of data, without gaps; {@link MPI#UNDEFINED} if past an int. */
@@ -155,6 +178,51 @@ public final class Datatype {
     return inElements(dev.oriel.Datatype::lowerBound);
   }
 
+  /** As {@link #getLb}, for where the data begins, whatever the type was resized to. */
+  public int getTrueLb() throws MPIException {
+    return inElements(dev.oriel.Datatype::trueLowerBound);
+  }
+
+  /** As {@link #getExtent}, from the lowest element of data to the highest. */
+  public int getTrueExtent() throws MPIException {
+    return inElements(dev.oriel.Datatype::trueExtent);
+  }
+
+  /** Returns the name: at first empty, or such as {@code MPI_INT} for a predefined type. */
+  public String getName() throws MPIException {
+    return MPI.COMM_WORLD.call(() -> labels().name());
+  }
+
+  /** Names the type. */
+  public void setName(String name) throws MPIException {
+    MPI.COMM_WORLD.run(() -> labels().setName(name));
+  }
+
+  /** Returns a new key for {@link #setAttr}, valid on any type. */
+  public static int createKeyval() throws MPIException {
+    return MPI.COMM_WORLD.call(KEYS::create);
+  }
+
+  /** Retires a key. Values that are stored under it stay. */
+  public static void freeKeyval(int keyval) throws MPIException {
+    MPI.COMM_WORLD.run(() -> KEYS.free(keyval));
+  }
+
+  /** Stores a reference under a key. */
+  public void setAttr(int keyval, @Nullable Object value) throws MPIException {
+    MPI.COMM_WORLD.run(() -> labels().set(keyval, value));
+  }
+
+  /** Returns the value under a key, or null. */
+  public @Nullable Object getAttr(int keyval) throws MPIException {
+    return MPI.COMM_WORLD.<@Nullable Object>call(() -> labels().get(keyval));
+  }
+
+  /** Removes the value under a key, if there is one. */
+  public void deleteAttr(int keyval) throws MPIException {
+    MPI.COMM_WORLD.run(() -> labels().delete(keyval));
+  }
+
   /** Returns whether this is {@link MPI#DATATYPE_NULL}, or has been freed. */
   public boolean isNull() {
     return type == null;
@@ -167,6 +235,26 @@ public final class Datatype {
       throw new RmaException(ErrorClass.TYPE, NULL_TYPE);
     }
     return type;
+  }
+
+  /** Returns Oriel's type, or refuses one that cannot carry data. */
+  static dev.oriel.Datatype committed(@Nullable Datatype handle) {
+    String fault = fault(handle);
+    if (fault != null) {
+      throw new RmaException(ErrorClass.TYPE, fault);
+    }
+    return of(handle);
+  }
+
+  /** Returns a duplicate, which stays usable when the program frees the original (W12). */
+  static Datatype copyOf(Datatype old) {
+    dev.oriel.Datatype live = of(old);
+    var copy = new Datatype(live, old.unit, old.signature, old.ordered, old.gapless, false);
+    old.labels.copyTo(copy.labels);
+    if (old.committed) {
+      copy.markCommitted(live);
+    }
+    return copy;
   }
 
   /** Returns why a type cannot carry data, or null if it can. */
@@ -201,13 +289,18 @@ public final class Datatype {
     return each < 0 || count < 0 ? NOT_PLAIN : each * count;
   }
 
+  private Labels labels() {
+    var _ = of(this);
+    return labels;
+  }
+
   private void markCommitted(dev.oriel.Datatype live) {
     committed = true;
     plainBytes = gapless && live.size() < MAX_PLAIN_BYTES ? live.size() : NOT_PLAIN;
   }
 
   private int inElements(ToLongFunction<dev.oriel.Datatype> bytes) throws MPIException {
-    long elements = MPI.COMM_WORLD.call(() -> bytes.applyAsLong(of(this))) / unitBytes;
+    long elements = MPI.COMM_WORLD.call(() -> bytes.applyAsLong(of(this))) / unit.byteSize();
     return elements == (int) elements ? (int) elements : MPI.UNDEFINED;
   }
 
@@ -215,7 +308,8 @@ public final class Datatype {
       Datatype old, boolean addsNoGaps, UnaryOperator<dev.oriel.Datatype> constructor)
       throws MPIException {
     dev.oriel.Datatype made = MPI.COMM_WORLD.call(() -> constructor.apply(of(old)));
-    return new Datatype(made, old.unitBytes, old.ordered, addsNoGaps && old.gapless, false);
+    return new Datatype(
+        made, old.unit, old.signature, old.ordered, addsNoGaps && old.gapless, false);
   }
 
   private static long[] widened(int[] numbers) {

@@ -1,29 +1,35 @@
 package mpi;
 
-/** What a failed call does: {@link MPI#ERRORS_ARE_FATAL} or {@link MPI#ERRORS_RETURN} (H2). */
+/** What a failed call does: one of the {@code ERRORS_} constants of {@link MPI} (H2). */
 public final class Errhandler {
-  static final Errhandler FATAL = new Errhandler();
-  static final Errhandler RETURN = new Errhandler();
+  static final Errhandler FATAL = new Errhandler("ERRORS_ARE_FATAL");
+  static final Errhandler ABORT = new Errhandler("ERRORS_ABORT");
+  static final Errhandler RETURN = new Errhandler("ERRORS_RETURN");
 
-  private Errhandler() {}
+  private final String name;
+
+  private Errhandler(String name) {
+    this.name = name;
+  }
 
   /** Ends the job, or returns. Outside Init and Finalize there is no job to end. */
-  void handle(MPIException error) {
-    if (!equals(FATAL) || !Session.isRunning()) {
+  void handle(MPIException error, Guarded owner) {
+    if (equals(RETURN) || !Session.isRunning()) {
       return;
     }
+    Comm victims = equals(ABORT) && owner instanceof Comm comm ? comm : MPI.COMM_WORLD;
     Thread thread = Thread.currentThread();
     try {
       // This prints the stack, and lets a launcher name this rank as the cause.
       thread.getUncaughtExceptionHandler().uncaughtException(thread, error);
     } finally {
-      Profiling.runUnseen(() -> Session.cluster().world().abort(1));
+      Profiling.runUnseen(() -> victims.live().abort(1));
     }
   }
 
   /** Returns the constant's name. */
   @Override
   public String toString() {
-    return equals(FATAL) ? "ERRORS_ARE_FATAL" : "ERRORS_RETURN";
+    return name;
   }
 }

@@ -4,10 +4,11 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered set of processes. Its errors go to the world's handler. */
-public final class Group {
+public final class Group implements Freeable {
   private volatile dev.oriel.@Nullable Group group;
 
   Group(dev.oriel.Group group) {
@@ -44,6 +45,16 @@ public final class Group {
   /** Returns the members but those that have these ranks. */
   public Group excl(int[] ranks) throws MPIException {
     return derive(() -> of(this).exclude(ranks));
+  }
+
+  /** As {@link #incl}, for ranges that are each a first rank, a last rank and a stride. */
+  public Group rangeIncl(int[][] ranges) throws MPIException {
+    return derive(() -> of(this).include(ranksIn(ranges)));
+  }
+
+  /** As {@link #excl}, for the ranges that {@link #rangeIncl} takes. */
+  public Group rangeExcl(int[][] ranges) throws MPIException {
+    return derive(() -> of(this).exclude(ranksIn(ranges)));
   }
 
   /** Returns the first group's members, followed by the second's that are not among them. */
@@ -92,6 +103,7 @@ public final class Group {
   }
 
   /** Makes this a null handle. Epochs that use the group go on, and GROUP_EMPTY stays as it is. */
+  @Override
   public void free() throws MPIException {
     MPI.COMM_WORLD.call(() -> of(this));
     if (!equals(MPI.GROUP_EMPTY)) {
@@ -102,6 +114,28 @@ public final class Group {
   /** Returns whether the group has been freed. */
   public boolean isNull() {
     return group == null;
+  }
+
+  /** Stops at one more rank than the group has, since one of those is sure to be refused. */
+  private int[] ranksIn(int[][] ranges) {
+    return Arrays.stream(Guarded.given(ranges, ErrorClass.ARG, "list of ranges"))
+        .flatMapToInt(Group::ranksOf)
+        .limit(of(this).size() + 1L)
+        .toArray();
+  }
+
+  private static IntStream ranksOf(int[] range) {
+    if (range == null
+        || range.length < 3
+        || range[2] == 0
+        || ((long) range[1] - range[0]) * range[2] < 0) {
+      throw new RmaException(
+          ErrorClass.ARG,
+          Arrays.toString(range)
+              + " is not a first rank, a last rank and a stride that leads there");
+    }
+    long steps = ((long) range[1] - range[0]) / range[2];
+    return IntStream.iterate(range[0], rank -> rank + range[2]).limit(steps + 1);
   }
 
   private static Group derive(Supplier<dev.oriel.Group> members) throws MPIException {

@@ -36,6 +36,17 @@ abstract class Guarded {
     return call(() -> Profiling.once("errorHandler", live(), () -> handler));
   }
 
+  /** Runs the error handler on a code of the program's own, and returns if that does (H4). */
+  public void callErrhandler(int errorCode) throws MPIException {
+    run(
+        () -> {
+          Object live = live();
+          var error =
+              new MPIException(errorCode, "the program raised error " + errorCode + " on " + live);
+          Profiling.once("callErrorHandler", live, () -> fail(error), errorCode);
+        });
+  }
+
   final <T extends @Nullable Object> T call(Supplier<T> body) throws MPIException {
     try {
       return body.get();
@@ -58,7 +69,8 @@ abstract class Guarded {
 
   /** Runs the handler, which for a null handle is the world's (H1). */
   final MPIException fail(MPIException error) {
-    (isNull() ? MPI.COMM_WORLD.handler : handler).handle(error);
+    Guarded owner = isNull() ? MPI.COMM_WORLD : this;
+    owner.handler.handle(error, owner);
     return error;
   }
 

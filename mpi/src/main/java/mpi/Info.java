@@ -9,13 +9,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Hints for a window, as pairs of strings. Its errors go to the world's handler. */
+/**
+ * Hints for a window or a communicator, as pairs of strings. Its errors go to the world's handler.
+ */
 @SuppressWarnings("AvoidCommonTypeNames") // It is MPI's name.
-public final class Info {
+public final class Info implements Freeable, Cloneable {
   private static final int NULL_HANDLE = 0;
   private static final int INVALID_HANDLE = -1;
 
   static final Info NULL = new Info(null, NULL_HANDLE);
+  static final Info ENVIRONMENT = new Info(dev.oriel.Info.EMPTY);
 
   private static final Info INVALID = new Info(null, INVALID_HANDLE);
   private static final AtomicInteger LAST_HANDLE = new AtomicInteger();
@@ -48,6 +51,16 @@ public final class Info {
   /** As {@link #of}, for the calls that accept INFO_NULL (I1). */
   static dev.oriel.Info orEmpty(@Nullable Info info) {
     return info != null && info.isNull() && !info.equals(INVALID) ? dev.oriel.Info.EMPTY : of(info);
+  }
+
+  static void describeEnvironment(int ranks) {
+    synchronized (ENVIRONMENT) {
+      Map<String, String> facts = ENVIRONMENT.live();
+      facts.put("maxprocs", Integer.toString(ranks));
+      facts.put("arch", System.getProperty("os.arch"));
+      facts.put("wdir", System.getProperty("user.dir"));
+      facts.put("thread_level", "MPI_THREAD_MULTIPLE");
+    }
   }
 
   /** Adds or replaces a hint. */
@@ -93,9 +106,19 @@ public final class Info {
     return new Info(MPI.COMM_WORLD.call(this::snapshot));
   }
 
+  /** As {@link #dup}, but throws a failure as an {@link IllegalStateException}. */
+  @Override
+  public Info clone() {
+    return MPIException.unchecked(this::dup);
+  }
+
   /** Makes this a null handle. Windows that were given the hints keep them. */
+  @Override
   public synchronized void free() throws MPIException {
     MPI.COMM_WORLD.call(this::live);
+    if (equals(ENVIRONMENT)) {
+      throw refuse(MPI.ERR_INFO, "ERR_INFO: INFO_ENV cannot be freed");
+    }
     BY_HANDLE.remove(handle);
     hints = null;
     handle = NULL_HANDLE;

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The process's attribute keys by number. A freed key keeps its number and its values (K6). */
+/** The keys of windows' attributes by number. A freed key keeps its number and its values (K6). */
 final class Keyvals {
   private static final AtomicInteger LAST = new AtomicInteger(100);
   private static final Map<Integer, AttributeKey<?>> KEYS =
@@ -19,9 +19,14 @@ final class Keyvals {
 
   private Keyvals() {}
 
-  static int create() {
+  /** Returns a number that no key of any kind of object has had. */
+  static int next() {
     Session.check();
-    int keyval = LAST.incrementAndGet();
+    return LAST.incrementAndGet();
+  }
+
+  static int create() {
+    int keyval = next();
     KEYS.put(keyval, AttributeKey.create(Integer.toString(keyval)));
     return keyval;
   }

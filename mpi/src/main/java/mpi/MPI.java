@@ -1,5 +1,14 @@
 package mpi;
 
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_CHAR;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
@@ -32,28 +41,52 @@ public final class MPI {
   public static final Intracomm COMM_SELF = new Intracomm();
 
   /** A byte. In arithmetic it is unsigned. */
-  public static final Datatype BYTE = Datatype.predefined(dev.oriel.Datatype.UINT8, 1);
+  public static final Datatype BYTE =
+      Datatype.predefined("BYTE", dev.oriel.Datatype.UINT8, JAVA_BYTE);
 
   /** The Java type of the same name. */
-  public static final Datatype CHAR = Datatype.predefined(dev.oriel.Datatype.CHAR, 2),
-      SHORT = Datatype.predefined(dev.oriel.Datatype.SHORT, 2),
-      BOOLEAN = Datatype.predefined(dev.oriel.Datatype.BOOLEAN, 1),
-      INT = Datatype.predefined(dev.oriel.Datatype.INT, 4),
-      LONG = Datatype.predefined(dev.oriel.Datatype.LONG, 8),
-      FLOAT = Datatype.predefined(dev.oriel.Datatype.FLOAT, 4),
-      DOUBLE = Datatype.predefined(dev.oriel.Datatype.DOUBLE, 8);
+  public static final Datatype
+      CHAR = Datatype.predefined("CHAR", dev.oriel.Datatype.CHAR, JAVA_CHAR),
+      SHORT = Datatype.predefined("SHORT", dev.oriel.Datatype.SHORT, JAVA_SHORT),
+      BOOLEAN = Datatype.predefined("BOOLEAN", dev.oriel.Datatype.BOOLEAN, JAVA_BOOLEAN),
+      INT = Datatype.predefined("INT", dev.oriel.Datatype.INT, JAVA_INT),
+      LONG = Datatype.predefined("LONG", dev.oriel.Datatype.LONG, JAVA_LONG),
+      FLOAT = Datatype.predefined("FLOAT", dev.oriel.Datatype.FLOAT, JAVA_FLOAT),
+      DOUBLE = Datatype.predefined("DOUBLE", dev.oriel.Datatype.DOUBLE, JAVA_DOUBLE);
 
   /** Two numbers: the real part, then the imaginary. */
   public static final Datatype
-      FLOAT_COMPLEX = Datatype.predefined(dev.oriel.Datatype.FLOAT_COMPLEX, 4),
-      DOUBLE_COMPLEX = Datatype.predefined(dev.oriel.Datatype.DOUBLE_COMPLEX, 8);
+      FLOAT_COMPLEX =
+          Datatype.predefined("FLOAT_COMPLEX", dev.oriel.Datatype.FLOAT_COMPLEX, JAVA_FLOAT),
+      DOUBLE_COMPLEX =
+          Datatype.predefined("DOUBLE_COMPLEX", dev.oriel.Datatype.DOUBLE_COMPLEX, JAVA_DOUBLE);
 
   /** A value and an int index, laid out like a C struct (T2). */
-  public static final Datatype INT2 = Datatype.predefined(dev.oriel.Datatype.INT_INT, 1),
-      SHORT_INT = Datatype.predefined(dev.oriel.Datatype.SHORT_INT, 1),
-      LONG_INT = Datatype.predefined(dev.oriel.Datatype.LONG_INT, 1),
-      FLOAT_INT = Datatype.predefined(dev.oriel.Datatype.FLOAT_INT, 1),
-      DOUBLE_INT = Datatype.predefined(dev.oriel.Datatype.DOUBLE_INT, 1);
+  public static final Datatype
+      INT2 = Datatype.predefined("INT2", dev.oriel.Datatype.INT_INT, JAVA_BYTE),
+      SHORT_INT = Datatype.predefined("SHORT_INT", dev.oriel.Datatype.SHORT_INT, JAVA_BYTE),
+      LONG_INT = Datatype.predefined("LONG_INT", dev.oriel.Datatype.LONG_INT, JAVA_BYTE),
+      FLOAT_INT = Datatype.predefined("FLOAT_INT", dev.oriel.Datatype.FLOAT_INT, JAVA_BYTE),
+      DOUBLE_INT = Datatype.predefined("DOUBLE_INT", dev.oriel.Datatype.DOUBLE_INT, JAVA_BYTE);
+
+  /** A byte of what {@link Comm#pack} has written. */
+  public static final Datatype PACKED =
+      Datatype.predefined("PACKED", dev.oriel.Datatype.BYTE, JAVA_BYTE);
+
+  /** Reads and writes the pairs of {@link #INT2}. */
+  public static final Int2 int2 = new Int2();
+
+  /** Reads and writes the pairs of {@link #SHORT_INT}. */
+  public static final ShortInt shortInt = new ShortInt();
+
+  /** Reads and writes the pairs of {@link #LONG_INT}. */
+  public static final LongInt longInt = new LongInt();
+
+  /** Reads and writes the pairs of {@link #FLOAT_INT}. */
+  public static final FloatInt floatInt = new FloatInt();
+
+  /** Reads and writes the pairs of {@link #DOUBLE_INT}. */
+  public static final DoubleInt doubleInt = new DoubleInt();
 
   /** The null datatype. */
   public static final Datatype DATATYPE_NULL = Datatype.nullType();
@@ -75,7 +108,7 @@ public final class MPI {
       NO_OP = new Op(dev.oriel.Op.NO_OP);
 
   /** The null request, which is always complete. */
-  public static final Request REQUEST_NULL = new Request(COMM_WORLD, null, null);
+  public static final Request REQUEST_NULL = new Request(COMM_WORLD, null);
 
   /** The group with no members. */
   public static final Group GROUP_EMPTY = new Group(dev.oriel.Group.EMPTY);
@@ -83,8 +116,17 @@ public final class MPI {
   /** No hints, for the calls that make a window or a communicator. */
   public static final Info INFO_NULL = Info.NULL;
 
+  /**
+   * From {@link #Init} on, describes the process: {@code maxprocs}, {@code arch}, {@code wdir} and
+   * {@code thread_level}.
+   */
+  public static final Info INFO_ENV = Info.ENVIRONMENT;
+
   /** Prints the error and its stack, and ends every rank. The default. */
   public static final Errhandler ERRORS_ARE_FATAL = Errhandler.FATAL;
+
+  /** As {@link #ERRORS_ARE_FATAL}, but on a communicator it is {@link Comm#abort} of that one. */
+  public static final Errhandler ERRORS_ABORT = Errhandler.ABORT;
 
   /** Makes the failed call throw an {@link MPIException}. */
   public static final Errhandler ERRORS_RETURN = Errhandler.RETURN;
@@ -117,13 +159,31 @@ public final class MPI {
       MODE_NOSTORE = 8,
       MODE_NOSUCCEED = 16;
 
+  /** A predefined key for {@link Comm#getAttr}. */
+  public static final int TAG_UB = 0,
+      HOST = 1,
+      IO = 2,
+      WTIME_IS_GLOBAL = 3,
+      APPNUM = 4,
+      LASTUSEDCODE = 5,
+      UNIVERSE_SIZE = 6;
+
   /** A predefined key for {@link Win#getAttr}. */
   public static final int WIN_BASE = 7, WIN_SIZE = 8, WIN_DISP_UNIT = 9;
 
   /** A number that is never a key. */
   public static final int KEYVAL_INVALID = -1;
 
-  /** One more than the characters that a window's name keeps. */
+  /** The topology of a {@link CartComm}. */
+  public static final int CART = 1;
+
+  /** The edition of the MPI standard whose calls this package follows. */
+  public static final int VERSION = 3, SUBVERSION = 1;
+
+  /** The bytes that programs add for each message when they size a buffer to attach. */
+  public static final int BSEND_OVERHEAD = 128;
+
+  /** One more than the characters that a name keeps. */
   public static final int MAX_OBJECT_NAME = 128;
 
   /** The most characters in that part of a hint. */
@@ -153,6 +213,7 @@ public final class MPI {
       ERR_KEYVAL = 36,
       ERR_LOCKTYPE = 37,
       ERR_NO_MEM = 39,
+      ERR_NOT_SAME = 40,
       ERR_RMA_CONFLICT = 46,
       ERR_RMA_SYNC = 47,
       ERR_SIZE = 49,
@@ -170,10 +231,11 @@ public final class MPI {
   /** A hint's key is malformed, its value is malformed, or it is not there. */
   public static final int ERR_INFO_KEY = 31, ERR_INFO_VALUE = 33, ERR_INFO_NOKEY = 32;
 
+  /** A grid has more places than there are ranks, or its dimensions are malformed. */
+  public static final int ERR_TOPOLOGY = 11, ERR_DIMS = 12;
+
   /** An error class that programs may name, and that is never raised. */
-  public static final int ERR_TOPOLOGY = 11,
-      ERR_DIMS = 12,
-      ERR_UNKNOWN = 14,
+  public static final int ERR_UNKNOWN = 14,
       ERR_INTERN = 17,
       ERR_IN_STATUS = 18,
       ERR_PENDING = 19,
@@ -187,7 +249,6 @@ public final class MPI {
       ERR_FILE = 30,
       ERR_IO = 35,
       ERR_NAME = 38,
-      ERR_NOT_SAME = 40,
       ERR_NO_SPACE = 41,
       ERR_NO_SUCH_FILE = 42,
       ERR_PORT = 43,
@@ -197,12 +258,14 @@ public final class MPI {
       ERR_SPAWN = 50,
       ERR_UNSUPPORTED_DATAREP = 51,
       ERR_UNSUPPORTED_OPERATION = 52,
+      ERR_PROC_ABORTED = 74,
       ERR_SYSRESOURCE = -2;
 
   /** No error code is greater. */
   public static final int ERR_LASTCODE = 92;
 
-  private MPI() {}
+  /** Creates an object with no use of its own: every member is static. */
+  public MPI() {}
 
   /** Joins the job that the environment describes, and returns the arguments as they are. */
   public static String[] Init(String[] args) throws MPIException {
@@ -223,6 +286,35 @@ public final class MPI {
   public static int queryThread() throws MPIException {
     COMM_WORLD.run(Session::check);
     return THREAD_MULTIPLE;
+  }
+
+  /** Returns whether the calling thread is the one that called {@link #Init}. */
+  public static boolean isThreadMain() throws MPIException {
+    return COMM_WORLD.call(Session::isMainThread);
+  }
+
+  /** Returns {@link #VERSION} and {@link #SUBVERSION}. */
+  public static Version getVersion() {
+    return new Version();
+  }
+
+  /** Returns the library's name, and its version if it was loaded from its jar. */
+  public static String getLibVersion() {
+    String version = MPI.class.getPackage().getImplementationVersion();
+    return version == null ? "Oriel" : "Oriel " + version;
+  }
+
+  /**
+   * Keeps an array until {@link #detachBuffer}. Buffered sends make their copies on the heap, so
+   * they neither need the array nor are limited by its length.
+   */
+  public static void attachBuffer(byte[] buffer) throws MPIException {
+    COMM_WORLD.run(() -> BufferedSends.attach(buffer));
+  }
+
+  /** Waits until all buffered messages have left, and returns the attached array, or null. */
+  public static byte @Nullable [] detachBuffer() throws MPIException {
+    return COMM_WORLD.<byte @Nullable []>call(BufferedSends::detach);
   }
 
   /** Releases the caller's locks, waits for the other ranks, ends all windows, and leaves. */
@@ -275,9 +367,11 @@ public final class MPI {
         });
   }
 
-  /** Passes the level to each interceptor, and ignores the detail (H7). */
-  public static void pControl(int level, @Nullable Object detail) throws MPIException {
-    COMM_WORLD.run(() -> Session.cluster().profilingControl(level));
+  /** Passes the level to each interceptor while MPI is running, and ignores the detail (H7). */
+  public static void pControl(int level, @Nullable Object detail) {
+    if (Session.isRunning()) {
+      Session.cluster().profilingControl(level);
+    }
   }
 
   /** Returns a direct buffer of zeros, in the machine's byte order. */

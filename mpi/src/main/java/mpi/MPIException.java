@@ -15,6 +15,12 @@ public final class MPIException extends Exception {
     this(MPI.ERR_OTHER, message);
   }
 
+  /** Creates an exception of the class {@link MPI#ERR_OTHER}, with a cause. */
+  public MPIException(Throwable cause) {
+    super(cause);
+    errorClass = MPI.ERR_OTHER;
+  }
+
   MPIException(int errorClass, String message) {
     super(message);
     this.errorClass = errorClass;
@@ -33,6 +39,20 @@ public final class MPIException extends Exception {
   /** Returns the error code, which always equals the class. */
   public int getErrorCode() {
     return errorClass;
+  }
+
+  /** A call that may fail. */
+  interface Checked<T> {
+    T call() throws MPIException;
+  }
+
+  /** Makes a call for a method that may declare no exception. */
+  static <T> T unchecked(Checked<T> body) {
+    try {
+      return body.call();
+    } catch (MPIException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
   }
 
   private static int code(ErrorClass errorClass) {

@@ -2,8 +2,8 @@ package mpi;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.Shares;
 import java.lang.foreign.MemorySegment;
-import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +38,35 @@ final class Payload {
   }
 
   static Payload of(@Nullable Object buffer, long count, Datatype type, Use use) {
+    return of(buffer, items(count, type), Datatype.plainBytes(1, type) >= 0, false, use);
+  }
+
+  /** For a function of the program's own, which computes on the items. */
+  static Payload packed(@Nullable Object buffer, long count, Datatype type, Use use) {
     return of(buffer, items(count, type), Datatype.plainBytes(1, type) >= 0, type.ordered, use);
   }
 
-  /** For reductions, which take a pair's padding along and leave it alone. */
-  static Payload unpacked(@Nullable Object buffer, int count, Datatype type, Use use) {
+  /** For a layout that no one count and type describe. */
+  static Payload of(@Nullable Object buffer, dev.oriel.Datatype items, Use use) {
+    return of(buffer, items, false, false, use);
+  }
+
+  /** Returns room for bytes that nobody wants. */
+  static Payload discarded(long length) {
+    return new Payload(scratch(length), null, null, null);
+  }
+
+  /** Returns all of a buffer, for Oriel to find the shares in. Empty shares need no buffer. */
+  static Payload whole(@Nullable Object buffer, Shares shares) {
+    if (shares.total() == 0 || shares.type().size() == 0) {
+      return EMPTY;
+    }
+    MemorySegment memory = Buffers.of(buffer, false, Long.MAX_VALUE);
+    return new Payload(memory, memory, null, buffer instanceof boolean[] array ? array : null);
+  }
+
+  /** For predefined ops, which take a pair's padding along and leave it alone. */
+  static Payload unpacked(@Nullable Object buffer, long count, Datatype type, Use use) {
     long extent = items(count, type).extent();
     return of(buffer, dev.oriel.Datatype.BYTE.contiguous(extent), true, type.ordered, use);
   }
@@ -53,7 +77,7 @@ final class Payload {
       return EMPTY;
     }
     long end = items.trueLowerBound() + items.trueExtent();
-    MemorySegment memory = memory(buffer, ordered, end);
+    MemorySegment memory = Buffers.of(buffer, ordered, end);
     if (items.trueLowerBound() < 0 || end > memory.byteSize()) {
       throw new RmaException(
           ErrorClass.BUFFER,
@@ -74,12 +98,9 @@ final class Payload {
   }
 
   /** Returns Oriel's type for a count of items, or refuses them. */
-  private static dev.oriel.Datatype items(long count, Datatype type) {
+  static dev.oriel.Datatype items(long count, Datatype type) {
     dev.oriel.Datatype items = Datatype.times(count, type);
-    if (items == null) {
-      throw new RmaException(ErrorClass.TYPE, String.valueOf(Datatype.fault(type)));
-    }
-    return items;
+    return items != null ? items : Datatype.committed(type);
   }
 
   static MemorySegment scratch(long bytes) {
@@ -91,6 +112,11 @@ final class Payload {
     }
   }
 
+  /** Returns bytes to send that later changes to the buffer do not touch. */
+  MemorySegment snapshot() {
+    return isStaged() ? bytes : scratch(bytes.byteSize()).copyFrom(bytes);
+  }
+
   /** Returns whether data that arrives reaches the buffer only through {@link #store}. */
   boolean isStaged() {
     return scattered != null || flags != null;
@@ -100,8 +126,14 @@ final class Payload {
     store(bytes.byteSize());
   }
 
+  /** Stores a message, and returns its status. */
+  Status received(dev.oriel.Status envelope) {
+    store(envelope.byteSize());
+    return new Status(envelope);
+  }
+
   /** Moves the bytes that have arrived to their places in the buffer. */
-  void store(long length) {
+  private void store(long length) {
     if (memory != null && scattered != null) {
       scattered.unpack(bytes.asSlice(0, length), memory);
     }
@@ -111,30 +143,5 @@ final class Payload {
         flags[i] = copy[i] != 0;
       }
     }
-  }
-
-  private static MemorySegment memory(@Nullable Object buffer, boolean ordered, long end) {
-    return switch (Guarded.given(buffer, ErrorClass.BUFFER, "buffer")) {
-      case Buffer nio -> Buffers.checked(nio, ordered);
-      case byte[] array -> MemorySegment.ofArray(array);
-      case char[] array -> MemorySegment.ofArray(array);
-      case short[] array -> MemorySegment.ofArray(array);
-      case int[] array -> MemorySegment.ofArray(array);
-      case long[] array -> MemorySegment.ofArray(array);
-      case float[] array -> MemorySegment.ofArray(array);
-      case double[] array -> MemorySegment.ofArray(array);
-      case boolean[] array -> {
-        byte[] copy = new byte[Math.clamp(end, 0, array.length)];
-        for (int i = 0; i < copy.length; i++) {
-          copy[i] = (byte) (array[i] ? 1 : 0);
-        }
-        yield MemorySegment.ofArray(copy);
-      }
-      case Object other ->
-          throw new RmaException(
-              ErrorClass.BUFFER,
-              "a buffer is a primitive array or a java.nio.Buffer, not a "
-                  + other.getClass().getTypeName());
-    };
   }
 }

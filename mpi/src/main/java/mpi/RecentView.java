@@ -2,8 +2,6 @@ package mpi;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers the segment of one buffer, so that a loop over that buffer allocates nothing. */
@@ -15,17 +13,12 @@ final class RecentView {
 
   /** Returns the first bytes of a buffer, or null if it is unusable or too small. */
   @SuppressWarnings("ReferenceEquality") // Buffers compare their contents.
-  @Nullable MemorySegment of(Buffer buffer, long bytes, Datatype type) {
+  @Nullable MemorySegment of(Buffer buffer, long bytes) {
     View view = last;
     if (view != null && view.buffer == buffer && view.bytes == bytes) {
-      // Only a ByteBuffer can change its order.
-      return type.ordered
-              && buffer instanceof ByteBuffer raw
-              && raw.order() != ByteOrder.nativeOrder()
-          ? null
-          : view.segment;
+      return view.segment;
     }
-    MemorySegment whole = Buffers.orNull(buffer, type);
+    MemorySegment whole = Buffers.orNull(buffer, false);
     if (whole == null || whole.byteSize() < bytes) {
       return null;
     }

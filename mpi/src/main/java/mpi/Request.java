@@ -3,40 +3,36 @@ package mpi;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.util.Arrays;
-import java.util.List;
-import java.util.OptionalInt;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operation or a message in flight. The call that reports its completion, or its failure, makes
- * it a null handle, for which waits and tests succeed at once.
+ * An operation, a message or a collective call in flight. The call that reports its completion, or
+ * its failure, makes it inactive. Waits and tests then succeed at once, and the any and some forms
+ * pass over it. An inactive request is a null handle, unless it is a {@link Prequest}.
  */
-public final class Request {
-  private final Guarded owner;
-  private dev.oriel.@Nullable Request request;
+public sealed class Request implements Freeable permits Prequest {
+  final Guarded owner;
 
-  /** Set for a receive only. */
-  private @Nullable Payload incoming;
+  /** Null while the request is inactive. */
+  volatile @Nullable Flight flight;
 
-  Request(Guarded owner, dev.oriel.@Nullable Request request, @Nullable Payload incoming) {
+  Request(Guarded owner, @Nullable Flight flight) {
     this.owner = owner;
-    this.request = request;
-    this.incoming = incoming;
+    this.flight = flight;
   }
 
   /** Waits until the request is complete. */
-  public void waitFor() throws MPIException {
+  public final void waitFor() throws MPIException {
     var _ = waitStatus();
   }
 
   /** As {@link #waitFor}, and returns the envelope if this is a receive. */
-  public Status waitStatus() throws MPIException {
+  public final Status waitStatus() throws MPIException {
     try {
       Session.check();
-      if (request != null) {
-        request.await();
+      Flight pending = flight;
+      if (pending != null) {
+        pending.request().await();
       }
       return finish();
     } catch (RmaException e) {
@@ -46,158 +42,158 @@ public final class Request {
   }
 
   /** Returns whether the request is complete, without waiting. */
-  public boolean test() throws MPIException {
+  public final boolean test() throws MPIException {
     return testStatus() != null;
   }
 
   /** As {@link #waitStatus} if the request is complete. Otherwise returns null. */
-  public @Nullable Status testStatus() throws MPIException {
+  public final @Nullable Status testStatus() throws MPIException {
     try {
       Session.check();
-      return request == null || request.test() ? finish() : null;
+      Flight pending = flight;
+      return pending == null || pending.request().test() ? finish() : null;
     } catch (RmaException e) {
       finishIfReported();
       throw owner.fail(e);
     }
   }
 
-  /** Returns whether this is {@link MPI#REQUEST_NULL}, or has been completed or freed. */
-  public boolean isNull() {
-    return request == null;
+  /** As {@link #testStatus}, but a request that has succeeded stays active for a later wait. */
+  public final @Nullable Status getStatus() throws MPIException {
+    boolean wasActive = flight != null;
+    Status status = testStatus();
+    if (wasActive && status != null) {
+      flight = owner.call(() -> Flight.ended(status.copy()));
+    }
+    return status;
   }
 
   /**
-   * Makes this a null handle, and lets its message go on. Refused for a window's request (C9), and
-   * for a receive whose type has gaps, which only a wait or a test unpacks.
+   * Withdraws a receive that no message has matched. The request must still be completed or freed,
+   * and {@link Status#isCancelled} tells whether it was withdrawn. A send goes on. Refused for a
+   * window's request (V16) and for a collective call's.
    */
+  public final void cancel() throws MPIException {
+    owner.run(
+        () -> {
+          Session.check();
+          Flight pending = flight;
+          if (pending != null && pending.request().cancel()) {
+            onCancelled(pending);
+          }
+        });
+  }
+
+  /** Returns whether this is {@link MPI#REQUEST_NULL}, or has been completed or freed. */
+  public boolean isNull() {
+    return flight == null;
+  }
+
+  /**
+   * Makes this a null handle, and lets its message go on. Until it is complete, it is refused for a
+   * window's request (V16), a collective call's, and a receive whose type has gaps, which only a
+   * wait or a test unpacks.
+   */
+  @Override
   public void free() throws MPIException {
-    String fault = null;
-    if (request == null) {
-      fault = "the request is null";
-    } else if (owner instanceof Win) {
-      fault = "a window's request cannot be freed";
-    } else if (incoming != null && incoming.isStaged()) {
-      fault = "a receive whose type has gaps cannot be freed";
+    Flight pending = flight;
+    String what = pending == null ? null : pending.kind().unfreeable;
+    if (what != null) {
+      throw owner.fail(
+          new RmaException(ErrorClass.REQUEST, what + " cannot be freed; wait for it or test it"));
     }
-    if (fault != null) {
-      String advice = request == null ? "" : "; wait for it or test it";
-      throw owner.fail(new RmaException(ErrorClass.REQUEST, fault + advice));
-    }
-    drop();
+    flight = null;
   }
 
   /** Waits for all the requests, and then reports the first failure among them. */
   public static void waitAll(Request[] requests) throws MPIException {
-    var _ =
-        over(
-            "awaitAll",
-            requests,
-            batch -> {
-              dev.oriel.Request.awaitAll(batch.pending);
-              return batch.finishAll();
-            });
+    var _ = waitAllStatus(requests);
+  }
+
+  /** As {@link #waitAll}, and returns a status for each request. */
+  public static Status[] waitAllStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over("awaitAll", requests, RequestBatch::awaitAll);
   }
 
   /** Completes all the requests and returns true if that need not wait. Otherwise does nothing. */
   public static boolean testAll(Request[] requests) throws MPIException {
-    return over(
-        "testAll",
-        requests,
-        batch -> dev.oriel.Request.testAll(batch.pending) && batch.finishAll());
+    return testAllStatus(requests) != null;
   }
 
-  /** Waits for one request and returns its index, or {@link MPI#UNDEFINED} if all are null. */
+  /** As {@link #waitAllStatus} if that need not wait. Otherwise returns null. */
+  public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over("testAll", requests, RequestBatch::testAll).orElse(null);
+  }
+
+  /** Waits for one request and returns its index, or {@link MPI#UNDEFINED} if none is active. */
   public static int waitAny(Request[] requests) throws MPIException {
-    return over(
-        "awaitAny", requests, batch -> batch.finishOne(dev.oriel.Request.awaitAny(batch.pending)));
+    return waitAnyStatus(requests).getIndex();
+  }
+
+  /** As {@link #waitAny}, and returns a status that has the index. */
+  public static Status waitAnyStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over("awaitAny", requests, batch -> batch.any(dev.oriel.Request::awaitAny))
+        .orElseGet(Status::empty);
   }
 
   /** Completes one request if that need not wait, and returns its index or UNDEFINED. */
   public static int testAny(Request[] requests) throws MPIException {
-    return over(
-        "testAny", requests, batch -> batch.finishOne(dev.oriel.Request.testAny(batch.pending)));
+    Status status = testAnyStatus(requests);
+    return status == null ? MPI.UNDEFINED : status.getIndex();
   }
 
-  private Status finish() {
-    dev.oriel.Request done = request;
-    Payload arrived = incoming;
-    if (done == null) {
-      return Status.EMPTY;
-    }
-    drop();
-    dev.oriel.Status status = arrived == null ? null : Profiling.unseen(done::status).orElse(null);
-    if (arrived == null || status == null) {
-      return Status.EMPTY;
-    }
-    arrived.store(status.byteSize());
-    return new Status(status);
+  /** As {@link #waitAnyStatus} if that need not wait. Otherwise returns null. */
+  public static @Nullable Status testAnyStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over("testAny", requests, batch -> batch.any(dev.oriel.Request::testAny))
+        .orElse(null);
+  }
+
+  /** Waits for a request, and returns the indexes of all that complete; null if none is active. */
+  public static int @Nullable [] waitSome(Request[] requests) throws MPIException {
+    return indexes(waitSomeStatus(requests));
+  }
+
+  /** As {@link #waitSome}, and returns statuses that have the indexes. */
+  public static Status @Nullable [] waitSomeStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over(
+            "awaitSome", requests, batch -> batch.some(dev.oriel.Request::awaitSome))
+        .orElse(null);
+  }
+
+  /** As {@link #waitSome} without the wait, so that the result may be empty. */
+  public static int @Nullable [] testSome(Request[] requests) throws MPIException {
+    return indexes(testSomeStatus(requests));
+  }
+
+  /** As {@link #testSome}, and returns statuses that have the indexes. */
+  public static Status @Nullable [] testSomeStatus(Request[] requests) throws MPIException {
+    return RequestBatch.over("testSome", requests, batch -> batch.some(dev.oriel.Request::testSome))
+        .orElse(null);
+  }
+
+  /** Makes the request inactive, once Oriel has reported its end. */
+  final synchronized Status finish() {
+    Flight ended = flight;
+    flight = null;
+    return ended == null ? Status.empty() : ended.landing().get();
   }
 
   /** For after a failure. A wait that was only interrupted leaves the request in flight. */
-  private void finishIfReported() {
-    dev.oriel.Request pending = request;
-    if (pending != null && !Profiling.unseen(pending::isActive)) {
+  final void finishIfReported() {
+    Flight pending = flight;
+    if (pending != null && !Profiling.unseen(pending.request()::isActive)) {
       finish();
     }
   }
 
-  private void drop() {
-    request = null;
-    incoming = null;
-  }
-
-  private static <T> T over(String name, Request[] requests, Function<Batch, T> body)
-      throws MPIException {
-    Batch batch = MPI.COMM_WORLD.call(() -> new Batch(requests));
-    try {
-      return Profiling.once(name, List.of(batch.pending), () -> body.apply(batch));
-    } catch (RmaException e) {
-      throw batch.settle(e).fail(e);
+  /** Nothing is left to unpack, so it may be freed. Another thread may have finished it by now. */
+  private synchronized void onCancelled(Flight receive) {
+    if (receive.equals(flight)) {
+      flight = new Flight(Flight.Kind.RECEIVE, receive.request(), Status::cancelled);
     }
   }
 
-  /** The requests of an array that are not null. */
-  private static final class Batch {
-    final dev.oriel.Request[] pending;
-
-    private final Request[] requests;
-    private final int[] indexes;
-
-    Batch(Request[] given) {
-      Session.check();
-      requests = Guarded.given(given, ErrorClass.REQUEST, "array of requests").clone();
-      indexes =
-          IntStream.range(0, given.length)
-              .filter(i -> !Guarded.given(given[i], ErrorClass.REQUEST, "request").isNull())
-              .toArray();
-      pending =
-          Arrays.stream(indexes).mapToObj(i -> given[i].request).toArray(dev.oriel.Request[]::new);
-    }
-
-    boolean finishAll() {
-      Arrays.stream(requests).forEach(Request::finish);
-      return true;
-    }
-
-    int finishOne(OptionalInt found) {
-      if (found.isEmpty()) {
-        return MPI.UNDEFINED;
-      }
-      int index = indexes[found.getAsInt()];
-      requests[index].finish();
-      return index;
-    }
-
-    /** Ends the requests that a failed call has reported, and returns whose handler is to run. */
-    Guarded settle(RmaException failure) {
-      Guarded culprit = MPI.COMM_WORLD;
-      for (Request request : requests) {
-        request.finishIfReported();
-        if (failure.equals(request.owner.lastFailure)) {
-          culprit = request.owner;
-        }
-      }
-      return culprit;
-    }
+  private static int @Nullable [] indexes(Status @Nullable [] statuses) {
+    return statuses == null ? null : Arrays.stream(statuses).mapToInt(Status::getIndex).toArray();
   }
 }

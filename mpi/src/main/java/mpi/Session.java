@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The process's one membership of a job, from Init to Finalize. */
 final class Session {
   private static volatile @Nullable Cluster cluster;
+  private static volatile @Nullable Thread mainThread;
   private static volatile boolean finalized;
 
   private Session() {}
@@ -18,6 +19,10 @@ final class Session {
     Cluster joined = Profiling.install(Cluster.builder()).join();
     MPI.COMM_WORLD.bind(joined.world());
     MPI.COMM_SELF.bind(joined.self());
+    MPI.COMM_WORLD.labels.setName("MPI_COMM_WORLD");
+    MPI.COMM_SELF.labels.setName("MPI_COMM_SELF");
+    Info.describeEnvironment(MPI.COMM_WORLD.size);
+    mainThread = Thread.currentThread();
     cluster = joined;
   }
 
@@ -63,6 +68,11 @@ final class Session {
 
   static void check() {
     var _ = cluster();
+  }
+
+  static boolean isMainThread() {
+    check();
+    return Thread.currentThread().equals(mainThread);
   }
 
   static boolean isRunning() {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * constructors are collective, and their sizes and units count elements of their buffer's type. A
  * new window's errors are fatal, whatever its communicator's handler (H2).
  */
-public final class Win extends WinIntForms {
+public final class Win extends WinIntForms implements Freeable {
   /** The handle of the null window. */
   public static final int WIN_NULL = 0;
 
@@ -127,6 +127,7 @@ public final class Win extends WinIntForms {
   }
 
   /** Ends the window once every rank has called this, and makes this a null handle (W8). */
+  @Override
   public void free() throws MPIException {
     try {
       run(() -> live().free());
@@ -215,22 +216,6 @@ public final class Win extends WinIntForms {
     } catch (MPIException e) {
       return e.getErrorCode();
     }
-  }
-
-  /** Runs the error handler on a code of the program's own, and returns if that does (H4). */
-  public void callErrhandler(int errorCode) throws MPIException {
-    run(
-        () ->
-            Profiling.once(
-                "callErrorHandler",
-                live(),
-                () -> {
-                  handler.handle(
-                      new MPIException(
-                          errorCode, "the program raised error " + errorCode + " on " + window));
-                  return null;
-                },
-                errorCode));
   }
 
   /** Returns this window's number in this process: WIN_NULL once freed, -1 if invalid (W11). */

@@ -13,7 +13,7 @@ abstract class WinOperations extends WinEpochs {
   private final RecentView sources = new RecentView();
   private final RecentView destinations = new RecentView();
 
-  /** The ranks whose part is a ByteBuffer in the other byte order, and so good for bytes only. */
+  /** The ranks whose part is a buffer in the other byte order, where nothing can be computed. */
   private final BitSet reversed;
 
   WinOperations(@Nullable Window window, BitSet reversed) {
@@ -40,12 +40,12 @@ abstract class WinOperations extends WinEpochs {
         live.put(
             rank,
             disp,
-            target(rank, targetCount, targetType),
-            Buffers.orNull(origin, type),
+            Datatype.times(targetCount, targetType),
+            Buffers.orNull(origin, false),
             Datatype.times(count, type));
       }
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, MPI.REPLACE, origin, type, null, targetType, targetType);
     }
   }
 
@@ -68,12 +68,12 @@ abstract class WinOperations extends WinEpochs {
         live.get(
             rank,
             disp,
-            target(rank, targetCount, targetType),
-            Buffers.orNull(origin, type),
+            Datatype.times(targetCount, targetType),
+            Buffers.orNull(origin, false),
             Datatype.times(count, type));
       }
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, MPI.REPLACE, origin, type, null, targetType, targetType);
     }
   }
 
@@ -93,12 +93,12 @@ abstract class WinOperations extends WinEpochs {
           .accumulate(
               rank,
               disp,
-              target(rank, targetCount, targetType),
-              Buffers.orNull(origin, type),
+              target(rank, targetCount, targetType, op),
+              Buffers.orNull(origin, computes(type, op)),
               Datatype.times(count, type),
               Op.of(op));
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, op, origin, type, null, targetType, targetType);
     }
   }
 
@@ -121,16 +121,16 @@ abstract class WinOperations extends WinEpochs {
           .getAccumulate(
               rank,
               disp,
-              target(rank, targetCount, targetType),
-              Buffers.orNull(origin, type),
+              target(rank, targetCount, targetType, op),
+              Buffers.orNull(origin, computes(type, op)),
               ignores(op) ? null : Datatype.times(count, type),
-              Buffers.orNull(result, resultType),
+              Buffers.orNull(result, computes(resultType, op)),
               Datatype.times(resultCount, resultType),
               Op.of(op));
     } catch (RmaException e) {
       throw ignores(op)
-          ? fail(e, null, resultType, result, resultType, targetType)
-          : fail(e, origin, type, result, resultType, targetType);
+          ? fail(e, op, null, resultType, result, resultType, targetType)
+          : fail(e, op, origin, type, result, resultType, targetType);
     }
   }
 
@@ -143,12 +143,12 @@ abstract class WinOperations extends WinEpochs {
           .fetchAndOp(
               rank,
               disp,
-              Buffers.orNull(origin, type),
-              Buffers.orNull(result, type),
-              target(rank, 1, type),
+              Buffers.orNull(origin, computes(type, op)),
+              Buffers.orNull(result, computes(type, op)),
+              target(rank, 1, type, op),
               Op.of(op));
     } catch (RmaException e) {
-      throw fail(e, ignores(op) ? null : origin, type, result, type, type);
+      throw fail(e, op, ignores(op) ? null : origin, type, result, type, type);
     }
   }
 
@@ -161,13 +161,14 @@ abstract class WinOperations extends WinEpochs {
           .compareAndSwap(
               rank,
               disp,
-              Buffers.orNull(compare, type),
-              Buffers.orNull(origin, type),
-              Buffers.orNull(result, type),
-              target(rank, 1, type));
+              Buffers.orNull(compare, false),
+              Buffers.orNull(origin, false),
+              Buffers.orNull(result, false),
+              Datatype.times(1, type));
     } catch (RmaException e) {
       throw fail(
-          explained(e, ErrorClass.BUFFER, Buffers.fault(compare, type)),
+          explained(e, ErrorClass.BUFFER, Buffers.fault(compare, false)),
+          MPI.REPLACE,
           origin,
           type,
           result,
@@ -192,11 +193,11 @@ abstract class WinOperations extends WinEpochs {
               .rput(
                   rank,
                   disp,
-                  target(rank, targetCount, targetType),
-                  Buffers.orNull(origin, type),
+                  Datatype.times(targetCount, targetType),
+                  Buffers.orNull(origin, false),
                   Datatype.times(count, type)));
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, MPI.REPLACE, origin, type, null, targetType, targetType);
     }
   }
 
@@ -216,11 +217,11 @@ abstract class WinOperations extends WinEpochs {
               .rget(
                   rank,
                   disp,
-                  target(rank, targetCount, targetType),
-                  Buffers.orNull(origin, type),
+                  Datatype.times(targetCount, targetType),
+                  Buffers.orNull(origin, false),
                   Datatype.times(count, type)));
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, MPI.REPLACE, origin, type, null, targetType, targetType);
     }
   }
 
@@ -241,12 +242,12 @@ abstract class WinOperations extends WinEpochs {
               .raccumulate(
                   rank,
                   disp,
-                  target(rank, targetCount, targetType),
-                  Buffers.orNull(origin, type),
+                  target(rank, targetCount, targetType, op),
+                  Buffers.orNull(origin, computes(type, op)),
                   Datatype.times(count, type),
                   Op.of(op)));
     } catch (RmaException e) {
-      throw fail(e, origin, type, null, targetType, targetType);
+      throw fail(e, op, origin, type, null, targetType, targetType);
     }
   }
 
@@ -270,16 +271,16 @@ abstract class WinOperations extends WinEpochs {
               .rgetAccumulate(
                   rank,
                   disp,
-                  target(rank, targetCount, targetType),
-                  Buffers.orNull(origin, type),
+                  target(rank, targetCount, targetType, op),
+                  Buffers.orNull(origin, computes(type, op)),
                   ignores(op) ? null : Datatype.times(count, type),
-                  Buffers.orNull(result, resultType),
+                  Buffers.orNull(result, computes(resultType, op)),
                   Datatype.times(resultCount, resultType),
                   Op.of(op)));
     } catch (RmaException e) {
       throw ignores(op)
-          ? fail(e, null, resultType, result, resultType, targetType)
-          : fail(e, origin, type, result, resultType, targetType);
+          ? fail(e, op, null, resultType, result, resultType, targetType)
+          : fail(e, op, origin, type, result, resultType, targetType);
     }
   }
 
@@ -297,26 +298,29 @@ abstract class WinOperations extends WinEpochs {
       int targetCount,
       Datatype targetType) {
     long bytes = Datatype.plainBytes(count, type);
-    return bytes > 0
-            && bytes == Datatype.plainBytes(targetCount, targetType)
-            && (reversed.isEmpty() || !targetType.ordered)
-        ? recent.of(origin, bytes, type)
+    return bytes > 0 && bytes == Datatype.plainBytes(targetCount, targetType)
+        ? recent.of(origin, bytes)
         : null;
   }
 
-  private dev.oriel.Datatype target(int rank, int count, Datatype type) {
+  private dev.oriel.Datatype target(int rank, int count, Datatype type, Op op) {
     dev.oriel.Datatype items = Datatype.times(count, type);
-    if (items != null && type.ordered && count > 0 && rank >= 0 && reversed.get(rank)) {
+    if (items != null && computes(type, op) && count > 0 && rank >= 0 && reversed.get(rank)) {
       throw new RmaException(
           ErrorClass.BUFFER,
-          "the byte order of the ByteBuffer that rank %d exposes is not the machine's; %s"
+          "the byte order of the buffer that rank %d exposes is not the machine's; %s"
               .formatted(rank, Buffers.ORDER_ADVICE));
     }
     return items;
   }
 
   private Request request(dev.oriel.Request request) {
-    return new Request(this, request, null);
+    return new Request(this, Flight.operation(request));
+  }
+
+  /** Returns whether byte order matters, which it does not while bytes are only moved. */
+  private static boolean computes(@Nullable Datatype type, Op op) {
+    return type != null && type.ordered && !MPI.REPLACE.equals(op) && !ignores(op);
   }
 
   private static boolean ignores(Op op) {
@@ -325,13 +329,16 @@ abstract class WinOperations extends WinEpochs {
 
   private MPIException fail(
       RmaException e,
+      Op op,
       @Nullable Buffer origin,
       @Nullable Datatype type,
       @Nullable Buffer result,
       Datatype resultType,
       Datatype targetType) {
-    RmaException error = explained(e, ErrorClass.BUFFER, Buffers.fault(result, resultType));
-    error = explained(error, ErrorClass.BUFFER, Buffers.fault(origin, type));
+    RmaException error =
+        explained(e, ErrorClass.BUFFER, Buffers.fault(result, computes(resultType, op)));
+    error = explained(error, ErrorClass.BUFFER, Buffers.fault(origin, computes(type, op)));
+    error = explained(error, ErrorClass.OP, Op.fault(op));
     for (Datatype used : new @Nullable Datatype[] {targetType, resultType, type}) {
       error = explained(error, ErrorClass.TYPE, Datatype.fault(used));
     }

@@ -18,6 +18,7 @@ final class Ending {
     FATAL,
     RAISED,
     ABORT,
+    ABORTING,
     NO_FINALIZE,
     HUGE
   }
@@ -39,6 +40,10 @@ final class Ending {
           case FATAL -> win.unlock(0);
           case RAISED -> win.callErrhandler(MPI.ERR_DISP);
           case ABORT -> world.abort(7);
+          case ABORTING -> {
+            world.setErrhandler(MPI.ERRORS_ABORT);
+            world.callErrhandler(MPI.ERR_PROC_ABORTED);
+          }
           default -> overFourGibibytes();
         }
       } catch (MPIException e) {

@@ -78,6 +78,9 @@ final class MessageTour extends Ring {
     IntBuffer in = MPI.newIntBuffer(count);
     world.sendRecv(ints(count, i -> rank - i), count, INT, next, 3, in, count, INT, previous, 3);
     holds(in, count, i -> previous - i);
+    ByteBuffer reversed = WindowMisuse.reversed(4).putInt(0, 5 + rank);
+    world.sendRecvReplace(reversed, 1, INT, next, 3, previous, 3);
+    assertThat(reversed.getInt(0)).isEqualTo(5 + previous);
   }
 
   private void sendToSelf(Datatype type, Object array) {
@@ -175,7 +178,10 @@ final class MessageTour extends Ring {
     refused(MPI.ERR_BUFFER, "needs bytes", () -> world.send(data, count + 1, INT, next, 0));
     refused(MPI.ERR_BUFFER, "java.lang.String", () -> world.send("text", 1, INT, next, 0));
     refused(MPI.ERR_BUFFER, "string", () -> world.send(CharBuffer.wrap("a"), 1, MPI.CHAR, next, 0));
-    refused(MPI.ERR_BUFFER, "byte order", () -> world.bcast(WindowMisuse.reversed(4), 1, INT, 0));
+    refused(
+        MPI.ERR_BUFFER,
+        "byte order",
+        () -> world.allReduce(WindowMisuse.reversed(4), 1, INT, MPI.SUM));
     refused(
         MPI.ERR_BUFFER,
         "read-only",

@@ -3,84 +3,40 @@ package dev.oriel.it.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.it.process.Command;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import mpi.Comm;
-import mpi.Datatype;
-import mpi.Group;
-import mpi.Info;
-import mpi.Intracomm;
+import java.util.stream.StreamSupport;
 import mpi.MPI;
-import mpi.MPIException;
-import mpi.Request;
-import mpi.Status;
-import mpi.Win;
 import org.junit.jupiter.api.Test;
 
 /** Compares the public members of package {@code mpi} with those that {@link MpiIT} runs. */
 class MpiCoverageTest {
-  private static final List<Class<?>> API =
-      List.of(
-          MPI.class,
-          Comm.class,
-          Intracomm.class,
-          Win.class,
-          Group.class,
-          Info.class,
-          Datatype.class,
-          Request.class,
-          Status.class,
-          MPIException.class);
-
-  private static final List<Class<?>> PROGRAMS =
-      List.of(
-          Tour.class,
-          ClassicProgram.class,
-          ValueTour.class,
-          MessageTour.class,
-          OperationTour.class,
-          WindowTour.class,
-          WindowMisuse.class,
-          Ring.class,
-          Expect.class,
-          Ending.class,
-          Profiled.class);
+  /** Programs leave it to the library to call these. */
+  private static final Set<String> NOT_CALLED = Set.of("newData", "toString");
 
   @Test
-  void theProgramsUseEveryPublicMember() throws IOException {
+  void theProgramsUseEveryPublicMember() throws IOException, ClassNotFoundException {
     Set<String> unused = new TreeSet<>();
-    for (Class<?> type : API) {
-      for (Method method : type.getMethods()) {
-        if (method.getDeclaringClass().getPackageName().equals("mpi")) {
-          var signature = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
-          unused.add(member(type.getName(), method.getName(), signature.descriptorString()));
-        }
-      }
-      for (var constructor : type.getConstructors()) {
-        var signature = MethodType.methodType(void.class, constructor.getParameterTypes());
-        unused.add(member(type.getName(), "<init>", signature.descriptorString()));
-      }
-      // The compiler leaves no trace of an int constant.
-      Arrays.stream(type.getFields())
-          .filter(field -> field.getType() != int.class)
-          .forEach(
-              field ->
-                  unused.add(
-                      member(type.getName(), field.getName(), field.getType().descriptorString())));
+    for (Path source : files(Command.ROOT.resolve("mpi/src/main/java/mpi"), "[A-Z]*.java")) {
+      addMembers(load("mpi." + source.getFileName().toString().replace(".java", "")), unused);
     }
-    assertThat(unused).hasSizeGreaterThan(200);
-    for (Class<?> program : PROGRAMS) {
+    assertThat(unused).hasSizeGreaterThan(400);
+    Path programs = Command.ROOT.resolve("integration-tests/target/test-classes/dev/oriel/it/mpi");
+    for (Path program : files(programs, "*.class")) {
       unused.removeAll(references(program));
     }
     assertThat(unused).isEmpty();
@@ -112,12 +68,45 @@ class MpiCoverageTest {
         .doesNotHaveDuplicates();
   }
 
-  private static Set<String> references(Class<?> program) throws IOException {
+  private static void addMembers(Class<?> type, Set<String> members) {
+    if (!Modifier.isPublic(type.getModifiers())) {
+      return;
+    }
+    // What a type inherits from a hidden superclass counts as its own.
+    Class<?> owner = type;
+    do {
+      for (Method method : owner.getDeclaredMethods()) {
+        if (isVisible(method) && !NOT_CALLED.contains(method.getName())) {
+          var signature = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
+          members.add(member(type, method.getName(), signature.descriptorString()));
+        }
+      }
+      owner = owner.getSuperclass();
+    } while (owner != null && !Modifier.isPublic(owner.getModifiers()));
+    for (var constructor : type.getConstructors()) {
+      var signature = MethodType.methodType(void.class, constructor.getParameterTypes());
+      members.add(member(type, "<init>", signature.descriptorString()));
+    }
+    for (Field field : type.getFields()) {
+      // The compiler leaves no trace of an int constant.
+      if (field.getType() != int.class) {
+        members.add(member(type, field.getName(), field.getType().descriptorString()));
+      }
+    }
+    Arrays.stream(type.getDeclaredClasses()).forEach(nested -> addMembers(nested, members));
+  }
+
+  private static boolean isVisible(Method method) {
+    return (method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+        && !method.isSynthetic();
+  }
+
+  private static Set<String> references(Path program) throws IOException, ClassNotFoundException {
     Set<String> members = new HashSet<>();
-    try (InputStream in = program.getResourceAsStream(program.getSimpleName() + ".class")) {
-      for (var entry : ClassFile.of().parse(in.readAllBytes()).constantPool()) {
-        if (entry instanceof MemberRefEntry reference) {
-          String owner = reference.owner().asInternalName().replace('/', '.');
+    for (var entry : ClassFile.of().parse(program).constantPool()) {
+      if (entry instanceof MemberRefEntry reference) {
+        Class<?> owner = load(reference.owner().asInternalName().replace('/', '.'));
+        for (; owner != null; owner = owner.getSuperclass()) {
           members.add(
               member(owner, reference.name().stringValue(), reference.type().stringValue()));
         }
@@ -126,7 +115,17 @@ class MpiCoverageTest {
     return members;
   }
 
-  private static String member(String owner, String name, String descriptor) {
-    return owner.replace("Intracomm", "Comm") + "." + name + " " + descriptor;
+  private static List<Path> files(Path folder, String glob) throws IOException {
+    try (var found = Files.newDirectoryStream(folder, glob)) {
+      return StreamSupport.stream(found.spliterator(), false).toList();
+    }
+  }
+
+  private static Class<?> load(String name) throws ClassNotFoundException {
+    return Class.forName(name, false, MpiCoverageTest.class.getClassLoader());
+  }
+
+  private static String member(Class<?> owner, String name, String descriptor) {
+    return owner.getName() + "." + name + " " + descriptor;
   }
 }

@@ -45,6 +45,21 @@ class MpiIT {
     assertThat(result.err()).isEmpty();
   }
 
+  @Tag("V16")
+  @Test
+  void requestOfAnOperationIsNeitherCancelledNorFreed() {
+    Result result = Command.ranks(2, OperationRequests.class).run().assertSuccess();
+    assertThat(result.outLines()).containsExactly("refused", "refused");
+  }
+
+  @Tag("slow")
+  @Test
+  void abortingHandlerOfACommunicatorEndsItsRanks() {
+    Result result = Command.ranks(2, Ending.class, "ABORTING").run().assertStatus(1);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains("the program raised error 74");
+  }
+
   @Test
   void sourceFileRunsUnchanged() {
     Path source =

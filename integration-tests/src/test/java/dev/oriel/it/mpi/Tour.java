@@ -20,6 +20,7 @@ final class Tour {
     refused(MPI.ERR_OTHER, "Init has not been called", MPI.COMM_WORLD::barrier);
     refused(MPI.ERR_OTHER, "Init has not been called", () -> Win.fromHandle(0).unlock(0));
     refused(MPI.ERR_ARG, "THREAD_", () -> MPI.InitThread(args, 9));
+    MPI.pControl(0, null);
     double started = MPI.wtime();
     assertThat(MPI.InitThread(args, MPI.THREAD_FUNNELED)).isEqualTo(MPI.THREAD_MULTIPLE);
     assertThat(MPI.queryThread()).isEqualTo(MPI.THREAD_MULTIPLE);
@@ -38,6 +39,19 @@ final class Tour {
     for (int count : new int[] {3, LARGE}) {
       new MessageTour(count).run();
       new OperationTour(count).run();
+      new RequestTour(count).run();
+    }
+    new CommTour().run();
+    new StructTour().run();
+    new FunctionTour().run();
+    for (boolean blocks : new boolean[] {true, false}) {
+      for (int count : new int[] {3, LARGE / 8}) {
+        new ReductionTour(count, 1, blocks, false).run();
+        for (int stride = 1; stride <= 2; stride++) {
+          new MovementTour(count, stride, blocks).run();
+          new ReductionTour(count, stride, blocks, true).run();
+        }
+      }
     }
 
     Win left = new Win(MPI.INFO_NULL, MPI.COMM_WORLD);

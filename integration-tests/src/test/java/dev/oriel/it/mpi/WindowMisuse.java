@@ -120,30 +120,37 @@ final class WindowMisuse extends Ring {
 
   private void byteOrder(Win win) throws MPIException {
     ByteBuffer wrong = reversed(8);
-    ByteBuffer fickle = MPI.newByteBuffer(4);
     win.lockAll(0);
-    refused(MPI.ERR_BUFFER, "byte order", () -> win.put(wrong, 1, INT, next, 0, 1, INT));
     refused(
-        MPI.ERR_BUFFER, "byte order", () -> win.get(wrong.asIntBuffer(), 1, INT, next, 0, 1, INT));
-    refused(
-        MPI.ERR_BUFFER, "byte order", () -> win.compareAndSwap(data, wrong, data, INT, next, 0));
+        MPI.ERR_BUFFER,
+        "byte order",
+        () -> win.accumulate(wrong.asIntBuffer(), 1, INT, next, 0, 1, INT, MPI.SUM));
     refused(MPI.ERR_BUFFER, "byte order", () -> win.fetchAndOp(data, wrong, INT, next, 0, MPI.SUM));
-    win.put(wrong, 4, MPI.BYTE, next, 0, 4, MPI.BYTE);
-    win.put(fickle, 1, INT, next, 1, 1, INT);
-    win.flushAll();
-    fickle.order(wrong.order());
-    refused(MPI.ERR_BUFFER, "byte order", () -> win.put(fickle, 1, INT, next, 1, 1, INT));
+    refused(MPI.ERR_BUFFER, "needs bytes", () -> win.put(wrong, 3, INT, next, 0, 3, INT));
+    win.accumulate(wrong, 4, MPI.BYTE, next, 0, 4, MPI.BYTE, MPI.SUM);
     win.unlockAll();
   }
 
+  /** Numbers that are only moved keep the order that the program gave them. */
   private void exposedInTheWrongOrder() throws MPIException {
-    ByteBuffer part = rank == 0 ? reversed(8) : MPI.newByteBuffer(8);
+    IntBuffer part = reversed(12).asIntBuffer();
+    IntBuffer mine = reversed(4).asIntBuffer().put(0, 5 + rank);
+    IntBuffer back = reversed(8).asIntBuffer();
     Win win = window(part);
     win.fence(0);
-    refused(MPI.ERR_BUFFER, "rank 0 exposes", () -> win.put(data, 1, INT, 0, 0, 1, INT));
-    win.put(ByteBuffer.wrap(new byte[] {5}), 1, MPI.BYTE, next, 0, 1, MPI.BYTE);
+    refused(
+        MPI.ERR_BUFFER,
+        "rank 0 exposes",
+        () -> win.accumulate(data, 1, INT, 0, 0, 1, INT, MPI.SUM));
+    win.put(mine, 1, INT, next, 0, 1, INT);
+    win.accumulate(mine, 1, INT, next, 1, 1, INT, MPI.REPLACE);
+    win.compareAndSwap(mine, reversed(4), reversed(4), INT, next, 2);
+    win.fence(0);
+    win.get(back, 1, INT, next, 1, 1, INT);
+    win.fetchAndOp(null, MPI.slice(back, 1), INT, next, 2, MPI.NO_OP);
     win.fence(MPI.MODE_NOSUCCEED);
-    assertThat(part.get(0)).isEqualTo((byte) 5);
+    holds(part, 3, _ -> 5 + previous);
+    holds(back, 2, _ -> 5 + rank);
     win.free();
   }
 
@@ -173,7 +180,7 @@ final class WindowMisuse extends Ring {
     refused(MPI.ERR_DISP, "unit", () -> new Win(data, 1, 0, none, world));
     refused(MPI.ERR_DISP, "unit", () -> new Win(data, 1, (1 << 30) + 1, none, world));
     refused(MPI.ERR_RMA_FLAVOR, "neither", () -> new Win(1, 1, none, world, data, 7));
-    refused(MPI.ERR_BUFFER, "byte order", () -> window(reversed(8).asIntBuffer()));
+
     // One rank's fault fails them all.
     refused(
         MPI.ERR_SIZE,

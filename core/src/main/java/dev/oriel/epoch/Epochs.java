@@ -401,9 +401,17 @@ public final class Epochs {
     return mode == Mode.NONE && !posted;
   }
 
-  /** Returns whether an open access has got past the wait that opens it. */
-  public boolean isUsable(Access access) {
-    return access.state >= Access.ACTIVE;
+  /**
+   * Returns the open accesses that have got past the wait that opens them: as a live view, if all
+   * have.
+   */
+  public List<Access> usable() {
+    for (int i = 0; i < open.size(); i++) {
+      if (open.get(i).state < Access.ACTIVE) {
+        return open.stream().filter(access -> access.state >= Access.ACTIVE).toList();
+      }
+    }
+    return open;
   }
 
   private boolean isBetweenEpochs() {

@@ -140,7 +140,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
 
   @Override
   public final void flushAll() {
-    run("flushAll", () -> passive.flushAll(true));
+    flushAll("flushAll", true);
   }
 
   @Override
@@ -150,7 +150,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
 
   @Override
   public final void flushLocalAll() {
-    run("flushLocalAll", () -> passive.flushAll(false));
+    flushAll("flushLocalAll", false);
   }
 
   @Override
@@ -521,6 +521,14 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   private void flush(String call, int rank, boolean atTarget) {
     try {
       passive.flush(rank, atTarget);
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private void flushAll(String call, boolean atTarget) {
+    try {
+      passive.flushAll(atTarget);
     } catch (RuntimeException e) {
       throw failure(call, e);
     }

@@ -42,11 +42,14 @@ public final class ActiveCalls {
   private final Epochs epochs;
   private final Synchronization calls;
 
-  /** The origins of the open exposure epoch. */
-  private int[] origins = {};
+  /** A group, and its members' ranks in the window. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Members(Group group, int[] ranks) {}
 
-  /** The targets of the start that is waiting. */
-  private int[] starting = {};
+  /** Those of the last post and the last start. To repeat them allocates nothing. */
+  private Members lastOrigins = new Members(Group.EMPTY, new int[0]);
+
+  private Members lastTargets = lastOrigins;
 
   /** The ticket is a target's rank. */
   private final Condition post =
@@ -63,7 +66,7 @@ public final class ActiveCalls {
 
         @Override
         public String describe(long target) {
-          return "a post by ranks " + those(starting, rank -> !hasPosted(rank));
+          return "a post by ranks " + those(lastTargets.ranks, rank -> !hasPosted(rank));
         }
       };
 
@@ -82,7 +85,7 @@ public final class ActiveCalls {
 
         @Override
         public String describe(long ticket) {
-          return "a complete by ranks " + those(origins, rank -> !isDone(rank));
+          return "a complete by ranks " + those(lastOrigins.ranks, rank -> !isDone(rank));
         }
       };
 
@@ -138,14 +141,15 @@ public final class ActiveCalls {
 
   public void post(Group group, Assertion[] assertions) {
     window.checkLive();
-    int[] members = members(group);
+    Members members = members(group, lastOrigins);
     Checks.assertions(assertions, POST_ACCEPTS);
     engine.lock();
     try {
       window.check(Epochs::checkPost);
       epochs.post();
-      origins = members;
-      for (int origin : members) {
+      lastOrigins = members;
+
+      for (int origin : members.ranks) {
         state
             .exposure
             .session(state.team.worldRank(origin))
@@ -169,13 +173,14 @@ public final class ActiveCalls {
 
   private long open(Group group, Assertion[] assertions) {
     window.checkLive();
-    int[] targets = members(group);
+    Members targets = members(group, lastTargets);
     Checks.assertions(assertions, START_ACCEPTS);
     engine.lock();
     try {
       window.check(Epochs::checkStart);
       epochs.beginStart();
-      awaitPosts(targets);
+      lastTargets = targets;
+      awaitPosts(targets.ranks);
       return epochs.opened();
     } finally {
       engine.unlock();
@@ -183,7 +188,7 @@ public final class ActiveCalls {
   }
 
   private void awaitPosts(int[] targets) {
-    starting = targets;
+
     try {
       for (int target : targets) {
         Access access = window.accessLocked(target);
@@ -225,7 +230,7 @@ public final class ActiveCalls {
         timeLimit.poll();
       }
       Fault fault = null;
-      for (int origin : origins) {
+      for (int origin : lastOrigins.ranks) {
         if (waits) {
           timeLimit.await(complete, (long) epoch << 32 | origin);
         } else if (!isDone(origin)) {
@@ -267,7 +272,11 @@ public final class ActiveCalls {
     return state.channel.absence(rank) != null;
   }
 
-  private int[] members(Group group) {
+  @SuppressWarnings("ReferenceEquality")
+  private Members members(Group group, Members last) {
+    if (last.group == group) {
+      return last;
+    }
 
     int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
     for (int i = 0; i < members.length; i++) {
@@ -277,6 +286,6 @@ public final class ActiveCalls {
             ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");
       }
     }
-    return members;
+    return new Members(group, members);
   }
 }

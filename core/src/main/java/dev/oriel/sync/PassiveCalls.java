@@ -238,9 +238,9 @@ public final class PassiveCalls {
       do {
         window.checkLive();
         epochs.checkFlushAll();
-      } while (timeLimit.awaitGrantsUnless(accesses::owns));
+      } while (accesses.lazyLocks().any() && timeLimit.awaitGrantsUnless(accesses::owns));
       // A part that another thread is still waiting to lock has no operations to complete.
-      List<Access> locked = epochs.open().stream().filter(epochs::isUsable).toList();
+      List<Access> locked = epochs.usable();
       var completions = Completions.of(locked, atTarget ? Pipeline::flush : Pipeline::flushLocal);
       completions.await(timeLimit);
       timeLimit.awaitGrants(null);

@@ -1,5 +1,6 @@
 package dev.oriel.comm;
 
+import dev.oriel.message.Copies;
 import dev.oriel.Datatype;
 import dev.oriel.Operator;
 import dev.oriel.Shares;
@@ -110,7 +111,7 @@ public final class CollectiveCall {
     MemorySegment from = memoryOf(step.from);
     long at = Schedule.offset(step.from);
     if (step.action == Action.COPY) {
-      MemorySegment.copy(from, at, to, into, step.length);
+      Copies.copy(from, at, to, into, step.length);
     } else if (step.action == Action.UNIFY) {
       combiner.unify(to, into, step.length);
     } else {

@@ -60,7 +60,7 @@ public final class Envelope {
     if (length > data.byteSize()) {
       data = MemorySegment.ofArray(new byte[(int) Math.max(length, Long.BYTES)]);
     }
-    MemorySegment.copy(body, at, data, 0, length);
+    Copies.copy(body, at, data, 0, length);
   }
 
   boolean isWorthReusing() {

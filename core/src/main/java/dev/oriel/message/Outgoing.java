@@ -37,10 +37,8 @@ final class Outgoing implements Task {
     if (!held.isEmpty() || (isShort ? offerCredit == 0 : !hasCredit(length))) {
       return false;
     }
-    peers
-        .outbox(rank)
-        .add(Frame.head(Frame.MESSAGE, (int) length, context), tag, data, 0, (int) length);
-    credit -= isShort ? 0 : (int) length + Limits.ITEM_BYTES;
+    write(peers.outbox(rank), context, tag, 0, data, 0, (int) length);
+  credit -= isShort ? 0 : (int) length + Limits.ITEM_BYTES;
     offerCredit -= isShort ? 1 : 0;
     return true;
   }
@@ -62,15 +60,20 @@ final class Outgoing implements Task {
       announce(send);
       return send;
     }
-    int body = callSize == 0 && length == 0 ? 0 : Long.BYTES + (int) length;
-    int to = outbox.reserve(body);
-    if (body > 0) {
-      outbox.memory().set(Frame.WORD, to, callSize);
-      MemorySegment.copy(memory, at, outbox.memory(), to + Long.BYTES, length);
-    }
-    outbox.commit(Frame.head(Frame.MESSAGE, body, context), tag, body);
-    credit -= (int) length + Limits.ITEM_BYTES;
+    write(outbox, context, tag, callSize, memory, at, (int) length);
+  credit -= (int) length + Limits.ITEM_BYTES;
     return null;
+  }
+
+  /** Adds a whole message. A step starts with the size of its call, unless there is nothing to say. */
+  private static void write(
+      Outbox outbox, int context, long tag, long callSize, MemorySegment memory, long at, int length) {
+    int lead = tag < 0 && (callSize != 0 || length > 0) ? Long.BYTES : 0;
+    int to = outbox.reserve(lead + length);
+    // Room for a word is always reserved, and a message without one overwrites it.
+    outbox.putWord(to, callSize);
+    Copies.copy(memory, at, outbox.memory(), to + lead, length);
+    outbox.commit(Frame.head(Frame.MESSAGE, lead + length, context), tag, lead + length);
   }
 
   private boolean hasCredit(long length) {
@@ -130,11 +133,25 @@ final class Outgoing implements Task {
       Send send = held.removeFirst();
       if (send.state() == State.HELD) {
         offerCredit--;
-        if (!send.sendIfShort()) {
+        if (!sendIfShort(send)) {
           announce(send);
         }
       }
     }
+  }
+
+  /** Returns whether the message has gone in place of its offer. */
+  private static boolean sendIfShort(Send send) {
+    if (send.synchronous || !Envelope.isShort(send.tag, send.data.byteSize())) {
+      return false;
+    }
+    try {
+      write(send.outbox, send.context, send.tag, 0, send.data, 0, (int) send.data.byteSize());
+    } catch (IllegalStateException _) {
+      return false; // An offer lets the receiver learn of the closed arena.
+    }
+    send.become(State.DONE);
+    return true;
   }
 
   private void announce(Send send) {

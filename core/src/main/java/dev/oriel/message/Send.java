@@ -78,20 +78,7 @@ public final class Send {
     }
   }
 
-  /** Returns whether the message has gone in place of its offer. */
-  boolean sendIfShort() {
-    int length = (int) data.byteSize();
-    if (synchronous || !Envelope.isShort(tag, data.byteSize())) {
-      return false;
-    }
-    try {
-      outbox.add(Frame.head(Frame.MESSAGE, length, context), tag, data, 0, length);
-    } catch (IllegalStateException _) {
-      return false; // An offer lets the receiver learn of the closed arena.
-    }
-    become(State.DONE);
-    return true;
-  }
+
 
   void accept(long bytes) {
     wanted = Math.min(bytes, data.byteSize());

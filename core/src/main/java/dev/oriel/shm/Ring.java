@@ -1,95 +1,159 @@
 package dev.oriel.shm;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
 import dev.oriel.memory.Interleavings;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 
 /**
  * One end of a queue of bytes in shared memory, with one writer and one reader.
  *
- * <p>An end that is about to sleep sets its flag and then looks again; the other end publishes its
- * count and then looks at that flag. All four accesses are volatile, so one sees the other.
+ * <p>The bytes travel in <em>records</em>, each of which starts a cache line with a header: its
+ * position in the stream, and its length. The reader polls the place of the next header, so a short
+ * message moves one line between the cores. A long one is cut into records, so that both ends copy
+ * at once. What an earlier lap has left never passes for a header, because the writer looks at each
+ * such place, and clears it if need be, before it publishes the record that leads there.
+ *
+ * <p>An end that is about to sleep sets its flag and then looks again; the other end publishes a
+ * header or its count and then looks at that flag. All four accesses are volatile, so one sees the
+ * other.
  */
 final class Ring {
-  private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+  private static final VarHandle WORD =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   /** Two cache lines apart, because neighbouring lines are fetched in pairs. */
-  private static final long WRITTEN = 0;
+  private static final int READ = 0;
 
-  private static final long READ = 128;
-  private static final long READER_SLEEPS = 256;
-  private static final long WRITER_SLEEPS = 384;
+  private static final int READER_SLEEPS = 128;
+  private static final int WRITER_SLEEPS = 256;
 
-  static final int CONTROL_BYTES = 512;
+  static final int CONTROL_BYTES = 384;
+  static final int LINE_BYTES = 64;
 
-  private final MemorySegment control;
+  /** A position is a multiple of a line, so this leaves a header's low 24 bits for the length. */
+  private static final int POSITION_SHIFT = 18;
+
+  private static final int PIECES = Integer.getInteger("pieces", 8);
+
   private final ByteBuffer bytes;
   private final int capacity;
 
-  /** This end's own count, and what it last saw of the other's. */
-  private long mine;
+  /** The most that a record takes, and how much the reader frees at a time. */
+  private final int piece;
 
-  private long theirs;
+  /** The position of this end's next record, and the reader's count as last published or seen. */
+  private long next;
 
-  /** Takes the control words and, behind them, a power of two of bytes. */
+  private long freed;
+
+  /** Where the reader is in a record that it has begun, and how much of that is left. */
+  private int readAt;
+
+  private int unread;
+
+  /** Takes the control words and, behind them, a power of two of lines: two at least. */
   Ring(MemorySegment memory) {
-    control = memory.asSlice(0, CONTROL_BYTES);
-    bytes = memory.asSlice(CONTROL_BYTES).asByteBuffer();
-    capacity = bytes.capacity();
+    bytes = memory.asByteBuffer();
+    capacity = bytes.capacity() - CONTROL_BYTES;
+    piece = Math.max(LINE_BYTES, capacity / PIECES);
   }
 
   boolean hasData() {
-    return (long) WORD.getVolatile(control, WRITTEN) != mine;
+    return unread > 0 || lengthAt(next) > 0;
   }
 
   boolean hasRoom() {
-    return mine - (long) WORD.getVolatile(control, READ) < capacity;
+    return next - (long) WORD.getVolatile(bytes, READ) != capacity - LINE_BYTES;
   }
 
   int read(ByteBuffer destination) throws IOException {
-    long available = (long) WORD.getVolatile(control, WRITTEN) - mine;
-    int length = (int) Math.min(checked(available), destination.remaining());
-    if (length > 0) {
-      int at = (int) mine & (capacity - 1);
-      int first = Math.min(length, capacity - at);
+    int total = 0;
+    while (destination.hasRemaining() && (unread > 0 || beginRecord())) {
+      int length = Math.min(unread, destination.remaining());
       int position = destination.position();
-      destination
-          .put(position, bytes, at, first)
-          .put(position + first, bytes, 0, length - first)
-          .position(position + length);
-      mine += length;
-      assert Interleavings.point();
-      WORD.setVolatile(control, READ, mine);
+      destination.put(position, bytes, readAt, length).position(position + length);
+      readAt += length;
+      unread -= length;
+      total += length;
+      if (unread == 0 && next - freed >= piece) {
+        freed = next;
+        assert Interleavings.point();
+        WORD.setVolatile(bytes, READ, freed);
+      }
     }
-    return length;
+    return total;
+  }
+
+  private boolean beginRecord() throws IOException {
+    int length = lengthAt(next);
+    if (length == 0) {
+      return false;
+    }
+    readAt = index(next) + Long.BYTES;
+    if (length > bytes.capacity() - readAt) {
+      throw corrupt();
+    }
+    unread = length;
+    next += recordBytes(length);
+    return true;
   }
 
   int write(ByteBuffer source) throws IOException {
-    if (mine - theirs > capacity - (long) source.remaining()) {
-      theirs = (long) WORD.getVolatile(control, READ);
-    }
-    int length = (int) Math.min(capacity - checked(mine - theirs), source.remaining());
-    if (length > 0) {
-      int at = (int) mine & (capacity - 1);
-      int first = Math.min(length, capacity - at);
+    int total = 0;
+    for (int room; source.hasRemaining() && (room = room()) > 0; ) {
+      int length = Math.min(room - Long.BYTES, source.remaining());
+      int at = index(next);
+      long following = next + recordBytes(length);
+      if (lengthAt(following) > 0) {
+        bytes.putLong(index(following), 0);
+      }
       int position = source.position();
-      bytes.put(at, source, position, first).put(0, source, position + first, length - first);
+      bytes.put(at + Long.BYTES, source, position, length);
       source.position(position + length);
-      mine += length;
       assert Interleavings.point();
-      WORD.setVolatile(control, WRITTEN, mine);
+      WORD.setVolatile(bytes, at, (next << POSITION_SHIFT) + length);
+      next = following;
+      total += length;
     }
-    return length;
+    return total;
+  }
+
+  /** Returns what the next record may take. The line behind it must be free too. */
+  private int room() throws IOException {
+    if (next - freed > capacity - LINE_BYTES - piece) {
+      long count = (long) WORD.getVolatile(bytes, READ);
+      if (count < freed || count > next || count % LINE_BYTES != 0) {
+        throw corrupt();
+      }
+      freed = count;
+    }
+    int free = capacity - LINE_BYTES - (int) (next - freed);
+    return Math.min(Math.min(free, piece), bytes.capacity() - index(next));
+  }
+
+  /** Returns the length of the record at a position, or 0 if its header is not there. */
+  private int lengthAt(long position) {
+    long length = (long) WORD.getVolatile(bytes, index(position)) - (position << POSITION_SHIFT);
+    return length >>> 24 == 0 ? (int) length : 0;
+  }
+
+  private int index(long position) {
+    return CONTROL_BYTES + ((int) position & (capacity - 1));
+  }
+
+  private static int recordBytes(int length) {
+    return (Long.BYTES + length + LINE_BYTES - 1) & -LINE_BYTES;
   }
 
   void announceSleep(boolean asReader) {
-    long flag = asReader ? READER_SLEEPS : WRITER_SLEEPS;
-    if ((long) WORD.getVolatile(control, flag) == 0) {
+    int flag = asReader ? READER_SLEEPS : WRITER_SLEEPS;
+    if ((long) WORD.getVolatile(bytes, flag) == 0) {
       assert Interleavings.point();
-      WORD.setVolatile(control, flag, 1L);
+      WORD.setVolatile(bytes, flag, 1L);
       assert Interleavings.point();
     }
   }
@@ -97,14 +161,11 @@ final class Ring {
   /** Returns, once for each announcement, whether the other end must be woken. */
   boolean takeSleeper(boolean reader) {
     assert Interleavings.point();
-    long flag = reader ? READER_SLEEPS : WRITER_SLEEPS;
-    return (long) WORD.getVolatile(control, flag) != 0 && WORD.compareAndSet(control, flag, 1L, 0L);
+    int flag = reader ? READER_SLEEPS : WRITER_SLEEPS;
+    return (long) WORD.getVolatile(bytes, flag) != 0 && WORD.compareAndSet(bytes, flag, 1L, 0L);
   }
 
-  private long checked(long queued) throws IOException {
-    if (queued < 0 || queued > capacity) {
-      throw new IOException("its shared-memory queue is corrupt");
-    }
-    return queued;
+  private static IOException corrupt() {
+    return new IOException("its shared-memory queue is corrupt");
   }
 }

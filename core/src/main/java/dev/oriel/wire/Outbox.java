@@ -117,6 +117,11 @@ public final class Outbox {
     return memory;
   }
 
+  /** Stores a word in the body of the frame that was reserved last. */
+  public void putWord(int at, long word) {
+    words.putLong(at, word);
+  }
+
   /** Adds the frame that was reserved last. */
   public void commit(long head, long offset, int bodyBytes) {
     words.putLong(end, head);

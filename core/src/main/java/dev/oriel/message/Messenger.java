@@ -38,6 +38,7 @@ public final class Messenger {
   private @Nullable MatchQueues recent;
 
   private int recentContext;
+  private long stepsSent;
   private boolean shut;
 
   public Messenger(Peers peers) {
@@ -103,7 +104,12 @@ public final class Messenger {
       MemorySegment memory,
       long at,
       long length) {
+    stepsSent++;
     return peer(destination).to.sendStep(context, tag, callSize, memory, at, length);
+  }
+
+  public long stepsSent() {
+    return stepsSent;
   }
 
   /** Asks for a message back. The receiver's agent decides, unless it has not been offered yet. */

@@ -37,7 +37,7 @@ final class Ring {
   /** A position is a multiple of a line, so this leaves a header's low 24 bits for the length. */
   private static final int POSITION_SHIFT = 18;
 
-  private static final int PIECES = Integer.getInteger("pieces", 8);
+  private static final int PIECES = 8;
 
   private final ByteBuffer bytes;
   private final int capacity;

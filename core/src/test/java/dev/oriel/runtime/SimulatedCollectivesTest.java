@@ -1,5 +1,9 @@
 package dev.oriel.runtime;
 
+import dev.oriel.UserOp;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.LongStream;
+import dev.oriel.Shares;
 import static dev.oriel.ErrorClass.NOT_SAME;
 import static dev.oriel.runtime.Story.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,6 +43,18 @@ class SimulatedCollectivesTest {
           new Call("allReduce(LONG, SUM)", w -> assertThat(w.allReduce(0L, Op.SUM)).isZero()),
           new Call("allReduce(LONG, MAX)", w -> assertThat(w.allReduce(7L, Op.MAX)).isEqualTo(7)),
           new Call("allReduce(DOUBLE, SUM)", w -> w.allReduce(5.0, Op.SUM)),
+          new Call("allReduce(LONG, SUM)", w -> w.allReduce(longs(4000), longs(4000), Datatype.LONG, Op.SUM)),
+          // Its first messages are as long as those of the last call, whose algorithm is another.
+          new Call("allReduce(LONG, SUM)", w -> w.iallReduce(longs(8000), longs(8000), Datatype.LONG, Op.SUM).await()),
+          new Call("broadcast(root 1)", w -> w.ibroadcast(1, longs(40_000)).await()),
+          new Call("gather(root 0, shares)", w -> w.gather(0, longs(1), longs(w.size()), shares(w, _ -> 1))),
+          new Call("allToAll", w -> w.allToAll(longs(w.size()), longs(w.size()))),
+          new Call("allGather(shares)", w -> allGatherFrom(w, 0)),
+          new Call("allGather(shares)", w -> allGatherFrom(w, 1)),
+          new Call("scan(LONG, SUM)", w -> w.iscan(longs(1), longs(1), Datatype.LONG, Op.SUM).await()),
+          new Call(
+              "reduceScatter(a type, its own operator)",
+              w -> w.reduceScatter(longs(w.size()), longs(1), Datatype.LONG, (UserOp) (_, _, _) -> {})),
           new Call("dup", Communicator::dup),
           new Call("split", w -> w.split(0, 0)),
           new Call("a call that makes a window", w -> w.allocateWindow(8)));
@@ -70,6 +86,25 @@ class SimulatedCollectivesTest {
               }
               differ(seed, List.of(calls));
             });
+  }
+
+  @Test
+  void sizesThatDifferAreNamed() {
+    Story.tell(
+        2,
+        story -> {
+          MemorySegment data = longs(4000 << story.rank());
+          int other = 1 - story.rank();
+          assertFails(
+              NOT_SAME,
+              "rank %d has %d".formatted(other, 32_000 << other),
+              () -> story.world().allReduce(data, data, Datatype.LONG, Op.SUM));
+        });
+  }
+
+  @Test
+  void eachOfSixteenRanksSendsWhatItsAlgorithmPromises() {
+    CollectiveGrowth.check(16);
   }
 
   /** No barrier of six ranks receives from the next one. */
@@ -180,6 +215,17 @@ class SimulatedCollectivesTest {
           }
           world.barrier();
         });
+  }
+
+  private static Shares shares(Communicator world, IntUnaryOperator count) {
+    return Shares.of(
+        Datatype.LONG, LongStream.range(0, world.size()).map(r -> count.applyAsInt((int) r)).toArray());
+  }
+
+  private static void allGatherFrom(Communicator world, int only) {
+    long[] all = {world.rank() == only ? only : -1};
+    world.allGather(all, all, shares(world, rank -> rank == only ? 1 : 0));
+    assertThat(all).containsExactly(only);
   }
 
   private static MemorySegment longs(int count) {

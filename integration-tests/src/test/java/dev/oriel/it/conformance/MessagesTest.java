@@ -1,5 +1,9 @@
 package dev.oriel.it.conformance;
 
+import java.lang.reflect.Array;
+import java.util.Optional;
+import java.util.List;
+import dev.oriel.Message;
 import static dev.oriel.Communicator.PROC_NULL;
 import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
@@ -170,6 +174,114 @@ class MessagesTest {
           assertThat(world.receive(PROC_NULL, 0, longs(1)))
               .isEqualTo(new Status(PROC_NULL, ANY_TAG, 0));
           assertThat(world.iprobe(ANY_SOURCE, ANY_TAG)).isEmpty();
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M7")
+  void aSynchronousSendWaitsForItsReceive(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          if (world.rank() == 0) {
+            Request[] sends = {world.issend(1, 1, new int[0]), world.issend(1, 1, new int[] {5})};
+            tell(world, 1);
+            hear(world, 1);
+            assertThat(Request.testSome(sends)).isEmpty();
+            assertThat(sends[0].cancel()).isFalse();
+            tell(world, 1);
+            Request.awaitAll(sends);
+            world.ssend(1, 1, new int[] {6});
+          } else {
+            hear(world, 0);
+            assertThat(world.iprobe(0, 1)).contains(new Status(0, 1, 0));
+            tell(world, 0);
+            hear(world, 0);
+            int[] got = {0};
+            for (int expected : new int[] {0, 5, 6}) {
+              world.receive(0, 1, got);
+              assertThat(got).containsExactly(expected);
+            }
+          }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M7")
+  void noOtherReceiveGetsTheMessageOfAMatchedProbe(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          MemorySegment large = noise(300_000, 1);
+          if (world.rank() == 0) {
+            Request.awaitAll(
+                world.isend(1, 4, longs(1)), world.isend(1, 4, large), world.isend(1, 4, longs(3)));
+            return;
+          }
+          Message first = world.mprobe(ANY_SOURCE, ANY_TAG);
+          Optional<Message> second;
+          do {
+            second = world.improbe(0, 4);
+          } while (second.isEmpty());
+          long[] got = {0};
+          world.receive(0, 4, got);
+          assertThat(got).containsExactly(3);
+          assertThat(world.improbe(0, 4)).isEmpty();
+          MemorySegment buffer = zeros(second.get().status().byteSize());
+          second.get().ireceive(buffer).await();
+          assertBytes(buffer, large);
+          refused(ErrorClass.BUFFER, () -> first.receive(null));
+          assertThat(first.receive(got)).isEqualTo(first.status()).isEqualTo(new Status(0, 4, 8));
+          assertThat(got).containsExactly(1);
+          refused(ErrorClass.REQUEST, () -> first.receive(got));
+          assertThat(world.mprobe(PROC_NULL, 0).receive(got).source()).isEqualTo(PROC_NULL);
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M7")
+  void aReceiveCanBeCancelledUntilItMatches(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          if (world.rank() == 0) {
+            hear(world, 1);
+            world.send(1, 2, longs(8));
+            tell(world, 1);
+            return;
+          }
+          long[] spared = {0};
+          long[] got = {0};
+          Request cancelled = world.ireceive(ANY_SOURCE, 2, spared);
+          Request kept = world.ireceive(0, 2, got);
+          var future = cancelled.future();
+          assertThat(cancelled.cancel()).isTrue();
+          future.join();
+          tell(world, 0);
+          hear(world, 0);
+          assertThat(kept.cancel()).isFalse();
+          Request.awaitAll(cancelled, kept);
+          assertThat(cancelled.status()).isEmpty();
+          assertThat(kept.status()).contains(new Status(0, 2, 8));
+          assertThat(spared).containsExactly(0);
+          assertThat(got).containsExactly(8);
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M3")
+  void anArrayOfAnyNumbersIsABuffer(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          List<Object> full =
+              List.of(new byte[] {1}, new short[] {2}, new char[] {3}, new int[] {4}, new long[] {5}, new float[] {6}, new double[] {7});
+          for (Object array : full) {
+            Object empty = Array.newInstance(array.getClass().componentType(), 1);
+            world.send(1 - world.rank(), 0, array);
+            world.receive(1 - world.rank(), 0, empty);
+            assertThat(empty).isEqualTo(array);
+          }
         });
   }
 }

@@ -24,6 +24,9 @@ class RandomCollectivesTest {
 
   @OnEveryFabric
   @Tag("M1")
+  @Tag("M4")
+  @Tag("M5")
+  @Tag("M6")
   void onRealLinks(Fabric fabric) {
     Simulation.seeds(MAX_RANKS)
         .forEach(

@@ -1,6 +1,5 @@
 package dev.oriel.comm;
 
-import dev.oriel.message.Copies;
 import dev.oriel.Datatype;
 import dev.oriel.Operator;
 import dev.oriel.Shares;
@@ -8,6 +7,7 @@ import dev.oriel.collective.Collective;
 import dev.oriel.collective.Schedule;
 import dev.oriel.collective.Schedule.Action;
 import dev.oriel.collective.Schedule.Step;
+import dev.oriel.message.Copies;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

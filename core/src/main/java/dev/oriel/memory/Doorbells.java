@@ -8,8 +8,8 @@ import java.lang.invoke.VarHandle;
  * How two ranks of a window tell each other of a post, a complete or a barrier without a link.
  *
  * <p>A rank that maps another's part has a cell in its header, and counts each event there. That
- * costs one cache line's transfer, where a frame through a ring costs three. Each direction stands
- * alone, since one rank may map the other without being mapped. The caller holds the engine lock.
+ * costs one cache line's transfer, and no frame to write or to match. Each direction stands alone,
+ * since one rank may map the other without being mapped. The caller holds the engine lock.
  */
 @SuppressWarnings("EnumOrdinal")
 public final class Doorbells {

@@ -38,7 +38,7 @@ final class Outgoing implements Task {
       return false;
     }
     write(peers.outbox(rank), context, tag, 0, data, 0, (int) length);
-  credit -= isShort ? 0 : (int) length + Limits.ITEM_BYTES;
+    credit -= isShort ? 0 : (int) length + Limits.ITEM_BYTES;
     offerCredit -= isShort ? 1 : 0;
     return true;
   }
@@ -61,13 +61,21 @@ final class Outgoing implements Task {
       return send;
     }
     write(outbox, context, tag, callSize, memory, at, (int) length);
-  credit -= (int) length + Limits.ITEM_BYTES;
+    credit -= (int) length + Limits.ITEM_BYTES;
     return null;
   }
 
-  /** Adds a whole message. A step starts with the size of its call, unless there is nothing to say. */
+  /**
+   * Adds a whole message. A step starts with the size of its call, unless there is nothing to say.
+   */
   private static void write(
-      Outbox outbox, int context, long tag, long callSize, MemorySegment memory, long at, int length) {
+      Outbox outbox,
+      int context,
+      long tag,
+      long callSize,
+      MemorySegment memory,
+      long at,
+      int length) {
     int lead = tag < 0 && (callSize != 0 || length > 0) ? Long.BYTES : 0;
     int to = outbox.reserve(lead + length);
     // Room for a word is always reserved, and a message without one overwrites it.

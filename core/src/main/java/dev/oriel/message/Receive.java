@@ -134,8 +134,7 @@ public final class Receive {
   void fill(MemorySegment from, long at, long bytes) {
     try {
       if (received < capacity) {
-        Copies.copy(
-            from, at, memory, start + received, Math.min(bytes, capacity - received));
+        Copies.copy(from, at, memory, start + received, Math.min(bytes, capacity - received));
       }
     } catch (IllegalStateException _) {
       bufferClosed = true;

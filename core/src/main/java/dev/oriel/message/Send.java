@@ -78,8 +78,6 @@ public final class Send {
     }
   }
 
-
-
   void accept(long bytes) {
     wanted = Math.min(bytes, data.byteSize());
     become(wanted == 0 ? State.DONE : State.ACCEPTED);

@@ -1,12 +1,12 @@
 package dev.oriel.shm;
 
-import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
 import dev.oriel.memory.Interleavings;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * One end of a queue of bytes in shared memory, with one writer and one reader.

@@ -1,9 +1,5 @@
 package dev.oriel.runtime;
 
-import dev.oriel.UserOp;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.LongStream;
-import dev.oriel.Shares;
 import static dev.oriel.ErrorClass.NOT_SAME;
 import static dev.oriel.runtime.Story.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,12 +10,16 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.Shares;
+import dev.oriel.UserOp;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Collective calls that differ, or are cut short, fail on every rank. None hangs or mixes data. */
@@ -43,18 +43,27 @@ class SimulatedCollectivesTest {
           new Call("allReduce(LONG, SUM)", w -> assertThat(w.allReduce(0L, Op.SUM)).isZero()),
           new Call("allReduce(LONG, MAX)", w -> assertThat(w.allReduce(7L, Op.MAX)).isEqualTo(7)),
           new Call("allReduce(DOUBLE, SUM)", w -> w.allReduce(5.0, Op.SUM)),
-          new Call("allReduce(LONG, SUM)", w -> w.allReduce(longs(4000), longs(4000), Datatype.LONG, Op.SUM)),
+          new Call(
+              "allReduce(LONG, SUM)",
+              w -> w.allReduce(longs(4000), longs(4000), Datatype.LONG, Op.SUM)),
           // Its first messages are as long as those of the last call, whose algorithm is another.
-          new Call("allReduce(LONG, SUM)", w -> w.iallReduce(longs(8000), longs(8000), Datatype.LONG, Op.SUM).await()),
+          new Call(
+              "allReduce(LONG, SUM)",
+              w -> w.iallReduce(longs(8000), longs(8000), Datatype.LONG, Op.SUM).await()),
           new Call("broadcast(root 1)", w -> w.ibroadcast(1, longs(40_000)).await()),
-          new Call("gather(root 0, shares)", w -> w.gather(0, longs(1), longs(w.size()), shares(w, _ -> 1))),
+          new Call(
+              "gather(root 0, shares)",
+              w -> w.gather(0, longs(1), longs(w.size()), shares(w, _ -> 1))),
           new Call("allToAll", w -> w.allToAll(longs(w.size()), longs(w.size()))),
           new Call("allGather(shares)", w -> allGatherFrom(w, 0)),
           new Call("allGather(shares)", w -> allGatherFrom(w, 1)),
-          new Call("scan(LONG, SUM)", w -> w.iscan(longs(1), longs(1), Datatype.LONG, Op.SUM).await()),
+          new Call(
+              "scan(LONG, SUM)", w -> w.iscan(longs(1), longs(1), Datatype.LONG, Op.SUM).await()),
           new Call(
               "reduceScatter(a type, its own operator)",
-              w -> w.reduceScatter(longs(w.size()), longs(1), Datatype.LONG, (UserOp) (_, _, _) -> {})),
+              w ->
+                  w.reduceScatter(
+                      longs(w.size()), longs(1), Datatype.LONG, (UserOp) (_, _, _) -> {})),
           new Call("dup", Communicator::dup),
           new Call("split", w -> w.split(0, 0)),
           new Call("a call that makes a window", w -> w.allocateWindow(8)));
@@ -219,7 +228,8 @@ class SimulatedCollectivesTest {
 
   private static Shares shares(Communicator world, IntUnaryOperator count) {
     return Shares.of(
-        Datatype.LONG, LongStream.range(0, world.size()).map(r -> count.applyAsInt((int) r)).toArray());
+        Datatype.LONG,
+        LongStream.range(0, world.size()).map(r -> count.applyAsInt((int) r)).toArray());
   }
 
   private static void allGatherFrom(Communicator world, int only) {

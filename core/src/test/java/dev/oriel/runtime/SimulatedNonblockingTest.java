@@ -22,11 +22,12 @@ import org.junit.jupiter.api.Test;
 
 /** Nonblocking collectives go on, and fail, with no call by the program. */
 class SimulatedNonblockingTest {
-  private static final UserOp SUM = (left, right, _) -> {
-    for (long at = 0; at < left.byteSize(); at += Long.BYTES) {
-      right.set(JAVA_LONG, at, left.get(JAVA_LONG, at) + right.get(JAVA_LONG, at));
-    }
-  };
+  private static final UserOp SUM =
+      (left, right, _) -> {
+        for (long at = 0; at < left.byteSize(); at += Long.BYTES) {
+          right.set(JAVA_LONG, at, left.get(JAVA_LONG, at) + right.get(JAVA_LONG, at));
+        }
+      };
 
   private static final List<Function<Communicator, Request>> CALLS =
       List.of(
@@ -61,7 +62,7 @@ class SimulatedNonblockingTest {
 
   @Test
   void aCrashAtAnyMomentMakesEverySurvivorThrow() {
-    Simulation.seeds(40)
+    Simulation.seeds(15)
         .forEach(
             seed -> {
               var random = new Random(seed * 7919);

@@ -31,13 +31,15 @@ class RingTest {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     ByteBuffer out = ByteBuffer.allocate(bytes.length);
     while (out.position() < bytes.length) {
-      ByteBuffer end = random.nextBoolean() ? in : out;
-      end.limit(Math.min(bytes.length, end.position() + 1 + random.nextInt(1 << random.nextInt(13))));
+      boolean writes = random.nextBoolean();
+      ByteBuffer end = writes ? in : out;
+      end.limit(
+          Math.min(bytes.length, end.position() + 1 + random.nextInt(1 << random.nextInt(13))));
       if (end.hasRemaining()) {
         assertThat(reader.hasData()).isEqualTo(out.position() < in.position());
         assertThat(reader.hasData() || writer.hasRoom()).isTrue();
-        boolean ready = end == in ? writer.hasRoom() : reader.hasData();
-        assertThat((end == in ? writer.write(in) : reader.read(out)) > 0).isEqualTo(ready);
+        boolean ready = writes ? writer.hasRoom() : reader.hasData();
+        assertThat((writes ? writer.write(in) : reader.read(out)) > 0).isEqualTo(ready);
       }
     }
     assertThat(out.array()).as("seed %d", seed).isEqualTo(bytes);

@@ -1,9 +1,5 @@
 package dev.oriel.it.conformance;
 
-import java.lang.reflect.Array;
-import java.util.Optional;
-import java.util.List;
-import dev.oriel.Message;
 import static dev.oriel.Communicator.PROC_NULL;
 import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
@@ -19,11 +15,15 @@ import static dev.oriel.it.conformance.Fixtures.zeros;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.Message;
 import dev.oriel.Request;
 import dev.oriel.Status;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -275,7 +275,14 @@ class MessagesTest {
         2,
         world -> {
           List<Object> full =
-              List.of(new byte[] {1}, new short[] {2}, new char[] {3}, new int[] {4}, new long[] {5}, new float[] {6}, new double[] {7});
+              List.of(
+                  new byte[] {1},
+                  new short[] {2},
+                  new char[] {3},
+                  new int[] {4},
+                  new long[] {5},
+                  new float[] {6},
+                  new double[] {7});
           for (Object array : full) {
             Object empty = Array.newInstance(array.getClass().componentType(), 1);
             world.send(1 - world.rank(), 0, array);

@@ -4,9 +4,9 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.collective.Collective;
+import dev.oriel.plan.CollectiveCall;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Work;
-import dev.oriel.support.Checks;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
@@ -179,13 +179,13 @@ final class Background implements Task, Condition {
     Pending(CollectiveCall call) {
       this.call = call;
       signature = call.signature;
-      confined = Checks.isConfined(call.result.memory);
+      confined = call.isConfined();
     }
 
     /** Only a result that has a stand-in keeps the call until it is reported. */
     void end() {
       over = true;
-      kept = failure == null && call.result.hasStandIn();
+      kept = failure == null && call.hasStandIn();
       if (!kept) {
         calls.recycle(call);
       }

@@ -1,13 +1,10 @@
 package dev.oriel.comm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.oriel.Datatype;
 import dev.oriel.Op;
 import dev.oriel.collective.Collective;
-import dev.oriel.collective.Reductions;
-import dev.oriel.collective.Schedule;
-import dev.oriel.collective.Trees;
+import dev.oriel.plan.CollectiveCall;
+import dev.oriel.plan.Planner;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Work;
 import dev.oriel.support.Platform;
@@ -82,31 +79,23 @@ public final class CollectiveCalls {
   }
 
   public long broadcast(int root, long value) {
-    planner.checkRoot(root);
     CollectiveCall call = call(Collective.BROADCAST);
-    call.signature = Collective.BROADCAST.signature(root);
-    Trees.broadcast(call.schedule, root, call.schedule.reserve(Long.BYTES), Long.BYTES);
-    return runOnWord(call, value);
+    try {
+      planner.planBroadcast(call, root, value);
+      sequence.run(call);
+      return call.word();
+    } finally {
+      recycle(call);
+    }
   }
 
   /** Reduces one number of 64 bits. */
   public long allReduce(long bits, Datatype type, Op op) {
     CollectiveCall call = call(Collective.ALL_REDUCE);
-    call.combiner = call.combiner.with(type, op);
-    call.signature = call.combiner.signature(Collective.ALL_REDUCE, 0);
-    long word = call.schedule.reserve(Long.BYTES);
-    Reductions.allReduce(call.schedule, word, word, 1, Long.BYTES);
-    return runOnWord(call, bits);
-  }
-
-  /** Runs a schedule whose input and output are the first word of scratch. */
-  private long runOnWord(CollectiveCall call, long bits) {
     try {
-      call.size = Long.BYTES;
-      call.load();
-      call.memoryOf(Schedule.SCRATCH).set(JAVA_LONG, 0, bits);
+      planner.planAllReduce(call, bits, type, op);
       sequence.run(call);
-      return call.memoryOf(Schedule.SCRATCH).get(JAVA_LONG, 0);
+      return call.word();
     } finally {
       recycle(call);
     }

@@ -6,6 +6,7 @@ import dev.oriel.collective.CallHistory;
 import dev.oriel.collective.Collective;
 import dev.oriel.collective.Exchanges;
 import dev.oriel.epoch.Access;
+import dev.oriel.plan.CollectiveCall;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Condition;
@@ -116,7 +117,9 @@ public final class CollectiveSequence implements Condition, Task {
     engine.checkRunning();
     timeLimit.awaitGrants(null);
     if (inCall || (background != null && background.isWorker())) {
-      throw new RmaException(ErrorClass.OTHER, "another thread is in a collective call here");
+      throw new RmaException(
+          ErrorClass.OTHER,
+          "another thread is in a collective call here, or this is that call's operator");
     } else if (blocks && background != null && !background.isMet(0)) {
       inCall = true;
       try {

@@ -11,6 +11,7 @@ import dev.oriel.Status;
 import dev.oriel.message.Envelope;
 import dev.oriel.message.MatchQueues;
 import dev.oriel.message.Messenger;
+import dev.oriel.plan.ScratchBuffer;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;

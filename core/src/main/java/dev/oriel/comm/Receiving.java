@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Status;
 import dev.oriel.message.Envelope;
 import dev.oriel.message.Receive;
+import dev.oriel.plan.ScratchBuffer;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Fault;
 import java.lang.foreign.MemorySegment;

@@ -1,9 +1,11 @@
 package dev.oriel.comm;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
 import dev.oriel.message.Send;
 import dev.oriel.message.Send.State;
+import dev.oriel.plan.ScratchBuffer;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Fault;
 import java.lang.foreign.Arena;
@@ -76,6 +78,11 @@ final class Sending extends MessageWork {
     abandon();
     if (!copied) {
       Fault.throwIfAny(!send.isDone() ? obstacle() : send.lostBuffer() ? BUFFER_CLOSED : null);
+    }
+    if (synchronous && send.wasDropped()) {
+      throw new RmaException(
+          ErrorClass.COMM,
+          "rank " + destination + " closed the communicator, and never received the message");
     }
     return null;
   }

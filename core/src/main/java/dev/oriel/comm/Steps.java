@@ -10,6 +10,7 @@ import dev.oriel.epoch.Access;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.message.Messenger;
 import dev.oriel.message.Send;
+import dev.oriel.plan.CollectiveCall;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.util.function.IntFunction;

@@ -10,6 +10,7 @@ import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
+import dev.oriel.comm.CollectiveFacade;
 import dev.oriel.comm.GroupExchange;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;

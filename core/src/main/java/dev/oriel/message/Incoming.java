@@ -98,7 +98,7 @@ final class Incoming {
       accepted.put(offer.offerId, receive);
       receive.tell();
     }
-    peers.outbox(rank).send(0, new Control.Accept(offer.offerId, receive.wanted));
+    peers.outbox(rank).send(0, new Control.Accept(offer.offerId, receive.wanted, receive.drops));
   }
 
   /** An offer that is gone has been accepted, which is answer enough. */

@@ -27,7 +27,8 @@ public final class MatchQueues {
   /** Whether any sender's tag has been asked for. Until then its queues, one a tag, are spared. */
   private boolean queuesByTag;
 
-  boolean closed;
+  /** The id of its communicator or window, once that is closed, and otherwise -1. */
+  int closedContext = -1;
 
   /** Each world rank's last notice about collectives, if the reader has not taken it. */
   public final Map<Integer, Control> notices = new HashMap<>();
@@ -41,6 +42,10 @@ public final class MatchQueues {
       arrived.forEach(ANY_SOURCE, ANY_TAG, this::addByTag);
     }
     return arrived.first(source, tag);
+  }
+
+  boolean isClosed() {
+    return closedContext >= 0;
   }
 
   void clear() {

@@ -55,7 +55,7 @@ public final class Messenger {
     if (queues == null) {
       return;
     }
-    queues.closed = true;
+    queues.closedContext = context;
     for (long tag : new long[] {ANY_TAG, MatchQueues.ANY_STEP}) {
       for (Envelope left; (left = queues.peek(ANY_SOURCE, tag)) != null; ) {
         queues.remove(left);
@@ -64,7 +64,7 @@ public final class Messenger {
     }
     queues.notices.forEach((source, notice) -> onNotice(source, null, notice));
     queues.notices.clear();
-    forgetIfOver(context, queues);
+    forgetIfOver(queues);
   }
 
   /** Makes sure that no receive touches its buffer again, because the program has left. */
@@ -158,6 +158,7 @@ public final class Messenger {
   public void cancel(MatchQueues queues, Receive receive) {
     unpost(queues, receive);
     receive.release();
+    forgetIfOver(queues);
   }
 
   /** Counts a receive or a probe that begins or ceases to wait for a message not yet here. */
@@ -187,7 +188,7 @@ public final class Messenger {
     Incoming from = peer(source).from;
     from.charge(tag, length);
     MatchQueues queues = queuesOf(Frame.context(head));
-    Receive receive = receiveFor(Frame.context(head), queues, source, tag);
+    Receive receive = receiveFor(queues, source, tag);
     if (receive != null) {
       receive.match(source, tag, length, callSize);
       from.deliver(receive, body, at);
@@ -203,7 +204,8 @@ public final class Messenger {
     Correspondent peer = peer(source);
     switch (control) {
       case Control.Offer offer -> onOffer(source, context, offer);
-      case Control.Accept(int id, long length) -> peer.to.onAccept(id, length);
+      case Control.Accept(int id, long length, boolean dropped) ->
+          peer.to.onAccept(id, length, dropped);
       case Control.Credit(int bytes, int offers) -> peer.to.onCredit(bytes, offers);
       case Control.Withdraw(int id) -> peer.from.onWithdraw(id);
       case Control.Withdrawn(int id, boolean refused) -> peer.to.onWithdrawn(id, refused);
@@ -241,7 +243,7 @@ public final class Messenger {
         envelope().set(source, checked(offer.tag()), offer.length(), offer.callSize(), offer.id());
     from.onOffer(envelope);
     MatchQueues queues = queuesOf(context);
-    Receive receive = receiveFor(context, queues, source, offer.tag());
+    Receive receive = receiveFor(queues, source, offer.tag());
     if (receive != null) {
       deliver(envelope, receive);
     } else if (queues != null) {
@@ -254,8 +256,7 @@ public final class Messenger {
    * Takes the receive for a message that has just come, or returns null if it has to wait for one.
    * Where none can come any more, the receive has no room, and so drops the message.
    */
-  private @Nullable Receive receiveFor(
-      int context, @Nullable MatchQueues queues, int source, long tag) {
+  private @Nullable Receive receiveFor(@Nullable MatchQueues queues, int source, long tag) {
     if (queues == null) {
       return new Receive();
     }
@@ -263,15 +264,15 @@ public final class Messenger {
     if (receive != null) {
       unpost(queues, receive);
     }
-    if (queues.closed) {
-      forgetIfOver(context, queues);
+    if (queues.isClosed()) {
+      forgetIfOver(queues);
       return receive != null ? receive : new Receive();
     }
     return receive;
   }
 
   private void onNotice(int source, @Nullable MatchQueues queues, Control notice) {
-    if (queues == null || queues.closed) {
+    if (queues == null || queues.isClosed()) {
       if (notice instanceof Control.Awaiting question) {
         peers.outbox(source).send(question.replyTo(), new Control.Differs(question.call(), 0, 0));
       }
@@ -305,9 +306,9 @@ public final class Messenger {
     return recent;
   }
 
-  private void forgetIfOver(int context, MatchQueues closed) {
-    if (!closed.hasReceives()) {
-      queuesByContext.remove(context);
+  private void forgetIfOver(MatchQueues queues) {
+    if (queues.isClosed() && !queues.hasReceives()) {
+      queuesByContext.remove(queues.closedContext);
       recent = null;
     }
   }

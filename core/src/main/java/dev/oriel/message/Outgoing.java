@@ -94,8 +94,9 @@ final class Outgoing implements Task {
     offerHeld();
   }
 
-  void onAccept(int id, long length) {
+  void onAccept(int id, long length, boolean dropped) {
     Send send = takeOffered(id);
+    send.dropped = dropped;
     send.accept(length);
     if (!send.isDone()) {
       if (sending.isEmpty()) {

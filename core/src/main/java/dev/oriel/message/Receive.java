@@ -23,6 +23,9 @@ public final class Receive {
 
   long received;
 
+  /** Whether it has never expected anything, and so serves to drop a message. */
+  boolean drops = true;
+
   private MemorySegment memory = MemorySegment.NULL;
   private long start;
   private long capacity;
@@ -41,6 +44,7 @@ public final class Receive {
     start = at;
     capacity = bytes;
     received = 0;
+    drops = false;
     matched = false;
     done = false;
     bufferClosed = false;

@@ -40,6 +40,8 @@ public final class Send {
   /** Whether it must wait for its receive, however short it is. */
   boolean synchronous;
 
+  boolean dropped;
+
   Send(Outbox outbox, int context, long tag, long callSize, MemorySegment data) {
     this.outbox = outbox;
     this.context = context;
@@ -59,6 +61,11 @@ public final class Send {
   /** Returns whether a message that is done ended early, so that its receive fails. */
   public boolean lostBuffer() {
     return brokenOff;
+  }
+
+  /** Returns whether a message that is done met no receive, because none could come any more. */
+  public boolean wasDropped() {
+    return dropped;
   }
 
   /** Goes on from a copy, because the call that owned the data is over. */

@@ -43,7 +43,7 @@ public sealed interface Control {
 
   record Offer(int id, long tag, long length, long callSize) implements AboutMessages {}
 
-  record Accept(int id, long length) implements AboutMessages {}
+  record Accept(int id, long length, boolean dropped) implements AboutMessages {}
 
   record Withdraw(int id) implements AboutMessages {}
 

@@ -59,8 +59,8 @@ public final class ControlCodec {
           out.getPrecheckBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length);
       case Control.Offer(int id, long tag, long length, long callSize) ->
           out.getOfferBuilder().setId(id).setTag(tag).setLength(length).setCallSize(callSize);
-      case Control.Accept(int id, long length) ->
-          out.getAcceptBuilder().setId(id).setLength(length);
+      case Control.Accept(int id, long length, boolean dropped) ->
+          out.getAcceptBuilder().setId(id).setLength(length).setDropped(dropped);
       case Control.Withdraw(int id) -> out.getWithdrawBuilder().setId(id);
       case Control.Withdrawn(int id, boolean refused) ->
           out.getWithdrawnBuilder().setId(id).setRefused(refused);
@@ -148,7 +148,11 @@ public final class ControlCodec {
         var m = in.getOffer();
         yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()), m.getCallSize());
       }
-      case ACCEPT -> new Control.Accept(in.getAccept().getId(), size(in.getAccept().getLength()));
+      case ACCEPT ->
+          new Control.Accept(
+              in.getAccept().getId(),
+              size(in.getAccept().getLength()),
+              in.getAccept().getDropped());
       case WITHDRAW -> new Control.Withdraw(in.getWithdraw().getId());
       case WITHDRAWN ->
           new Control.Withdrawn(in.getWithdrawn().getId(), in.getWithdrawn().getRefused());

@@ -112,7 +112,7 @@ public final class FrameFuzzing {
     int what = choices.below(256);
     return switch (what < 192 ? what % 2 : 2 + what % 4) {
       case 0 -> new Control.Offer(choices.below(6), choices.below(4), choices.number(), 0);
-      case 1 -> new Control.Accept(choices.below(4), choices.number());
+      case 1 -> new Control.Accept(choices.below(4), choices.number(), false);
       case 2 -> new Control.Withdraw(choices.below(6));
       case 3 -> new Control.Withdrawn(choices.below(4), choices.below(2) == 0);
       case 4 -> new Control.Awaiting(choices.number(), 0, choices.below(6));

@@ -122,7 +122,7 @@ class WireFormatTest {
             new Control.Refused(fault, true),
             new Control.Precheck(-5, 3, 1L << 40),
             new Control.Offer(9, Long.MIN_VALUE + 4, 1L << 33, 7),
-            new Control.Accept(9, 12),
+            new Control.Accept(9, 12, true),
             new Control.Withdraw(9),
             new Control.Withdrawn(9, true),
             new Control.Credit(4096, 7),

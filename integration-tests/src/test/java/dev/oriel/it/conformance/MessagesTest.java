@@ -291,4 +291,19 @@ class MessagesTest {
           }
         });
   }
+
+  @OnEveryFabric
+  @Tag("M7")
+  void aSynchronousSendFailsIfItsReceiverCloses(Fabric fabric) {
+    fabric.run(
+        2,
+        world -> {
+          var copy = world.dup();
+          if (world.rank() == 0) {
+            refused(ErrorClass.COMM, () -> copy.ssend(1, 0, new int[1]));
+          }
+          copy.close();
+          world.barrier();
+        });
+  }
 }

@@ -1,4 +1,4 @@
-package dev.oriel.facade;
+package dev.oriel.comm;
 
 import static dev.oriel.collective.Collective.ALL_GATHER;
 import static dev.oriel.collective.Collective.ALL_GATHER_SHARES;
@@ -25,22 +25,20 @@ import dev.oriel.Operator;
 import dev.oriel.Request;
 import dev.oriel.Shares;
 import dev.oriel.collective.Collective;
-import dev.oriel.comm.Channel;
-import dev.oriel.comm.CollectiveCall;
-import dev.oriel.comm.CollectiveCalls;
-import dev.oriel.comm.Combiner;
+import dev.oriel.plan.CollectiveCall;
+import dev.oriel.plan.Combiner;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
 import dev.oriel.support.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** The collective calls of a communicator. They use no lambda, so as to allocate nothing. */
-abstract class CollectiveFacade extends MessageFacade
+public abstract class CollectiveFacade extends MessageFacade
     implements Collectives, NonblockingCollectives {
-  final CollectiveCalls collectives;
+  protected final CollectiveCalls collectives;
   private final int size;
 
-  CollectiveFacade(Engine engine, Platform platform, Futures futures, Channel channel) {
+  protected CollectiveFacade(Engine engine, Platform platform, Futures futures, Channel channel) {
     super(engine, futures, channel);
     collectives = new CollectiveCalls(engine, platform, channel);
     size = channel.team.size();
@@ -258,7 +256,7 @@ abstract class CollectiveFacade extends MessageFacade
   }
 
   private void run(CollectiveCall call) {
-    Collective kind = call.kind();
+    Collective kind = call.kind;
     try {
       checkUsable();
       collectives.run(call);
@@ -268,7 +266,7 @@ abstract class CollectiveFacade extends MessageFacade
   }
 
   private Request start(CollectiveCall call) {
-    Collective kind = call.kind();
+    Collective kind = call.kind;
     try {
       checkUsable();
       return request(collectives.start(call));

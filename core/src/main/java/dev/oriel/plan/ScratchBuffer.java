@@ -1,4 +1,4 @@
-package dev.oriel.comm;
+package dev.oriel.plan;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * its last user left. The process keeps some for reuse, since fresh pages cost more than the copy
  * that fills them.
  */
-record ScratchBuffer(MemorySegment memory, @Nullable Arena arena) implements AutoCloseable {
-  static final ScratchBuffer NONE = new ScratchBuffer(MemorySegment.NULL, null);
+public record ScratchBuffer(MemorySegment memory, @Nullable Arena arena) implements AutoCloseable {
+  public static final ScratchBuffer NONE = new ScratchBuffer(MemorySegment.NULL, null);
 
   private static final long MIN_BYTES = 256;
   private static final long MAX_SPARE_BYTES = 64 << 20;
@@ -25,7 +25,7 @@ record ScratchBuffer(MemorySegment memory, @Nullable Arena arena) implements Aut
 
   /** Returns at least so many bytes. */
   @SuppressWarnings("MustBeClosedChecker") // Closed with this object.
-  static ScratchBuffer of(long bytes) {
+  public static ScratchBuffer of(long bytes) {
     long rounded = Math.max(MIN_BYTES, Long.highestOneBit(bytes - 1) << 1);
     ScratchBuffer spare = takeSpare(rounded);
     if (spare != null) {

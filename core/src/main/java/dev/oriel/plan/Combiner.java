@@ -1,4 +1,4 @@
-package dev.oriel.comm;
+package dev.oriel.plan;
 
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;

@@ -1,4 +1,4 @@
-package dev.oriel.comm;
+package dev.oriel.plan;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;

@@ -1,4 +1,6 @@
-package dev.oriel.comm;
+package dev.oriel.plan;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.oriel.Datatype;
 import dev.oriel.Operator;
@@ -8,6 +10,7 @@ import dev.oriel.collective.Schedule;
 import dev.oriel.collective.Schedule.Action;
 import dev.oriel.collective.Schedule.Step;
 import dev.oriel.message.Copies;
+import dev.oriel.support.Checks;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -22,34 +25,30 @@ public final class CollectiveCall {
 
   private static final long MAX_KEPT_SCRATCH_BYTES = 1 << 10;
 
-  final Schedule schedule;
+  public final Schedule schedule;
   final Operand source;
   final Operand result;
 
-  Collective kind = Collective.BARRIER;
+  public Collective kind = Collective.BARRIER;
   int root;
   @Nullable Datatype type;
   @Nullable Operator operator;
   Combiner combiner = Combiner.NONE;
 
   /** What the ranks must agree on: see {@link Collective}. */
-  long signature;
+  public long signature;
 
-  long size;
+  public long size;
 
   /** Whether the result holds some of the input. */
   boolean inPlace;
 
   private ScratchBuffer scratch = ScratchBuffer.NONE;
 
-  CollectiveCall(Team team) {
+  public CollectiveCall(Team team) {
     schedule = new Schedule(team.rank(), team.size());
     source = new Operand(schedule, false);
     result = new Operand(schedule, true);
-  }
-
-  public Collective kind() {
-    return kind;
   }
 
   public CollectiveCall root(int rank) {
@@ -88,24 +87,46 @@ public final class CollectiveCall {
   }
 
   /** Hands over the result of a call that has succeeded. */
-  void store() {
+  public void store() {
     result.store(scratch.memory());
   }
 
-  MemorySegment memoryOf(long address) {
+  /** Returns whether {@link #store} has anything to do. */
+  public boolean hasStandIn() {
+    return result.hasStandIn();
+  }
+
+  /** Returns whether only the thread that made the call can store its result. */
+  public boolean isConfined() {
+    return Checks.isConfined(result.memory);
+  }
+
+  /** Returns the outcome of a call on one word. */
+  public long word() {
+    return scratch.memory().get(JAVA_LONG, 0);
+  }
+
+  /** Gets the scratch of a call whose input and output are its first word. */
+  void loadWord(long bits) {
+    size = Long.BYTES;
+    load();
+    scratch.memory().set(JAVA_LONG, 0, bits);
+  }
+
+  public MemorySegment memoryOf(long address) {
     return address >= Schedule.SCRATCH
         ? scratch.memory()
         : address >= Schedule.RESULT ? result.memory : source.memory;
   }
 
   /** Returns whether a step without a message may run under the engine lock. */
-  boolean isQuick(Step step) {
+  public boolean isQuick(Step step) {
     return step.length <= MAX_LOCKED_BYTES
         && (step.action == Action.COPY || step.action == Action.UNIFY || !combiner.isOwn());
   }
 
   /** Carries out a step without a message. */
-  void compute(Step step) {
+  public void compute(Step step) {
     MemorySegment to = memoryOf(step.at);
     long into = Schedule.offset(step.at);
     MemorySegment from = memoryOf(step.from);
@@ -120,7 +141,7 @@ public final class CollectiveCall {
   }
 
   /** Lets go of all that is the program's, and makes this ready for another call. */
-  void clear() {
+  public void clear() {
     source.clear();
     result.clear();
     schedule.clear();
@@ -133,7 +154,7 @@ public final class CollectiveCall {
     }
   }
 
-  void dropScratch() {
+  public void dropScratch() {
     scratch.close();
     scratch = ScratchBuffer.NONE;
   }

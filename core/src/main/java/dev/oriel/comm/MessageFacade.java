@@ -1,11 +1,9 @@
-package dev.oriel.facade;
+package dev.oriel.comm;
 
 import dev.oriel.Message;
 import dev.oriel.Messages;
 import dev.oriel.Request;
 import dev.oriel.Status;
-import dev.oriel.comm.Channel;
-import dev.oriel.comm.MessageCalls;
 import dev.oriel.comm.MessageCalls.Probed;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
@@ -15,12 +13,12 @@ import dev.oriel.request.Work;
 import java.util.Optional;
 
 /** The tagged messages of a communicator. */
-abstract class MessageFacade extends Owner implements Messages {
+public abstract class MessageFacade extends Owner implements Messages {
   private final Engine engine;
   private final Futures futures;
   private final MessageCalls messages;
 
-  MessageFacade(Engine engine, Futures futures, Channel channel) {
+  protected MessageFacade(Engine engine, Futures futures, Channel channel) {
     this.engine = engine;
     this.futures = futures;
     messages = new MessageCalls(engine, channel);
@@ -110,7 +108,7 @@ abstract class MessageFacade extends Owner implements Messages {
     return call(name, () -> Optional.ofNullable(messages.probe(source, tag, waits, takes)));
   }
 
-  final Request request(Work work) {
+  protected final Request request(Work work) {
     return new PendingRequest(engine, futures, this, work);
   }
 

@@ -1,6 +1,8 @@
-package dev.oriel.comm;
+package dev.oriel.plan;
 
+import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
+import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.collective.Blocks;
 import dev.oriel.collective.Collective;
@@ -12,8 +14,8 @@ import dev.oriel.support.Checks;
 
 /** Checks a collective call's arguments, and has its algorithm write the schedule. */
 @SuppressWarnings("ReferenceEquality") // One object as both buffers means in place.
-record Planner(int rank, int size) {
-  void plan(CollectiveCall call) {
+public record Planner(int rank, int size) {
+  public void plan(CollectiveCall call) {
     checkRoot(call.root);
     call.signature = call.kind.signature(call.root);
     call.size = 0;
@@ -29,6 +31,23 @@ record Planner(int rank, int size) {
       default -> allGather(call);
     }
     call.load();
+  }
+
+  /** Plans a broadcast of one word, which needs no buffer. */
+  public void planBroadcast(CollectiveCall call, int root, long bits) {
+    checkRoot(root);
+    call.signature = Collective.BROADCAST.signature(root);
+    Trees.broadcast(call.schedule, root, call.schedule.reserve(Long.BYTES), Long.BYTES);
+    call.loadWord(bits);
+  }
+
+  /** Plans the reduction of one word. */
+  public void planAllReduce(CollectiveCall call, long bits, Datatype type, Op op) {
+    call.combiner = call.combiner.with(type, op);
+    call.signature = call.combiner.signature(Collective.ALL_REDUCE, 0);
+    long word = call.schedule.reserve(Long.BYTES);
+    Reductions.allReduce(call.schedule, word, word, 1, Long.BYTES);
+    call.loadWord(bits);
   }
 
   private void broadcast(CollectiveCall call) {
@@ -177,7 +196,7 @@ record Planner(int rank, int size) {
     return combiner;
   }
 
-  void checkRoot(int root) {
+  private void checkRoot(int root) {
     if (root < 0 || root >= size) {
       throw Checks.badRank(ErrorClass.ROOT, root, size);
     }

@@ -1,5 +1,7 @@
 package dev.oriel.it.conformance;
 
+import dev.oriel.UserOp;
+import java.util.concurrent.CountDownLatch;
 import static dev.oriel.Datatype.BYTE;
 import static dev.oriel.Datatype.LONG;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
@@ -91,6 +93,30 @@ class CollectivesTest {
             world.allReduce(share, share, BYTE, Op.BXOR);
             assertBytes(share, whole.asSlice(2 * 270_000));
           }
+        });
+  }
+
+  @OnEveryFabric
+  @Tag("M6")
+  void aNonblockingCollectiveGoesOnWhileItsRanksMakeNoCall(Fabric fabric) {
+    var lastHasIt = new CountDownLatch(1);
+    fabric.run(
+        5,
+        world -> {
+          long[] sums = new long[300_000];
+          long[] first = {world.rank() + 10};
+          Arrays.fill(sums, world.rank());
+          UserOp left = (from, into, _) -> into.copyFrom(from);
+          Request[] requests = {
+            world.iallReduce(sums, sums, LONG, Op.SUM), world.iscan(first, first, LONG, left)
+          };
+          if (world.rank() < 4) {
+            lastHasIt.await();
+          }
+          Request.awaitAll(requests);
+          lastHasIt.countDown();
+          assertThat(Arrays.stream(sums).distinct()).containsExactly(10L);
+          assertThat(first).containsExactly(10);
         });
   }
 

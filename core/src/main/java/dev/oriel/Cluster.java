@@ -35,6 +35,9 @@ public final class Cluster implements AutoCloseable {
    * Slurm's srun, Flux, an MPI library's mpirun or mpiexec, a Kubernetes Indexed Job or torchrun.
    * With neither, the process is a job of one rank. A process may join again once it has closed its
    * cluster, but the child of a rank is refused.
+   *
+   * <p>If the job already runs, this waits within the join timeout until its ranks ask for this one
+   * by {@link Communicator#replaceFailed} or {@link Communicator#grow}.
    */
   public static Cluster join() {
     return builder().join();
@@ -58,9 +61,17 @@ public final class Cluster implements AutoCloseable {
     return new Builder();
   }
 
-  /** Returns the communicator of all the job's ranks. */
+  /**
+   * Returns the communicator of all the ranks that started the job. At a rank that has {@linkplain
+   * #joinedLate joined late}, it is the one that the others got from the call which admitted it.
+   */
   public Communicator world() {
     return node.world();
+  }
+
+  /** Returns whether this rank was admitted to a job that was already running. */
+  public boolean joinedLate() {
+    return node.joinedLate();
   }
 
   /** Returns the communicator of this rank alone. */
@@ -221,6 +232,15 @@ public final class Cluster implements AutoCloseable {
      */
     public Builder failureTimeout(Duration timeout) {
       return set("ORIEL_FAILURE_TIMEOUT", timeout);
+    }
+
+    /**
+     * Sets whether only the majority goes on when the network parts: {@code
+     * ORIEL_REQUIRE_MAJORITY}, true by default. Otherwise every side does, and takes the others for
+     * failed. Give all ranks the same.
+     */
+    public Builder requireMajority(boolean required) {
+      return set("ORIEL_REQUIRE_MAJORITY", required);
     }
 
     /** Limits the wait for the other ranks: {@code ORIEL_JOIN_TIMEOUT}, 120 s by default. */

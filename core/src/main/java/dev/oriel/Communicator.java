@@ -1,11 +1,9 @@
 package dev.oriel;
 
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,17 +123,54 @@ public interface Communicator extends Collectives, NonblockingCollectives, Messa
   /** Returns the ranks that are known to have failed, ascending. A rank that left has not. */
   int[] failedRanks();
 
-  /** Returns the ranks that are not among the {@link #failedRanks}, ascending. */
-  default int[] liveRanks() {
-    int[] failed = failedRanks();
-    return IntStream.range(0, size()).filter(r -> Arrays.binarySearch(failed, r) < 0).toArray();
-  }
+  /** Returns the ranks that are not known to have failed or closed their cluster, ascending. */
+  int[] liveRanks();
 
   /**
    * Tells a listener, once, the rank of each member that has failed or later fails. It runs on a
    * thread of its own, and may call Oriel. It hears of no failure after {@link #close}.
    */
   void onFailure(IntConsumer listener);
+
+  /** As {@link #onFailure}, for each other member that has closed its cluster or later does. */
+  void onLeave(IntConsumer listener);
+
+  /**
+   * Makes this communicator's messages and collectives throw {@link ErrorClass#REVOKED} on every
+   * rank, those that are waiting too (R4). One rank calls it, and does not wait for the others. Its
+   * windows go on, and so do the next four calls.
+   */
+  void revoke();
+
+  /**
+   * Returns the bitwise AND of the ranks' flags, the same on all (R5). Like the next three calls it
+   * is collective, and finishes whichever ranks fail before or during it. A rank that has failed,
+   * or has closed this communicator or its cluster, need not take part.
+   */
+  long agree(long flags);
+
+  /**
+   * Makes a communicator of the ranks that are left, in the same order (R6). It may hold a rank
+   * that failed during the call.
+   */
+  Communicator shrink();
+
+  /**
+   * Waits for a new process in the place of each rank that is gone, and makes a communicator of the
+   * same size and numbers (R7). Such a process calls {@link Cluster#join} with its predecessor's
+   * settings, and has the result as its world. This communicator must hold every live rank of the
+   * job.
+   *
+   * @throws RmaException of class TIMEOUT, on every rank, if some process has not come within the
+   *     join timeout. Nothing has changed then.
+   */
+  Communicator replaceFailed();
+
+  /**
+   * As {@link #replaceFailed}, but also adds ranks after the present ones, up to a size (R8). Their
+   * processes join as the lowest world ranks that are free.
+   */
+  Communicator grow(int size);
 
   /** Returns the error handler. The first one does nothing, so that failed calls just throw. */
   ErrorHandler<Communicator> errorHandler();

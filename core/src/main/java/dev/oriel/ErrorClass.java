@@ -69,5 +69,7 @@ public enum ErrorClass {
   /** A datatype is null, malformed, or does not suit the call. */
   TYPE,
   /** The window is freed or closed. */
-  WIN
+  WIN,
+  /** The communicator has been revoked. */
+  REVOKED
 }

@@ -4,11 +4,16 @@ import dev.oriel.Transport;
 import dev.oriel.config.Settings;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
-import dev.oriel.wire.Fault;
 import dev.oriel.wire.Handshake;
+import dev.oriel.wire.Handshake.Hello;
+import dev.oriel.wire.Handshake.Kind;
+import dev.oriel.wire.Handshake.Purpose;
 import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Task;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,48 +22,74 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens the one link between this rank and another. When both dial at once, the lower rank's
- * connection wins. The caller holds the engine lock.
+ * Opens the one link between this rank and another, and once that has ended, probes whether the
+ * other lives. It tries again and again, until the rank has failed. When both dial at once, the
+ * lower peer's connection wins. The caller holds the engine lock.
  */
 public final class Connector {
-  /** Receives the outcomes. */
+  /** Knows how things stand with the peers, and receives the outcomes. */
   public interface Listener {
-    boolean isLinked(int rank);
+    boolean isLinked(int peer);
 
-    /** Returns why a rank counts as failed, and so may not come back. */
-    @Nullable Fault failure(int rank);
+    /** Returns whether a peer's link has ended. */
+    boolean isSevered(int peer);
 
-    void linked(int rank, Transport transport, Link link, Inbox inbox);
+    boolean hasFailed(int peer);
 
-    void unreachable(int rank, String reason);
+    /** Returns why a peer may not come back, or null. */
+    @Nullable String expulsion(int peer);
 
-    /** Learns from {@code byRank} that the job has declared this rank failed. */
-    void expelled(int byRank, String reason);
+    void linked(int peer, Transport transport, Link link, Inbox inbox);
+
+    void unlinked(int peer, Outcome outcome, String reason);
+
+    /** Has the agent run a task after some time. */
+    void schedule(Task task, long delayNanos);
   }
 
-  private static final int MAX_ATTEMPTS = 3;
-  private static final long REDIAL_NANOS = 1_000_000_000L;
+  /** What an attempt has shown that yields no link. */
+  public enum Outcome {
+    NO_ANSWER,
+    /** This rank could not even begin it, as for want of descriptors. */
+    OWN_TROUBLE,
+    /** The process is no longer at its address. */
+    VACANT,
+    /** The process lives, but there will be no link to it. */
+    ALIVE,
+    /** The process says that this rank has been expelled. */
+    EXPELLED
+  }
+
+  private static final long FIRST_PAUSE_NANOS = 1_000_000;
+  private static final long MAX_PAUSE_NANOS = 250_000_000;
 
   public final TransportChoice choice;
 
   private final Settings settings;
   private final Handshaker handshaker;
   private final AddressBook addressBook;
+  private final Lobby lobby;
+  private final Welcomes welcomes;
   private final Map<Transport, Network> networks;
   private final Listener listener;
   private final LinkUpgrade upgrade;
   private final LongSupplier clock;
 
-  /** For each rank, the connection that is about to become its link. */
+  /** For each peer, the connection that is about to become its link, or to probe it. */
   private final Map<Integer, PendingHandshake> opening = new HashMap<>();
 
-  /** When to dial the ranks that are wanted but not being dialled. */
+  /** The peers that are wanted, with the number of attempts so far. */
+  private final Map<Integer, Integer> attempts = new HashMap<>();
+
+  /** When to dial those that are not being dialled. */
   private final Map<Integer, Long> postponed = new TreeMap<>();
 
   public Connector(
       Settings settings,
       Handshaker handshaker,
       AddressBook addressBook,
+      Lobby lobby,
+      Welcomes welcomes,
       Map<Transport, Network> networks,
       Listener listener,
       LinkUpgrade upgrade,
@@ -67,27 +98,30 @@ public final class Connector {
     this.settings = settings;
     this.handshaker = handshaker;
     this.addressBook = addressBook;
+    this.lobby = lobby;
+    this.welcomes = welcomes;
     this.networks = networks;
     this.listener = listener;
     this.clock = clock;
     this.choice = new TransportChoice(settings, addressBook, upgrade);
   }
 
-  /** Asks for a link. The listener hears the outcome later, never during this call. */
-  public void want(int rank) {
-    postponed.put(rank, clock.getAsLong());
+  /** Asks for a link or a probe. The listener hears the outcome later, never during this call. */
+  public void want(int peer) {
+    attempts.put(peer, 0);
+    postponed.put(peer, clock.getAsLong());
   }
 
-  /** Dials the ranks whose turn has come. */
+  /** Dials the peers whose turn has come. */
   public void dialWanted(long now) {
     if (postponed.isEmpty() || !addressBook.isComplete()) {
       return;
     }
-    for (int rank : List.copyOf(postponed.keySet())) {
-      Long due = postponed.get(rank);
+    for (int peer : List.copyOf(postponed.keySet())) {
+      Long due = postponed.get(peer);
       if (due != null && now - due >= 0) {
-        postponed.remove(rank);
-        dial(rank, 1);
+        postponed.remove(peer);
+        dial(peer);
       }
     }
   }
@@ -96,96 +130,169 @@ public final class Connector {
     handshaker.accept(
         link,
         (pending, hello, proof) -> {
-          if (hello.joining()) {
-            addressBook.admit(pending, hello.fromRank(), proof);
-          } else {
-            admit(pending, transport, hello.fromRank(), proof);
+          switch (hello.purpose()) {
+            case JOIN -> lobby.admit(pending, hello, proof);
+            case SEEK -> lobby.answerSeek(pending, proof);
+            case WELCOME -> welcomes.receive(pending, hello.toRank(), proof);
+            case LINK, PROBE -> admit(pending, transport, hello, proof);
           }
         });
   }
 
   private void admit(
-      PendingHandshake pending, Transport transport, int rank, Handshake.Proof proof) {
-    Fault failure = listener.failure(rank);
-    PendingHandshake own = opening.get(rank);
-    if (failure != null) {
-      pending.refuse(Handshake.Kind.EXPELLED, failure.reason());
-    } else if (listener.isLinked(rank) || (own != null && settings.rank() < rank)) {
-      pending.refuse(Handshake.Kind.SUPERSEDED, "");
-    } else if (!choice.admits(rank, transport)) {
-      pending.refuse(Handshake.Kind.FINAL, "its transport is rdma, which does not fall back");
+      PendingHandshake pending, Transport transport, Hello hello, Handshake.Proof proof) {
+    int peer = hello.fromRank();
+    String expulsion = listener.expulsion(peer);
+    PendingHandshake own = opening.get(peer);
+    boolean known = addressBook.isComplete() ? addressBook.has(peer) : peer < settings.size();
+    if (expulsion != null) {
+      pending.refuse(Kind.EXPELLED, expulsion);
+    } else if (hello.purpose() == Purpose.PROBE) {
+      pending.send(proof);
+      pending.closeWhenSent();
+    } else if (!known || hello.toRank() != addressBook.self()) {
+      // One of the two is a newcomer, and this rank is about to hear of that.
+      pending.close();
+    } else if (listener.isSevered(peer)) {
+      pending.refuse(Kind.FINAL, "it has had a link to this rank, which has ended");
+    } else if (listener.isLinked(peer) || (own != null && addressBook.self() < peer)) {
+      pending.refuse(Kind.SUPERSEDED, "");
+    } else if (!choice.admits(peer, transport)) {
+      pending.refuse(Kind.FINAL, "its transport is rdma, which does not fall back");
     } else {
       if (own != null) {
         own.close();
       }
-      opening.put(rank, pending);
-      pending.onBroken = reason -> retry(rank, transport, 1, reason);
+      opening.put(peer, pending);
+      pending.onBroken = reason -> ended(peer, Outcome.NO_ANSWER, reason);
       pending.send(proof);
-      answerUpgrade(pending, transport, rank);
+      answerUpgrade(pending, transport, peer);
     }
   }
 
-  private void dial(int rank, int attempt) {
-    if (listener.isLinked(rank) || listener.failure(rank) != null || opening.containsKey(rank)) {
+  private void dial(int peer) {
+    if (listener.isLinked(peer) || listener.hasFailed(peer) || !addressBook.has(peer)) {
+      attempts.remove(peer);
+      return;
+    } else if (opening.containsKey(peer)) {
       return;
     }
-    Transport transport = choice.toDial(rank);
-    InetSocketAddress address = addressBook.member(rank).endpoints().get(transport.name());
+    Purpose purpose = purpose(peer);
+    Transport transport = purpose == Purpose.LINK ? choice.toDial(peer) : Transport.TCP;
+    InetSocketAddress address = addressBook.member(peer).endpoints().get(transport.name());
     Network network = networks.get(transport);
     if (address == null || network == null) {
-      listener.unreachable(rank, "it offers no transport that this rank has");
+      ended(peer, Outcome.ALIVE, "it offers no transport that this rank has");
       return;
     }
     String failed =
-        "connecting to "
-            + address.getAddress().getHostAddress()
-            + " port "
-            + address.getPort()
-            + " failed: ";
+        "connecting to %s port %d failed: "
+            .formatted(address.getAddress().getHostAddress(), address.getPort());
     try {
       PendingHandshake pending =
           handshaker.dial(
               network.dial(address),
-              rank,
-              false,
-              trusted -> offerUpgrade(trusted, transport, rank));
-      opening.put(rank, pending);
+              peer,
+              purpose,
+              trusted -> proceed(trusted, purpose, transport, peer));
+      opening.put(peer, pending);
       pending.onBroken =
           reason ->
-              retry(rank, transport, pending.timedOut ? MAX_ATTEMPTS : attempt, failed + reason);
-      pending.onRefusal = refusal -> refused(rank, refusal, failed);
+              broke(
+                  peer,
+                  transport,
+                  pending.vacant ? Outcome.VACANT : Outcome.NO_ANSWER,
+                  failed + reason);
+      pending.onRefusal = refusal -> refused(pending, peer, refusal, failed);
     } catch (IOException e) {
-      retry(rank, transport, attempt, failed + e.getMessage());
+      boolean remote = e instanceof ConnectException || e instanceof NoRouteToHostException;
+      Outcome outcome = remote ? Outcome.NO_ANSWER : Outcome.OWN_TROUBLE;
+      broke(
+          peer,
+          transport,
+          PendingHandshake.isVacant(e) ? Outcome.VACANT : outcome,
+          failed + e.getMessage());
     }
   }
 
-  /** A rank that is flooded with strangers may drop a handshake. A dead one refuses at once. */
-  private void retry(int rank, Transport transport, int attempt, String reason) {
-    opening.remove(rank);
-    if (addressBook.isComplete() && choice.fallBack(rank, transport, reason)) {
-      dial(rank, 1);
-    } else if (attempt < MAX_ATTEMPTS && addressBook.isComplete()) {
-      dial(rank, attempt + 1);
+  private Purpose purpose(int peer) {
+    if (listener.isSevered(peer)) {
+      return Purpose.PROBE;
+    } else if (welcomes.isDue(peer)) {
+      return Purpose.WELCOME;
+    }
+    // Only TCP shows that an address is vacant, so it takes turns with an adapter that fails.
+    boolean looks =
+        choice.toDial(peer) == Transport.RDMA && attempts.getOrDefault(peer, 0) % 2 == 1;
+    return looks ? Purpose.PROBE : Purpose.LINK;
+  }
+
+  private void proceed(PendingHandshake pending, Purpose purpose, Transport transport, int peer) {
+    if (purpose == Purpose.LINK) {
+      offerUpgrade(pending, transport, peer);
+    } else if (purpose == Purpose.WELCOME) {
+      welcomes.send(pending, peer, () -> pause(peer, 0));
     } else {
-      listener.unreachable(rank, reason);
+      pending.close();
+      if (listener.isSevered(peer)) {
+        listener.unlinked(peer, Outcome.ALIVE, "");
+      }
+      pause(peer);
     }
   }
 
-  private void refused(int rank, Handshake.Refusal refusal, String failed) {
-    opening.remove(rank);
-    switch (refusal.kind()) {
+  private void broke(int peer, Transport transport, Outcome outcome, String reason) {
+    if (choice.fallBack(peer, transport, reason)) {
+      pause(peer, 0);
+    } else {
+      boolean proves = transport == Transport.TCP || outcome != Outcome.VACANT;
+      ended(peer, proves ? outcome : Outcome.NO_ANSWER, reason);
+    }
+  }
+
+  private void refused(
+      PendingHandshake pending, int peer, Handshake.Refusal refusal, String failed) {
+    if (!pending.isOthersMac.test(refusal.mac()) || refusal.kind() == Kind.VACATED) {
+      ended(peer, Outcome.VACANT, failed + refusal.reason());
+    } else if (refusal.kind() == Kind.SUPERSEDED) {
       // Should the other's connection never come, the next attempt finds out why.
-      case SUPERSEDED -> postponed.put(rank, clock.getAsLong() + REDIAL_NANOS);
-      case EXPELLED -> listener.expelled(rank, refusal.reason());
-      case FINAL -> listener.unreachable(rank, failed + refusal.reason());
+      pause(peer, longestPause());
+    } else if (refusal.kind() == Kind.EXPELLED) {
+      ended(peer, Outcome.EXPELLED, refusal.reason());
+    } else {
+      ended(peer, Outcome.ALIVE, failed + refusal.reason());
     }
   }
 
-  private void offerUpgrade(PendingHandshake pending, Transport transport, int rank) {
-    LinkUpgrade.Offer offer = transport == Transport.TCP ? upgrade.offer(rank) : null;
+  private void ended(int peer, Outcome outcome, String reason) {
+    pause(peer);
+    listener.unlinked(peer, outcome, reason);
+  }
+
+  private void pause(int peer) {
+    Integer made = attempts.computeIfPresent(peer, (_, count) -> count + 1);
+    long doubled = FIRST_PAUSE_NANOS << Math.min(made == null ? 0 : made - 1, 20);
+    pause(peer, Math.min(doubled, longestPause()));
+  }
+
+  private void pause(int peer, long nanos) {
+    opening.remove(peer);
+    if (attempts.containsKey(peer)) {
+      postponed.put(peer, clock.getAsLong() + nanos);
+      // The agent dials whenever it wakes.
+      listener.schedule(() -> false, nanos);
+    }
+  }
+
+  private long longestPause() {
+    return Math.clamp(settings.failureTimeout().toNanos() / 20, FIRST_PAUSE_NANOS, MAX_PAUSE_NANOS);
+  }
+
+  private void offerUpgrade(PendingHandshake pending, Transport transport, int peer) {
+    LinkUpgrade.Offer offer = transport == Transport.TCP ? upgrade.offer(peer) : null;
     pending.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
     if (offer == null) {
-      finish(pending, transport, rank, null);
+      finish(pending, transport, peer, null);
       return;
     }
     pending.onClosed = offer::declined;
@@ -199,12 +306,12 @@ public final class Connector {
           finish(
               pending,
               transport,
-              rank,
+              peer,
               answer.ticket().isEmpty() ? null : offer.accepted(pending.link));
         });
   }
 
-  private void answerUpgrade(PendingHandshake pending, Transport transport, int rank) {
+  private void answerUpgrade(PendingHandshake pending, Transport transport, int peer) {
     pending.expect(
         Handshake.Share.class,
         offer -> {
@@ -212,21 +319,22 @@ public final class Connector {
           if (!offer.ticket().isEmpty()) {
             pending.send(shared != null ? offer : new Handshake.Share(List.of()));
           }
-          finish(pending, transport, rank, shared);
+          finish(pending, transport, peer, shared);
         });
   }
 
   private void finish(
-      PendingHandshake pending, Transport transport, int rank, @Nullable Link shared) {
+      PendingHandshake pending, Transport transport, int peer, @Nullable Link shared) {
     if (shared != null) {
       pending.onClosed = shared::close;
     }
     pending.handOverWhenSent(
         () -> {
-          opening.remove(rank);
-          postponed.remove(rank);
+          opening.remove(peer);
+          postponed.remove(peer);
+          attempts.remove(peer);
           listener.linked(
-              rank,
+              peer,
               shared != null ? Transport.SHM : transport,
               shared != null ? shared : pending.link,
               pending.inbox);

@@ -7,6 +7,8 @@ import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;
+import dev.oriel.wire.Handshake.Purpose;
+import dev.oriel.wire.PeerIds;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,13 +30,20 @@ public final class Handshaker {
   private static final int MAX_STRANGERS = 256;
 
   private final Settings settings;
+  private final AddressBook addressBook;
   private final Chunks chunks;
   private final LongSupplier clock;
   private final Subject subject;
   private final Map<Link, PendingHandshake> open = new LinkedHashMap<>();
   private final SequencedSet<PendingHandshake> unproven = new LinkedHashSet<>();
 
-  public Handshaker(Settings settings, Chunks chunks, LongSupplier clock, Subject subject) {
+  public Handshaker(
+      Settings settings,
+      AddressBook addressBook,
+      Chunks chunks,
+      LongSupplier clock,
+      Subject subject) {
+    this.addressBook = addressBook;
     this.settings = settings;
     this.chunks = chunks;
     this.clock = clock;
@@ -57,7 +66,7 @@ public final class Handshaker {
   public void expire(long now) {
     for (PendingHandshake pending : List.copyOf(open.values())) {
       if (pending.deadline != PendingHandshake.NO_DEADLINE && now - pending.deadline > 0) {
-        pending.timedOut = true;
+
         pending.breakOff(
             "it did not answer within " + settings.failureTimeout().toMillis() / 1000.0 + " s");
       }
@@ -69,8 +78,7 @@ public final class Handshaker {
   }
 
   /** Begins the dialer's side, and runs {@code onTrust} once both ends have proved the secret. */
-  PendingHandshake dial(
-      Link link, int toRank, boolean joining, Consumer<PendingHandshake> onTrust) {
+  PendingHandshake dial(Link link, int peer, Purpose purpose, Consumer<PendingHandshake> onTrust) {
     PendingHandshake pending = begin(link);
     Secret secret = settings.secret();
     var hello =
@@ -78,9 +86,10 @@ public final class Handshaker {
             Frame.PROTOCOL_VERSION,
             settings.job(),
             settings.size(),
-            settings.rank(),
-            toRank,
-            joining,
+            addressBook.self(),
+            peer,
+            purpose,
+            isForRendezvous(purpose) ? 0 : addressBook.member(peer).token(),
             Secret.nonce());
     pending.send(hello);
     pending.expect(
@@ -138,6 +147,10 @@ public final class Handshaker {
             return;
           }
           pending.ownMac = secret.prove(hello.statement(false, nonce));
+          if (hello.token() != 0 && hello.token() != addressBook.token()) {
+            pending.refuse(Handshake.Kind.VACATED, "another process has its address");
+            return;
+          }
           String mismatch = mismatch(hello);
           if (mismatch != null) {
             pending.refuse(Handshake.Kind.FINAL, mismatch);
@@ -161,20 +174,24 @@ public final class Handshaker {
       return hello.toRank() == Hello.NO_RANK ? null : wrongAddressee(hello);
     } else if (!hello.job().equals(settings.job())) {
       return "it belongs to job '%s', not '%s'".formatted(settings.job(), hello.job());
-    } else if (hello.size() != settings.size()) {
-      return "its job has %d ranks, not %d".formatted(settings.size(), hello.size());
-    } else if (hello.toRank() != settings.rank()) {
-      return wrongAddressee(hello);
-    } else if (hello.fromRank() < 0 || hello.fromRank() >= settings.size()) {
+    } else if (hello.fromRank() < 0
+        || (hello.purpose() == Purpose.JOIN
+            && hello.fromRank() >= Math.min(hello.size(), PeerIds.MAX_RANKS))) {
       return "its job has no rank " + hello.fromRank();
+    } else if (isForRendezvous(hello.purpose())) {
+      return null;
     }
-    return hello.fromRank() == settings.rank()
+    return PeerIds.rank(hello.fromRank()) == settings.rank()
         ? "rank " + settings.rank() + " is already taken"
-        : null;
+        : wrongAddressee(hello);
+  }
+
+  private static boolean isForRendezvous(Purpose purpose) {
+    return purpose == Purpose.JOIN || purpose == Purpose.SEEK;
   }
 
   private @Nullable String wrongAddressee(Hello hello) {
-    return hello.toRank() == settings.rank()
+    return hello.toRank() >= 0 && PeerIds.rank(hello.toRank()) == settings.rank()
         ? null
         : "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
   }

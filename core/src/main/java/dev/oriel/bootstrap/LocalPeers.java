@@ -10,11 +10,11 @@ import dev.oriel.shm.SharedFile;
 import dev.oriel.shm.SharedFile.Ticket;
 import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Link;
+import dev.oriel.wire.PeerIds;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which ranks run on this host and may share memory with this one, and the links to those. */
@@ -47,7 +47,7 @@ public final class LocalPeers implements LinkUpgrade {
   }
 
   public boolean isOnThisHost(int worldRank) {
-    return areOnOneHost(settings.rank(), worldRank);
+    return areOnOneHost(addressBook.self(), worldRank);
   }
 
   private boolean areOnOneHost(int worldRank, int other) {
@@ -56,11 +56,11 @@ public final class LocalPeers implements LinkUpgrade {
 
   /** Returns a number that is equal for ranks that can map each other's files. */
   public long sharingDomain() {
-    return addressBook.member(settings.rank()).host() ^ LocalProcess.accessRights();
+    return addressBook.member(addressBook.self()).host() ^ LocalProcess.accessRights();
   }
 
   public int ranksOnHost() {
-    return (int) IntStream.range(0, settings.size()).filter(this::isOnThisHost).count();
+    return (int) addressBook.latest().filter(this::isOnThisHost).count();
   }
 
   /** Returns whether to try sharing with a rank. Only mapping its file proves that it can work. */
@@ -73,13 +73,13 @@ public final class LocalPeers implements LinkUpgrade {
 
   /** Throws if shared memory is required and plainly cannot reach every rank. */
   public void checkRequirement() {
-    for (int rank = 0; isRequired() && rank < settings.size(); rank++) {
-      if (!mayShareWith(rank)) {
+    for (int rank : addressBook.latest().toArray()) {
+      if (isRequired() && !mayShareWith(rank)) {
         String reason =
             !willing
                 ? settings.sharedMemoryFolder() + " is not a writable folder, or there is no /proc"
                 : "rank "
-                    + rank
+                    + PeerIds.rank(rank)
                     + (isOnThisHost(rank) ? " does not use it" : " is on another host");
         throw new RmaException(
             ErrorClass.RMA_SHARED, "the transport is shm, but memory cannot be shared: " + reason);

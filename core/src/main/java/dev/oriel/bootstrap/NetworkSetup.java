@@ -50,9 +50,9 @@ public record NetworkSetup(
   }
 
   /** Throws if this rank insists on RDMA and another has none. */
-  public void checkEverybody() {
+  public void checkEverybody(AddressBook addressBook) {
     if (settings.transport() == Transport.RDMA) {
-      for (int rank = 0; rank < settings.size(); rank++) {
+      for (int rank : addressBook.latest().toArray()) {
         String obstacle = choice.obstacle(rank);
         if (obstacle != null) {
           throw new RmaException(ErrorClass.OTHER, "RDMA cannot be used: " + obstacle);

@@ -60,7 +60,15 @@ public final class Observer {
    */
   public Snapshot ask(InetSocketAddress address, int rank, Duration limit) throws IOException {
     var hello =
-        new Hello(Frame.PROTOCOL_VERSION, "", 0, Hello.NO_RANK, rank, false, Secret.nonce());
+        new Hello(
+            Frame.PROTOCOL_VERSION,
+            "",
+            0,
+            Hello.NO_RANK,
+            rank,
+            Handshake.Purpose.LINK,
+            0,
+            Secret.nonce());
     try (var socket = new Socket(Proxy.NO_PROXY)) {
       var line = new Line(socket, limit.toNanos());
       line.connect(address);

@@ -13,6 +13,7 @@ import dev.oriel.wire.ProtocolViolation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.net.ConnectException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,9 @@ final class PendingHandshake implements Inbox.Handler {
   final Link link;
   final Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
   long deadline;
-  boolean timedOut;
+
+  /** Whether it broke off because nobody listens at the address. */
+  boolean vacant;
 
   /** Hears why the handshake broke off. */
   Consumer<String> onBroken = _ -> {};
@@ -123,8 +126,18 @@ final class PendingHandshake implements Inbox.Handler {
         }
       }
     } catch (IOException | UncheckedIOException | ProtocolViolation e) {
+      vacant = isVacant(e);
       breakOff(e.getMessage() != null ? e.getMessage() : e.toString());
     }
+  }
+
+  /** The JDK has one exception for a refusal and for the kernel's own time limit. */
+  static boolean isVacant(Exception e) {
+    return e instanceof ConnectException && !String.valueOf(e.getMessage()).contains("timed out");
+  }
+
+  boolean hasEnded() {
+    return ended;
   }
 
   void breakOff(String reason) {

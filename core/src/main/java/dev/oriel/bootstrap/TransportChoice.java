@@ -2,6 +2,7 @@ package dev.oriel.bootstrap;
 
 import dev.oriel.Transport;
 import dev.oriel.config.Settings;
+import dev.oriel.wire.PeerIds;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +34,11 @@ public final class TransportChoice {
     if (ownObstacle != null) {
       return ownObstacle;
     } else if (upgrade.mayShareWith(rank)) {
-      return "rank " + rank + " is on this host, where shared memory is faster";
+      return "rank " + PeerIds.rank(rank) + " is on this host, where shared memory is faster";
     } else if (!addressBook.member(rank).endpoints().containsKey(Transport.RDMA.name())) {
-      return "rank " + rank + " offers no RDMA; `oriel doctor` on its host may say why";
+      return "rank "
+          + PeerIds.rank(rank)
+          + " offers no RDMA; `oriel doctor` on its host may say why";
     }
     return setbacks.get(rank);
   }
@@ -56,7 +59,7 @@ public final class TransportChoice {
   /** Returns whether a rank may come in by this transport. */
   boolean admits(int rank, Transport transport) {
     if (transport != Transport.RDMA) {
-      setbacks.putIfAbsent(rank, "rank " + rank + " could not connect by RDMA");
+      setbacks.putIfAbsent(rank, "rank " + PeerIds.rank(rank) + " could not connect by RDMA");
     }
     return transport == Transport.RDMA || !insists();
   }

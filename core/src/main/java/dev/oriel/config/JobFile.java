@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Whatever a rank finds there may be left from an earlier job, so it reads the file afresh for
  * each attempt. A launcher that sees a rank end may write its number to "PATH.ended".
+ *
+ * <p>A running job that seeks newcomers, and finds nobody at the address, writes the file anew. A
+ * launcher that will not restart a rank may create "PATH.lost-RANK".
  */
 final class JobFile implements Rendezvous {
   private static final String SECRET = "secret ";
@@ -39,6 +42,8 @@ final class JobFile implements Rendezvous {
 
   private final String freshSecret = Secret.nonce() + Secret.nonce();
   private @Nullable Secret carried;
+  private String carriedText = freshSecret;
+  private boolean keepsSecret;
 
   /** What this rank last read or wrote. */
   private String seen = "";
@@ -73,17 +78,37 @@ final class JobFile implements Rendezvous {
 
   @Override
   public void publish(InetSocketAddress address) throws IOException {
+    carry(freshSecret);
+    write(head(address));
+  }
+
+  @Override
+  public void takeOver(InetSocketAddress address, List<InetSocketAddress> ranks)
+      throws IOException {
+    write(head(address) + lines(ranks));
+  }
+
+  private String head(InetSocketAddress address) throws IOException {
     var text = new StringBuilder();
     for (InetAddress each : Interfaces.standingFor(address.getAddress())) {
       text.append(each.getHostAddress()).append(' ').append(address.getPort()).append('\n');
     }
     if (carried != null) {
-      text.append(SECRET).append(freshSecret).append('\n');
+      text.append(SECRET).append(carriedText).append('\n');
     }
     if (chosen) {
       UserFiles.create(folder());
     }
-    write(text.toString());
+    return text.toString();
+  }
+
+  private static String lines(List<InetSocketAddress> ranks) {
+    var text = new StringBuilder();
+    for (InetSocketAddress rank : ranks) {
+      text.append(RANK).append(rank.getAddress().getHostAddress());
+      text.append(' ').append(rank.getPort()).append('\n');
+    }
+    return text.toString();
   }
 
   @Override
@@ -91,16 +116,37 @@ final class JobFile implements Rendezvous {
     if (chosen) {
       return;
     }
-    var text = new StringBuilder(seen);
-    for (InetSocketAddress rank : ranks) {
-      text.append(RANK).append(rank.getAddress().getHostAddress());
-      text.append(' ').append(rank.getPort()).append('\n');
-    }
     try {
-      write(text.toString());
+      write(seen.replaceAll("(?m)^" + RANK + ".*\n", "") + lines(ranks));
     } catch (IOException _) {
       // The job does not need the list, and an observer can still ask rank 0 for it.
     }
+  }
+
+  @Override
+  public void keepSecret() {
+    keepsSecret = true;
+  }
+
+  private void carry(String secret) {
+    if (carried != null && !keepsSecret) {
+      carriedText = secret;
+      carried.replace(secret);
+    }
+  }
+
+  @Override
+  public boolean mayHaveJob() {
+    try {
+      return read().contains("\n" + RANK);
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean isLost(int rank) {
+    return Files.exists(Path.of(path + ".lost-" + rank));
   }
 
   private void write(String text) throws IOException {
@@ -168,7 +214,7 @@ final class JobFile implements Rendezvous {
         if (!chosen) {
           UserFiles.checkOwner(path);
         }
-        carried.replace(line.substring(SECRET.length()));
+        carry(line.substring(SECRET.length()));
       }
     }
     if (contents.rankZero.isEmpty()) {

@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** How the ranks find rank 0 at start-up. Its methods may block, so hold no lock around them. */
+/**
+ * How ranks find rank 0 at start-up, and newcomers the job. Its methods may block, so hold no lock
+ * around them.
+ */
 public interface Rendezvous {
   /** Returns the address at which rank 0 is to be reached. Port 0 stands for any. */
   default InetSocketAddress plannedAddress() throws IOException {
@@ -28,6 +31,23 @@ public interface Rendezvous {
   /** Returns what {@link #publishRanks} has left, in rank order, or nothing. */
   default List<InetSocketAddress> locateRanks() throws IOException {
     return List.of();
+  }
+
+  /** Returns whether a job that already runs may be found here. Quick. */
+  default boolean mayHaveJob() {
+    return true;
+  }
+
+  /** Learns that this rank is in a job, whose secret no later {@link #locate} may change. */
+  default void keepSecret() {}
+
+  /** Leads newcomers to this rank of a running job from now on, if that can be done. */
+  default void takeOver(InetSocketAddress address, List<InetSocketAddress> ranks)
+      throws IOException {}
+
+  /** Returns whether a launcher has said that no new process will come for a rank. */
+  default boolean isLost(int rank) {
+    return false;
   }
 
   /** Ends what {@link #publish} began, once nobody else is expected. */
@@ -130,6 +150,11 @@ public interface Rendezvous {
     @Override
     public void publish(InetSocketAddress address) {
       published.set(address);
+    }
+
+    @Override
+    public boolean mayHaveJob() {
+      return published.get() != null;
     }
 
     @Override

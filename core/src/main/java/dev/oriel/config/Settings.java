@@ -32,6 +32,7 @@ public record Settings(
     Map<String, String> transportVariables,
     Duration joinTimeout,
     Duration failureTimeout,
+    boolean requireMajority,
     Path sharedMemoryFolder,
     boolean jmx) {
 
@@ -75,8 +76,9 @@ public record Settings(
         transportVariables(variables),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
+        flag(variables, "ORIEL_REQUIRE_MAJORITY", true),
         Path.of(folder == null ? "/dev/shm" : folder),
-        flag(variables, "ORIEL_JMX"));
+        flag(variables, "ORIEL_JMX", false));
   }
 
   /** Returns settings with which a rank that cannot join can still tell the others so. */
@@ -93,13 +95,14 @@ public record Settings(
         Map.of(),
         limit,
         failureTimeout,
+        requireMajority,
         sharedMemoryFolder,
         false);
   }
 
-  private static boolean flag(Map<String, String> variables, String name) {
+  private static boolean flag(Map<String, String> variables, String name, boolean fallback) {
     String text = value(variables, name);
-    return switch (text == null ? "false" : text.toLowerCase(Locale.ROOT)) {
+    return switch (text == null ? Boolean.toString(fallback) : text.toLowerCase(Locale.ROOT)) {
       case "true", "on", "yes", "1" -> true;
       case "false", "off", "no", "0" -> false;
       default -> throw invalid(name + " is '" + text + "', but must be true or false");
@@ -155,7 +158,7 @@ public record Settings(
   private static Map<String, String> transportVariables(Map<String, String> variables) {
     var chosen = new HashMap<>(variables);
     chosen.keySet().removeIf(name -> !name.startsWith("ORIEL_RDMA_"));
-    chosen.put("ORIEL_KEEP_BBR", Boolean.toString(flag(variables, "ORIEL_KEEP_BBR")));
+    chosen.put("ORIEL_KEEP_BBR", Boolean.toString(flag(variables, "ORIEL_KEEP_BBR", false)));
     return Map.copyOf(chosen);
   }
 

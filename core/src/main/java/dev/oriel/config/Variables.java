@@ -23,6 +23,7 @@ public final class Variables {
           "ORIEL_RDMA_INTERFACE",
           "ORIEL_RDMA_PROVIDER",
           "ORIEL_RENDEZVOUS",
+          "ORIEL_REQUIRE_MAJORITY",
           "ORIEL_SECRET",
           "ORIEL_SECRET_FILE",
           "ORIEL_SHM_DIR",

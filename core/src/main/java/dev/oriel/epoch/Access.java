@@ -204,7 +204,10 @@ public final class Access extends TargetBounds implements Condition {
 
   /** Returns whether the word may yet admit this request. Otherwise only the queue can. */
   public boolean mayGetWord(Simple mode) {
-    return word != null && !completion.isDead() && mode != Simple.LOCK_RECOVERY && !word.isBarred();
+    return word != null
+        && !completion.isDead()
+        && mode != Simple.LOCK_RECOVERY
+        && !word.isPoisoned();
   }
 
   /** Joins the target's queue. The request leaves with the next batch. */

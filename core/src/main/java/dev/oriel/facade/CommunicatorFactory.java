@@ -9,6 +9,7 @@ import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.membership.Agreements;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
 import dev.oriel.progress.Contexts;
@@ -34,6 +35,7 @@ public record CommunicatorFactory(
     Contexts contexts,
     Messenger messenger,
     Membership membership,
+    Agreements agreements,
     Channel.Opener channels,
     Futures futures,
     Interception interception,
@@ -50,6 +52,8 @@ public record CommunicatorFactory(
 
     Operations operations(WindowOrigin window);
 
+    Admissions admissions();
+
     void abort(Team team, int status);
   }
 
@@ -58,12 +62,18 @@ public record CommunicatorFactory(
     return engine.get(() -> createLocked(team, name)).facade();
   }
 
+  /** At a newcomer: waits until all of its world know of it. */
+  public void settleWorld() {
+    world().regrouping().settle();
+  }
+
   /** Returns an id under which faster ranks may send before this one has made the communicator. */
   int reserve() {
     return engine.get(
         () -> {
           int context = contexts.newId();
           messenger.open(context);
+          agreements.reserve(context);
           return context;
         });
   }
@@ -120,6 +130,7 @@ public record CommunicatorFactory(
 
   void forget(int context) {
     messenger.close(context);
+    agreements.close(context);
     contexts.remove(context);
   }
 
@@ -141,8 +152,11 @@ public record CommunicatorFactory(
 
   /** Gives the world's error handler an error of something that has ended (H1). */
   RmaException handleInWorld(RmaException error) {
-    var world = (CommunicatorImpl) engine.get(() -> requireNonNull(contexts.get(Contexts.WORLD)));
-    return world.handle(error);
+    return world().handle(error);
+  }
+
+  private CommunicatorImpl world() {
+    return (CommunicatorImpl) engine.get(() -> requireNonNull(contexts.get(Contexts.WORLD)));
   }
 
   long hostColor() {

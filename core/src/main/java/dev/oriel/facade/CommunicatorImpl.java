@@ -26,8 +26,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The public calls of a communicator: each names itself in its errors and runs the handler. */
@@ -37,6 +39,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   private final CommunicatorFactory factory;
   private final Channel channel;
   private final FailureListeners listeners;
+  private final Regrouping regrouping;
   private final Team team;
   private final String name;
 
@@ -60,6 +63,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
     this.listeners = listeners;
     this.name = name;
     team = channel.team;
+    regrouping = new Regrouping(engine, factory, channel);
     channel.timeLimit.setOwner(this);
     facade = interception.wrap(Communicator.class, this);
   }
@@ -81,7 +85,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
 
   @Override
   public Group group() {
-    return team.group();
+    return team.worldGroup();
   }
 
   @Override
@@ -151,7 +155,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
         () -> {
           checkMembers(members);
           // Ranks may pass different groups, as long as those do not overlap.
-          int key = members.rankOf(team.worldRank(rank())).orElse(-1);
+          int key = members.rankOf(group().worldRank(rank())).orElse(-1);
           return derive(
               Collective.CREATE,
               key < 0 ? CommunicatorFactory.NO_COLOR : members.worldRank(0),
@@ -210,13 +214,76 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   }
 
   @Override
+  public int[] liveRanks() {
+    return engine.get(listeners::liveRanks);
+  }
+
+  @Override
   public void onFailure(IntConsumer listener) {
-    run(
-        "onFailure",
+    listen("onFailure", listener, listeners::add);
+  }
+
+  @Override
+  public void onLeave(IntConsumer listener) {
+    listen("onLeave", listener, listeners::addForLeaving);
+  }
+
+  private void listen(String call, IntConsumer listener, Consumer<IntConsumer> add) {
+    runIfOpen(
+        call,
         () -> {
           Checks.given(listener, ErrorClass.ARG, "listener");
-          engine.locked(() -> listeners.add(listener));
+          engine.locked(() -> add.accept(listener));
         });
+  }
+
+  @Override
+  public void revoke() {
+    runIfOpen("revoke", regrouping::revoke);
+  }
+
+  @Override
+  public long agree(long flags) {
+    return callIfOpen("agree", () -> regrouping.agree(flags));
+  }
+
+  @Override
+  public Communicator shrink() {
+    return adopt(callIfOpen("shrink", regrouping::shrink));
+  }
+
+  @Override
+  public Communicator replaceFailed() {
+    return adopt(callIfOpen("replaceFailed", () -> regrouping.grow(size())));
+  }
+
+  @Override
+  public Communicator grow(int size) {
+    return adopt(callIfOpen("grow", () -> regrouping.grow(size)));
+  }
+
+  Regrouping regrouping() {
+    return regrouping;
+  }
+
+  /** As {@link #call}, for the calls that work on a revoked communicator too. */
+  private <T> T callIfOpen(String call, Supplier<T> body) {
+    try {
+      checkOpen();
+      return body.get();
+    } catch (RuntimeException e) {
+      throw failure(call, e);
+    }
+  }
+
+  private void runIfOpen(String call, Runnable body) {
+    var _ =
+        callIfOpen(
+            call,
+            () -> {
+              body.run();
+              return true;
+            });
   }
 
   @Override
@@ -226,7 +293,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
 
   @Override
   public void setErrorHandler(ErrorHandler<Communicator> newHandler) {
-    run(
+    runIfOpen(
         "setErrorHandler",
         () -> handler = Checks.given(newHandler, ErrorClass.ERRHANDLER, "error handler"));
   }
@@ -253,6 +320,11 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   @Override
   public void onPeerFailed(int peer, Fault fault) {
     listeners.onFailed(peer);
+  }
+
+  @Override
+  public void onPeerLeft(int peer) {
+    listeners.onLeft(peer);
   }
 
   @Override
@@ -286,6 +358,11 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
 
   @Override
   protected void checkUsable() {
+    checkOpen();
+    regrouping.checkNotRevoked();
+  }
+
+  private void checkOpen() {
     if (closed) {
       throw new RmaException(ErrorClass.COMM, "it is closed");
     }

@@ -4,10 +4,12 @@ import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.membership.Membership;
 import dev.oriel.support.Platform;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.Peers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** One communicator's listeners. Each call of one has a thread of its own. */
 final class FailureListeners {
@@ -18,6 +20,7 @@ final class FailureListeners {
   private final Membership membership;
   private final Group group;
   private final List<IntConsumer> listeners = new ArrayList<>();
+  private final List<IntConsumer> leaveListeners = new ArrayList<>();
 
   FailureListeners(Platform platform, Peers peers, Membership membership, Group group) {
     this.platform = platform;
@@ -40,13 +43,33 @@ final class FailureListeners {
   }
 
   void onFailed(int peer) {
-    if (!membership.hasLeft(peer)) {
+    if (!membership.hasDeparted(peer)) {
       listeners.forEach(listener -> start(listener, peer));
     }
   }
 
+  int[] liveRanks() {
+    return IntStream.range(0, group.size())
+        .filter(rank -> membership.isActive(group.worldRank(rank)))
+        .toArray();
+  }
+
+  /** Tells a listener the rank of each member that has left, or later does. */
+  void addForLeaving(IntConsumer listener) {
+    leaveListeners.add(listener);
+    IntStream.range(0, group.size())
+        .map(group::worldRank)
+        .filter(membership::hasDeparted)
+        .forEach(peer -> start(listener, peer));
+  }
+
+  void onLeft(int peer) {
+    leaveListeners.forEach(listener -> start(listener, peer));
+  }
+
   void clear() {
     listeners.clear();
+    leaveListeners.clear();
   }
 
   private boolean start(IntConsumer listener, int worldRank) {
@@ -54,7 +77,9 @@ final class FailureListeners {
       group
           .rankOf(worldRank)
           .ifPresent(
-              rank -> platform.start("oriel-failure-" + worldRank, () -> listener.accept(rank)));
+              rank ->
+                  platform.start(
+                      "oriel-failure-" + PeerIds.rank(worldRank), () -> listener.accept(rank)));
     } catch (RmaException _) {
       // No thread is to be had just now.
       peers.schedule(() -> start(listener, worldRank), RETRY_NANOS);

@@ -15,6 +15,7 @@ import dev.oriel.support.Checks;
 import dev.oriel.window.Hints;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
+import dev.oriel.wire.Fault;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -110,7 +111,7 @@ final class WindowImpl extends WindowCalls implements Window {
 
   @Override
   public Group group() {
-    return call("group", state.team::group);
+    return call("group", state.team::worldGroup);
   }
 
   @Override
@@ -238,12 +239,13 @@ final class WindowImpl extends WindowCalls implements Window {
   @Override
   protected RuntimeException failure(String call, RuntimeException e) {
     boolean ended = origin.hasEnded();
-    // Memory that another thread freed in mid-operation shows as a closed arena.
+    // Memory that was freed or unmapped in mid-operation shows as a closed arena.
+    Fault refusal = origin.refusal();
     RmaException error =
         Checks.inCall(
             call,
             this,
-            ended && e instanceof IllegalStateException ? WindowOrigin.ENDED.exception() : e);
+            refusal != null && e instanceof IllegalStateException ? refusal.exception() : e);
     if (ended && error.errorClass() == ErrorClass.WIN) {
       return worldHandler.apply(error);
     }

@@ -8,8 +8,8 @@ import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /**
- * The barrier that ends a window or the job. It needs no waiting thread, so a rank can enter and
- * walk away, and it finishes once every rank has entered or failed.
+ * The barrier that ends a window. It needs no waiting thread, so a rank can enter and walk away,
+ * and it finishes once every rank has entered or failed.
  *
  * <p>It runs as a dissemination barrier. A failed rank would leave a hole in that, so after a
  * failure every rank tells every other directly. The caller holds the engine lock.

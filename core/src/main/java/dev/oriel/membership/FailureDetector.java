@@ -1,26 +1,26 @@
 package dev.oriel.membership;
 
 /**
- * Judges silence. Time counts only while this rank is itself awake, so that one which was stopped,
- * collecting garbage or starved of a core accuses nobody for what it could not have heard.
+ * The times by which silence is judged. Silence counts against a peer only while this rank is
+ * itself awake, so that one which was stopped, collecting garbage or starved of a core accuses
+ * nobody for what it could not have heard.
  */
 public final class FailureDetector {
-  private static final long MAX_PERIOD_NANOS = 250_000_000;
-  private static final long MAX_BEAT_NANOS = 1_000_000_000;
+  private static final long MAX_BEAT_NANOS = 500_000_000;
 
-  private final long timeoutNanos;
+  final long timeoutNanos;
   private final long beatNanos;
   private final long periodNanos;
+  private long previousTick;
   private long lastTick;
   private long lastBeat;
   private long awakeNanos;
-  private long lastPauseNanos;
-  private long awakeAtLastPause;
 
   public FailureDetector(long timeoutNanos, long now) {
     this.timeoutNanos = timeoutNanos;
-    beatNanos = Math.min(timeoutNanos / 10, MAX_BEAT_NANOS);
-    periodNanos = Math.clamp(beatNanos / 2, 1_000_000, MAX_PERIOD_NANOS);
+    beatNanos = Math.min(timeoutNanos / 20, MAX_BEAT_NANOS);
+    periodNanos = Math.max(beatNanos / 2, 1_000_000);
+    previousTick = now;
     lastTick = now;
     lastBeat = now;
   }
@@ -37,32 +37,29 @@ public final class FailureDetector {
 
   /** Lets time pass, and returns whether heartbeats are due. */
   public boolean tick(long now) {
-    long gap = now - lastTick;
+    previousTick = lastTick;
     lastTick = now;
-    awakeNanos += Math.min(gap, 2 * periodNanos);
-    if (isFatal(gap)) {
-      lastPauseNanos = gap;
-      awakeAtLastPause = awakeNanos;
-    }
+    awakeNanos += Math.min(now - previousTick, 2 * periodNanos);
     boolean due = now - lastBeat >= beatNanos;
     lastBeat = due ? now : lastBeat;
     return due;
   }
 
-  /** Returns whether a rank that was last heard at this awake time has been silent too long. */
-  public boolean hasExpired(long heardAt) {
-    return awakeNanos - heardAt > timeoutNanos;
+  /** Returns the earliest time at which what the last tick found may have come. */
+  long previousTick() {
+    return previousTick;
   }
 
-  /** Returns the length of a recent pause for which the others will have failed this rank, or 0. */
-  public long fatalPauseNanos(long now) {
-    if (isFatal(now - lastTick)) {
-      return now - lastTick;
-    }
-    return awakeNanos - awakeAtLastPause <= 2 * beatNanos ? lastPauseNanos : 0;
+  /** Returns the silence after which a rank calls the roll. */
+  long doubtNanos() {
+    return timeoutNanos / 4;
   }
 
-  private boolean isFatal(long gap) {
-    return gap > timeoutNanos - beatNanos;
+  /**
+   * Returns the silence after which a peer has stopped, if it runs. Its last frame may have left a
+   * beat before the link fell silent, and each end looks only once a period.
+   */
+  long expiryNanos() {
+    return timeoutNanos + 3 * beatNanos;
   }
 }

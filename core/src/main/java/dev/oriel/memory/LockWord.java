@@ -20,7 +20,6 @@ public record LockWord(MemorySegment word) {
   private static final long EXCLUSIVE = 1L << 57;
   private static final long WAITERS = 1L << 58;
   private static final long POISONED = 1L << 59;
-  private static final long GUARDED = 1L << 60;
 
   /** A holder on this host is usually done sooner than a message could reach the queue. */
   private static final int SPINS = 32;
@@ -33,7 +32,7 @@ public record LockWord(MemorySegment word) {
     if (exclusive) {
       return swap(0, bit | EXCLUSIVE);
     }
-    return trySet(bit, bit | EXCLUSIVE | POISONED | GUARDED | WAITERS);
+    return trySet(bit, bit | EXCLUSIVE | POISONED | WAITERS);
   }
 
   /** As {@link #tryLock}, for a moment. */
@@ -82,22 +81,12 @@ public record LockWord(MemorySegment word) {
     return (get() & WAITERS) != 0;
   }
 
-  /** Returns whether it admits no local rank, whoever holds it. */
-  public boolean isBarred() {
-    return (get() & (POISONED | GUARDED)) != 0;
-  }
-
   public boolean isPoisoned() {
     return (get() & POISONED) != 0;
   }
 
   public void setPoisoned(boolean poisoned) {
     set(POISONED, poisoned);
-  }
-
-  /** Sends every locker to the agent, which a rank that has been declared failed cannot reach. */
-  public void setGuarded(boolean guarded) {
-    set(GUARDED, guarded);
   }
 
   /** Returns whether the rank in a slot holds the lock against a request of this kind. */

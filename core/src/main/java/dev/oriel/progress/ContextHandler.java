@@ -30,6 +30,19 @@ public interface ContextHandler {
   /** Learns of a peer that has been cut off, and so can change nothing more over a link. */
   default void onPeerFailed(int peer, Fault fault) {}
 
+  /** Learns that another rank has closed its cluster. Its last frames may still be on their way. */
+  default void onPeerLeft(int peer) {}
+
+  /** Returns whether a peer can store into this context's memory without a link. */
+  default boolean isMappedBy(int peer) {
+    return false;
+  }
+
+  /** Sees to it that no thread can store into other ranks' memory, and then runs an action. */
+  default void unmapOthers(Runnable then) {
+    then.run();
+  }
+
   /** Learns that the program has closed its cluster. */
   default void onLeaving() {}
 

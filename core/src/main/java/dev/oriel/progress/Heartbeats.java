@@ -1,19 +1,19 @@
 package dev.oriel.progress;
 
 import dev.oriel.bootstrap.Handshaker;
-import dev.oriel.config.Settings;
 import dev.oriel.membership.FailureDetector;
+import dev.oriel.membership.RollCall;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Task;
 import java.util.List;
 
-/** Shows the peers that this rank lives, and gives up on silent peers and handshakes. */
+/** Shows the peers that this rank lives, notes which of them do, and lets time pass. */
 public record Heartbeats(
-    Settings settings,
     Platform platform,
     Links links,
     FailureDetector detector,
+    RollCall rollCall,
     Handshaker handshaker)
     implements Task {
 
@@ -24,17 +24,16 @@ public record Heartbeats(
       if (beats && peer.outbox.pending() == 0) {
         peer.outbox.send(Contexts.JOB, Simple.HEARTBEAT);
       }
-      // A stalled link is not being read, so its silence proves nothing.
-      if (peer.heard || peer.isStalled() || (detector.hasExpired(peer.heardAt) && peer.read())) {
+      if (!peer.heard && rollCall.isSilent(peer.id)) {
+        peer.read();
+      }
+
+      if (peer.heard || peer.isStalled()) {
         peer.heard = false;
-        peer.heardAt = detector.awakeNanos();
-      } else if (detector.hasExpired(peer.heardAt)) {
-        links.suspect(
-            peer.id,
-            "rank %d heard nothing from it for %s s"
-                .formatted(settings.rank(), settings.failureTimeout().toMillis() / 1000.0));
+        rollCall.onHeard(peer.id, peer.isStalled());
       }
     }
+    rollCall.review(beats);
     handshaker.expire(detector.awakeNanos());
     links.schedule(this, detector.periodNanos());
     return true;

@@ -3,14 +3,11 @@ package dev.oriel.progress;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.Connector;
 import dev.oriel.membership.Membership;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
-import dev.oriel.wire.Control;
-import dev.oriel.wire.Fault;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.PeerTable;
@@ -22,11 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Moves bytes on all of one rank's links, for whichever thread holds the engine lock. */
-public final class Links implements Peers, Connector.Listener {
+public final class Links implements Peers {
   /** A thread that waits for one peer looks at another on every so many polls. */
   private static final int POLLS_PER_DETOUR = 4;
 
@@ -35,13 +31,14 @@ public final class Links implements Peers, Connector.Listener {
 
   private static final int LAST_READS = 16;
 
+  private record Ending(int peer, Runnable then) {}
+
   private final Engine engine;
-  private final int self;
   private final Chunks chunks;
   private final Tasks tasks;
   private final AgentHints agent;
   private final Membership membership;
-  private final LongSupplier fatalPauseNanos;
+
   private final PeerTable<Peer> peers = new PeerTable<>();
   private final Loopback loopback = new Loopback();
   private final PolledSockets polledSockets = new PolledSockets();
@@ -52,7 +49,7 @@ public final class Links implements Peers, Connector.Listener {
   private final ArrayList<Peer> layered = new ArrayList<>();
 
   private final ArrayList<Peer> busy = new ArrayList<>();
-  private final ArrayDeque<Control.Failed> lost = new ArrayDeque<>();
+  private final ArrayDeque<Ending> lost = new ArrayDeque<>();
   private Dispatcher dispatcher;
   private PeerListener listener;
   private IntConsumer dialer;
@@ -62,21 +59,13 @@ public final class Links implements Peers, Connector.Listener {
   private boolean warned;
 
   @SuppressWarnings("NullAway.Init") // The three that need the links in turn are set by open.
-  public Links(
-      Engine engine,
-      int self,
-      Chunks chunks,
-      Tasks tasks,
-      AgentHints agent,
-      Membership membership,
-      LongSupplier fatalPauseNanos) {
+  public Links(Engine engine, Chunks chunks, Tasks tasks, AgentHints agent, Membership membership) {
     this.engine = engine;
-    this.self = self;
+
     this.chunks = chunks;
     this.tasks = tasks;
     this.agent = agent;
     this.membership = membership;
-    this.fatalPauseNanos = fatalPauseNanos;
   }
 
   /** Says who takes the frames, who learns of the links' fate, and who opens one to a rank. */
@@ -125,7 +114,7 @@ public final class Links implements Peers, Connector.Listener {
       peer = create(worldRank);
       if (closed) {
         peer.close();
-      } else if (worldRank == self) {
+      } else if (worldRank == membership.self()) {
         var inbox = new Inbox(0);
         inbox.trust();
         peer.connect(Transport.AUTO, loopback, inbox);
@@ -145,25 +134,25 @@ public final class Links implements Peers, Connector.Listener {
   @Override
   public void cutOff(int worldRank, String reason) {
     create(worldRank).silence();
-    lost.add(new Control.Failed(worldRank, reason, false));
+    afterLastFrames(worldRank, () -> listener.onLinkEnded(worldRank, reason));
   }
 
-  /** Takes the end of a link as its peer's failure, unless this rank has itself to blame. */
-  void broke(int worldRank, String reason) {
-    long pause = fatalPauseNanos.getAsLong();
-    if (pause > 0 && !membership.hasLeft(worldRank)) {
-      expelled(
-          worldRank,
-          "it closed the link after this rank had been paused for %d ms"
-              .formatted(pause / 1_000_000));
-    } else {
-      cutOff(worldRank, reason);
-    }
+  @Override
+  public void resign(int worldRank, String reason) {
+    create(worldRank).silence();
+    afterLastFrames(worldRank, () -> listener.onLinkEnded(membership.self(), reason));
   }
 
-  /** Declares a rank failed once the current event is handled, after reading its last frames. */
-  public void suspect(int worldRank, String reason) {
-    lost.add(new Control.Failed(worldRank, reason, false));
+  /** Runs an action once the current event is handled, and what a peer has sent so far. */
+  public void afterLastFrames(int worldRank, Runnable action) {
+    lost.add(new Ending(worldRank, action));
+  }
+
+  /** Closes a link for good, and has the peer's address probed. */
+  public void sever(int worldRank) {
+    close(worldRank);
+    dialer.accept(worldRank);
+    agent.wake();
   }
 
   void markBusy(Peer peer) {
@@ -180,7 +169,7 @@ public final class Links implements Peers, Connector.Listener {
 
   /** Returns whether some work waits for a thing that no link will signal. */
   boolean needsRetry() {
-    return busy.stream().anyMatch(peer -> peer.isStalled() || peer.id == self);
+    return busy.stream().anyMatch(peer -> peer.isStalled() || peer.id == membership.self());
   }
 
   /** Returns whether all that was sent has been handed to a link, or dropped with its peer. */
@@ -195,12 +184,12 @@ public final class Links implements Peers, Connector.Listener {
     boolean moved = false;
     for (int round = 0; round < MAX_ROUNDS && hasWork(); round++) {
       while (!lost.isEmpty()) {
-        Control.Failed failed = lost.removeFirst();
-        Peer peer = create(failed.rank());
+        Ending ending = lost.removeFirst();
+        Peer peer = create(ending.peer);
         for (int reads = 0; reads < LAST_READS && peer.read(); ) {
           reads++;
         }
-        listener.onLost(failed.rank(), failed.reason());
+        ending.then.run();
         moved = true;
       }
       moved |= tasks.anyReady() && tasks.runReady();
@@ -210,8 +199,7 @@ public final class Links implements Peers, Connector.Listener {
       for (int i = 0; i < busy.size(); i++) {
         Peer peer = busy.get(i);
         moved |= peer.outbox.write();
-
-        boolean own = peer.id == self;
+        boolean own = peer.id == membership.self();
         if (own || peer.isStalled()) {
           handled |= peer.read();
         }
@@ -327,30 +315,19 @@ public final class Links implements Peers, Connector.Listener {
     tasks.clear();
   }
 
-  @Override
   public boolean isLinked(int rank) {
     Peer peer = peers.get(rank);
     return peer != null && peer.link() != null;
   }
 
-  @Override
-  public @Nullable Fault failure(int rank) {
-    return membership.failure(rank);
-  }
-
-  @Override
+  /** Takes over a link whose handshake is done, unless its peer was given up meanwhile. */
   public void linked(int rank, Transport transport, Link link, Inbox inbox) {
-    if (closed || failure(rank) != null) {
-      if (!closed) {
-        // It was declared failed during the handshake, and would blame this rank for a bare close.
-        var lastWord = new Outbox(chunks, () -> {});
-        lastWord.connect(link);
-        lastWord.sendNow(Contexts.JOB, membership.notice(rank));
-        lastWord.close();
-      }
+    if (closed || create(rank).closed) {
       link.close();
+      dialer.accept(rank);
       return;
     }
+
     Peer peer = create(rank);
     peer.connect(transport, link, inbox);
     linked.add(peer);
@@ -364,18 +341,6 @@ public final class Links implements Peers, Connector.Listener {
     // The handshake may have read ahead.
     markBusy(peer);
     peer.watch();
-  }
-
-  @Override
-  public void unreachable(int rank, String reason) {
-    if (!isLinked(rank)) {
-      cutOff(rank, reason);
-    }
-  }
-
-  @Override
-  public void expelled(int byRank, String reason) {
-    listener.onExpelled(byRank, reason);
   }
 
   private Peer create(int id) {

@@ -7,6 +7,7 @@ import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.ProtocolViolation;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -20,12 +21,10 @@ public final class Peer implements Inbox.Handler {
   /** Whether the links list it as having something to write, or a frame to offer again. */
   boolean busy;
 
-  /**
-   * Whether anything has come since the failure detector last looked, and when that last was so.
-   */
+  /** Whether anything has come since the failure detector last looked. */
   boolean heard = true;
 
-  long heardAt;
+  boolean closed;
 
   /**
    * Whether its network leaves the reading to callers, and whether one has read since the last
@@ -95,12 +94,14 @@ public final class Peer implements Inbox.Handler {
       }
       return moved;
     } catch (IOException e) {
-      links.broke(id, e.getMessage() != null ? e.getMessage() : e.toString());
+      links.cutOff(id, e.getMessage() != null ? e.getMessage() : e.toString());
     } catch (ProtocolViolation e) {
       links.cutOff(id, "it broke the protocol: " + e.getMessage());
-    } catch (RuntimeException | OutOfMemoryError | InternalError e) {
-      // The stream is out of step. Losing this peer is better than losing the agent.
-      Log.warn("could not handle a frame from rank " + id, e);
+    } catch (OutOfMemoryError | InternalError e) {
+      links.resign(id, "it could not handle a frame: " + e);
+    } catch (RuntimeException e) {
+      // The stream is out of step. Losing this link is better than losing the agent.
+      Log.warn("could not handle a frame from rank " + PeerIds.rank(id), e);
       links.cutOff(id, "one of its frames could not be handled: " + e);
     }
     return true;
@@ -137,6 +138,7 @@ public final class Peer implements Inbox.Handler {
   }
 
   void close() {
+    closed = true;
     silence();
     outbox.close();
     if (link != null) {

@@ -4,9 +4,9 @@ package dev.oriel.progress;
 public interface PeerListener {
   void onLinkOpened(int peer);
 
-  /** Learns that a peer must count as failed. Its last frames have been handled. */
-  void onLost(int peer, String reason);
-
-  /** Learns from a rank that the job has declared this one failed. */
-  void onExpelled(int byRank, String reason);
+  /**
+   * Learns that a link has ended, after its last frames. With this rank's own id, it learns that
+   * this rank cannot go on.
+   */
+  void onLinkEnded(int peer, String reason);
 }

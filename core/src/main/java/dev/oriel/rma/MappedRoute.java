@@ -8,7 +8,6 @@ import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
-import dev.oriel.membership.Membership;
 import dev.oriel.memory.AccumulateLocks;
 import dev.oriel.memory.Bulk;
 import dev.oriel.memory.Ops;
@@ -22,7 +21,6 @@ import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.wire.Condition;
-import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -36,14 +34,12 @@ import org.jspecify.annotations.Nullable;
  * Only an operation that finds it shut asks the table.
  */
 final class MappedRoute implements Route {
-  /** Time enough for the owner to free the locks of a process that has exited. */
-  private static final long RECLAIM_NANOS = 2_000_000_000L;
 
   /** Enough to share with the copy thread, and done in about 50 us. */
   private static final int BULK_CHUNK_BYTES = 1 << 20;
 
   private final Engine engine;
-  private final Membership membership;
+
   private final OperationCounters counters;
   private final WindowOrigin window;
   private final Access access;
@@ -51,14 +47,10 @@ final class MappedRoute implements Route {
   private final MemorySegment data;
   private final AccumulateLocks stripes;
 
-  MappedRoute(
-      Engine engine,
-      Membership membership,
-      OperationCounters counters,
-      WindowOrigin window,
-      Access access) {
+  MappedRoute(Engine engine, OperationCounters counters, WindowOrigin window, Access access) {
+
     this.engine = engine;
-    this.membership = membership;
+
     this.counters = counters;
     this.window = window;
     this.access = access;
@@ -275,11 +267,6 @@ final class MappedRoute implements Route {
   private boolean tryStripes(int needed) {
     window.checkLive();
     access.completion().checkAlive();
-    for (int worldRank : membership.crashed()) {
-      if (window.timeLimit.left(RECLAIM_NANOS) == 0 && (stripes.heldBy(worldRank) & needed) != 0) {
-        Fault.throwIfAny(membership.failure(worldRank));
-      }
-    }
     return stripes.tryLockAll(needed);
   }
 }

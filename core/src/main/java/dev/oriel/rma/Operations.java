@@ -8,7 +8,6 @@ import dev.oriel.epoch.Access;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.TypeMap;
-import dev.oriel.membership.Membership;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
 import dev.oriel.origin.Operation;
@@ -36,11 +35,8 @@ public final class Operations {
   private final @Nullable Route[] routes;
 
   public Operations(
-      Engine engine,
-      Membership membership,
-      Staging staging,
-      OperationCounters counters,
-      WindowOrigin window) {
+      Engine engine, Staging staging, OperationCounters counters, WindowOrigin window) {
+
     this.engine = engine;
     this.counters = counters;
     this.window = window;
@@ -48,7 +44,7 @@ public final class Operations {
     newRoute =
         access ->
             access.part() != null
-                ? new MappedRoute(engine, membership, counters, window, access)
+                ? new MappedRoute(engine, counters, window, access)
                 : new RemoteRoute(engine, staging, counters, window, access);
   }
 

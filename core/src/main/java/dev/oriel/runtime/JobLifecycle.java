@@ -2,9 +2,14 @@ package dev.oriel.runtime;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Handshaker;
-import dev.oriel.membership.ExitBarrier;
+import dev.oriel.config.Settings;
+import dev.oriel.membership.Agreements;
+import dev.oriel.membership.Departures;
+import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
+import dev.oriel.membership.RollCall;
 import dev.oriel.message.Messenger;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
@@ -18,21 +23,27 @@ import dev.oriel.support.Recordings;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Handshake.Seat;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** What the coming and going of ranks, this one too, means for the job and for every context. */
-final class JobLifecycle implements ContextHandler, PeerListener {
+final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Listener {
   private static final long ABORT_NANOS = 2_000_000_000L;
 
   /** How long the last words of a finished job may take to get out. */
   private static final long FAREWELL_NANOS = 5_000_000_000L;
 
-  private static final Control GOODBYE =
-      new Control.Departed(Control.Scope.EVERYBODY, 0, Contexts.JOB);
+  final RollCall rollCall;
+  final Agreements agreements;
 
   private final Engine engine;
   private final Platform platform;
@@ -42,22 +53,29 @@ final class JobLifecycle implements ContextHandler, PeerListener {
   private final Membership membership;
   private final Messenger messenger;
   private final Handshaker handshaker;
+  private final AddressBook addressBook;
   private final Collection<Network> networks;
-  private final Team job;
-  private final ExitBarrier exitBarrier;
+  private final Departures departures;
+
+  /** The ranks that have left and ended, but whose last frames may still be on their links. */
+  private final Map<Integer, String> ending = new HashMap<>();
+
   private boolean leaving;
+  private boolean finished;
 
   JobLifecycle(
+      Settings settings,
       Engine engine,
       Platform platform,
       Links links,
       Waiter waiter,
       Contexts contexts,
       Membership membership,
+      FailureDetector detector,
       Messenger messenger,
       Handshaker handshaker,
-      Collection<Network> networks,
-      Team job) {
+      AddressBook addressBook,
+      Collection<Network> networks) {
     this.engine = engine;
     this.platform = platform;
     this.links = links;
@@ -66,19 +84,23 @@ final class JobLifecycle implements ContextHandler, PeerListener {
     this.membership = membership;
     this.messenger = messenger;
     this.handshaker = handshaker;
+    this.addressBook = addressBook;
     this.networks = networks;
-    this.job = job;
-    // The goodbye spares the others from taking this rank's closing links for a failure.
-    exitBarrier = new ExitBarrier(links, job, () -> tellAll(GOODBYE));
+    departures = new Departures(links, membership, Contexts.JOB, this::ranks);
+    agreements = new Agreements(links, membership, Contexts.JOB);
+    rollCall =
+        new RollCall(
+            membership, detector, platform::nanoTime, links, this, settings.requireMajority());
   }
 
   /** Announces that this rank makes no more calls. */
   void leave() {
     leaving = true;
     contexts.all().forEach(ContextHandler::onLeaving);
+    agreements.closeAll();
     messenger.shut();
     tellAll(Simple.LEAVING);
-    exitBarrier.enter();
+    onDeparted(List.of(membership.self()));
     engine.changed();
     links.flush();
   }
@@ -87,10 +109,15 @@ final class JobLifecycle implements ContextHandler, PeerListener {
     return leaving;
   }
 
+  /** Returns whether every rank has left or failed. */
+  boolean isFinished() {
+    return finished;
+  }
+
   /** Serves the others until all have left or failed, and then stops. */
   void linger() {
     try {
-      waiter.await(_ -> exitBarrier.isDone(), 0, Platform.FOREVER, null);
+      waiter.await(_ -> finished, 0, Platform.FOREVER, null);
       waiter.await(_ -> links.isFlushed(), 0, FAREWELL_NANOS, null);
     } catch (RmaException _) {
       // Stopped or interrupted: either way there is nothing more to serve.
@@ -102,146 +129,301 @@ final class JobLifecycle implements ContextHandler, PeerListener {
   /** Ends this rank's part in the job: closes its links, and makes all its calls throw. */
   void stop(Fault fault) {
     if (!engine.isStopped()) {
-      engine.stop(fault);
-      handshaker.closeAll();
-      links.closeAll();
-      contexts.all().forEach(context -> context.onStopped(fault));
+      stopCalls(fault);
+      closeLinks();
       networks.forEach(Network::close);
     }
+  }
+
+  private void stopCalls(Fault fault) {
+    engine.stop(fault);
+    rollCall.end();
+    contexts.all().forEach(context -> context.onStopped(fault));
+  }
+
+  private void closeLinks() {
+    handshaker.closeAll();
+    links.closeAll();
+  }
+
+  /**
+   * Stops while the job goes on. The others take this rank's last word or its vacant address as
+   * proof that it changes nothing more, so both wait until it has let go of their memory.
+   */
+  private void fail(ErrorClass errorClass, String prefix, String reason) {
+    if (engine.isStopped()) {
+      return;
+    }
+    int self = membership.self();
+    record(self, reason);
+    stopCalls(new Fault(errorClass, prefix + reason));
+    var mapped = new AtomicInteger(1);
+    Runnable unmapped =
+        () -> {
+          if (mapped.decrementAndGet() == 0) {
+            networks.forEach(Network::close);
+          }
+        };
+    for (ContextHandler context : contexts.all()) {
+      mapped.incrementAndGet();
+      context.unmapOthers(unmapped);
+    }
+    if (mapped.get() == 1) {
+      var lastWord = new Control.Failed(self, reason, leaving);
+      ranks().forEach(rank -> links.outbox(rank).sendNow(Contexts.JOB, lastWord));
+    }
+    closeLinks();
+    unmapped.run();
+  }
+
+  @Override
+  public void resign(String reason) {
+    fail(ErrorClass.PROC_FAILED, "this rank has been declared failed, since ", reason);
+  }
+
+  void onExpelled(int byPeer, String reason) {
+    fail(
+        ErrorClass.PROC_FAILED,
+        "this rank has been declared failed, as rank " + PeerIds.rank(byPeer) + " reports: ",
+        reason);
   }
 
   void abort(Team team, int status) {
     try {
       for (int member = 0; member < team.size(); member++) {
         if (member != team.rank()) {
-          job.send(links, team.worldRank(member), new Control.Abort(status));
+          send(team.worldRank(member), new Control.Abort(status));
         }
       }
       waiter.await(_ -> links.isFlushed(), 0, ABORT_NANOS, null);
     } finally {
-      onAbort(job.rank(), status);
+      onAbort(membership.self(), status);
     }
+  }
+
+  private void onAbort(int byPeer, int status) {
+    String reason =
+        "rank %d aborted the job with status %d".formatted(PeerIds.rank(byPeer), status);
+    // The system keeps the low eight bits, which must not turn a failure into success.
+    platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
+    stop(new Fault(ErrorClass.PROC_FAILED, reason));
   }
 
   @Override
   public boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
     if (control == Simple.HEARTBEAT) {
       return true;
+    } else if (!membership.isRank(peer)) {
+      throw new ProtocolViolation("it addressed the job, of which it is no rank");
     }
-    int rank = job.memberOf(peer);
     switch (control) {
-      case Simple.LEAVING -> membership.onLeft(rank);
-      case Control.Departed notice -> exitBarrier.onNotice(rank, notice);
-      case Control.Failed failed -> onRumour(rank, failed);
-      case Control.Abort(int status) -> onAbort(rank, status);
+      case Simple.LEAVING -> {
+        membership.onLeft(peer);
+        onDeparted(List.of(peer));
+      }
+      case Simple.GOODBYE -> finishIf(leaving);
+      case Control.Left left -> onDeparted(membership.newsIn(left).boxed().toList());
+      case Control.Failed failed -> onRumour(peer, failed);
+      case Control.Joined joined -> onJoined(joined.seat(), peer, joined.settled());
+      case Control.Roll roll -> rollCall.onRoll(peer, roll);
+      case Control.Dispute dispute -> rollCall.onDispute(peer, dispute);
+      case Control.AboutTeam message -> agreements.onMessage(peer, message);
+      case Control.Abort(int status) -> onAbort(peer, status);
       default -> throw new ProtocolViolation("it sent " + control + " to the job");
     }
     return true;
   }
 
+  /** Tells a rank all the news that it would have had, had the link been open. */
   @Override
   public void onLinkOpened(int peer) {
     contexts.all().forEach(context -> context.onLinked(peer));
-    if (peer >= job.size()) {
+    if (!membership.isRank(peer)) {
       return;
     } else if (leaving) {
-      job.send(links, peer, Simple.LEAVING);
+      send(peer, Simple.LEAVING);
     }
-    membership.crashed().forEach(rank -> job.send(links, peer, membership.notice(rank)));
-    if (exitBarrier.isDone()) {
-      job.send(links, peer, GOODBYE);
+    membership.failed().forEach(rank -> send(peer, membership.notice(rank)));
+    if (membership.generation() > 0) {
+      membership
+          .members()
+          .filter(one -> PeerIds.generation(one) > 0)
+          .forEach(one -> send(peer, joined(one)));
+    }
+
+    if (finished) {
+      send(peer, Simple.GOODBYE);
+    }
+    rollCall.onLinked(peer);
+  }
+
+  @Override
+  public void onLinkEnded(int peer, String reason) {
+    if (peer == membership.self()) {
+      fail(ErrorClass.OTHER, "this rank cannot go on: ", reason);
+    } else if (finished || !membership.isMember(peer)) {
+      expel(peer, reason);
+    } else if (!engine.isStopped()) {
+      rollCall.onSevered(peer, reason);
+      String end = ending.get(peer);
+      if (end != null) {
+        rollCall.onGone(peer, end);
+      }
+    }
+  }
+
+  private void onDeparted(List<Integer> peers) {
+    List<Integer> news = peers.stream().filter(membership::onDeparted).toList();
+    if (!news.isEmpty()) {
+      departures.spread();
+      contexts.all().forEach(context -> news.forEach(context::onPeerLeft));
+      finishIf(!membership.anyActive());
+    }
+  }
+
+  private void finishIf(boolean allGone) {
+    if (allGone && !finished) {
+      finished = true;
+      membership.members().forEach(membership::onDeparted);
+      rollCall.end();
+      // This spares the others from taking the end of this rank's links for a failure.
+      tellAll(Simple.GOODBYE);
     }
   }
 
   /** Takes another rank's word that some rank has failed. */
-  private void onRumour(int fromRank, Control.Failed failed) {
-    int rank = failed.rank();
-    if (rank < 0 || rank >= job.size()) {
-      throw new ProtocolViolation(
-          "it reported the failure of rank " + rank + ", which does not exist");
-    } else if (rank == job.rank()) {
-      onExpelled(fromRank, failed.reason());
-    } else if (membership.failure(rank) == null && !(failed.hadLeft() && links.isLinked(rank))) {
-      // A rank that left in good order may have last words on its own link, which will end too.
+  private void onRumour(int from, Control.Failed failed) {
+    int peer = failed.rank();
+    if (finished || (peer != from && rollCall.shunning(from) != null)) {
+      return;
+    } else if (peer == membership.self()) {
+      onExpelled(from, failed.reason());
+    } else if (membership.isMember(peer)) {
       if (failed.hadLeft()) {
-        membership.onLeft(rank);
+        onDeparted(List.of(peer));
       }
-      links.suspect(rank, failed.reason());
+      if (failed.hadLeft() && peer != from && links.isLinked(peer)) {
+        ending.put(peer, failed.reason());
+      } else {
+        rollCall.onGone(peer, failed.reason());
+      }
     }
   }
 
-  /** Cuts a peer off, and only then frees its locks and fails the calls that need it. */
+  /** Adds a newcomer that another rank has described, and passes that on. */
+  void onJoined(Seat seat, int informant, boolean settled) {
+    int peer = seat.peer();
+    int rank = PeerIds.rank(peer);
+    if (peer > membership.lastHolder(rank)
+        && !membership.isBygone(peer)
+        && rank != PeerIds.rank(membership.self())) {
+      if (membership.holder(rank) != Membership.NOBODY) {
+        expel(membership.holder(rank), "another process has taken its place");
+      }
+      addressBook.add(seat, informant);
+      membership.add(peer, settled);
+      tellAll(joined(peer));
+      closeRing();
+    } else if (settled) {
+      settle(peer);
+    }
+  }
+
+  /** Learns that every survivor knows of a newcomer. */
+  void settle(int peer) {
+    if (membership.settle(peer)) {
+      tellAll(joined(peer));
+    }
+  }
+
+  private Control joined(int peer) {
+    return new Control.Joined(new Seat(peer, addressBook.member(peer)), membership.isSettled(peer));
+  }
+
   @Override
-  public void onLost(int peer, String reason) {
-    if (peer == job.rank()) {
-      recordFailure(peer, reason);
-      stop(new Fault(ErrorClass.OTHER, "this rank cannot go on: " + reason));
+  public void onFailed(int peer, String reason) {
+    links.afterLastFrames(peer, () -> expel(peer, reason));
+  }
+
+  /** Cuts a peer off, and only then frees its locks and fails the calls that need it. */
+  void expel(int peer, String reason) {
+    boolean news = membership.isMember(peer) && !finished;
+    Fault fault = engine.isStopped() ? null : membership.onFailed(peer, reason);
+    if (fault == null) {
       return;
     }
-    Fault fault = membership.onFailed(peer, reason);
-    if (fault == null || engine.isStopped()) {
-      return;
-    }
-    boolean news = peer < job.size() && !exitBarrier.isDone();
+    ending.remove(peer);
     if (news) {
-      // A rank that is cut off but alive, and has no room for this news, blames this one for the
-      // closed link. So the others must hear first.
       ranks().forEach(rank -> links.outbox(rank).sendNow(Contexts.JOB, membership.notice(peer)));
     }
     links.close(peer);
     messenger.onFailed(peer);
-    if (!exitBarrier.isDone()) {
+    if (!finished) {
       contexts.all().forEach(context -> context.onPeerFailed(peer, fault));
     }
     if (news) {
-      if (!membership.hasLeft(peer)) {
-        recordFailure(peer, reason);
+      if (!membership.hasDeparted(peer)) {
+        record(peer, reason);
+        report(peer, false, fault.reason());
       }
+      rollCall.forget(peer);
+      agreements.onFailure();
       closeRing();
-      exitBarrier.account(peer);
+      finishIf(!membership.anyActive());
     }
   }
 
-  /** Links to the nearest live rank on each side. The ring keeps all watched, and all informed. */
+  /** Links to the nearest member on each side. The ring keeps all watched, and all informed. */
   void closeRing() {
-    for (int direction : new int[] {1, job.size() - 1}) {
-      int rank = (job.rank() + direction) % job.size();
-      while (membership.failure(rank) != null) {
-        rank = (rank + direction) % job.size();
-      }
-      links.peer(rank);
-    }
+    membership.neighbours().forEach(links::peer);
+    departures.spread();
   }
 
   @Override
-  public void onExpelled(int byRank, String reason) {
-    recordFailure(job.rank(), reason);
-    stop(
-        new Fault(
-            ErrorClass.PROC_FAILED,
-            "this rank has been declared failed, as rank %d reports: %s"
-                .formatted(byRank, reason)));
+  public void send(int peer, Control control) {
+    links.outbox(peer).send(Contexts.JOB, control);
   }
 
-  private void onAbort(int byRank, int status) {
-    String reason = "rank %d aborted the job with status %d".formatted(byRank, status);
-    // The system keeps the low eight bits, which must not turn a failure into success.
-    platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
-    stop(new Fault(ErrorClass.PROC_FAILED, reason));
+  @Override
+  public void sever(int peer) {
+    // A rank that wakes should find the notice of its expulsion.
+    while (links.outbox(peer).write()) {
+      // A link may take less than it has room for.
+    }
+    links.sever(peer);
+  }
+
+  @Override
+  public boolean mayStore(int peer) {
+    return contexts.all().stream().anyMatch(context -> context.isMappedBy(peer));
+  }
+
+  @Override
+  public void onStopped(int peer, String reason) {
+    report(
+        peer,
+        true,
+        "rank %d is stopped: %s; it maps this rank's memory, so it counts as failed only once its process has ended or woken"
+            .formatted(PeerIds.rank(peer), reason));
+  }
+
+  private void report(int peer, boolean stopped, String message) {
+    long pid = addressBook.has(peer) ? addressBook.member(peer).pid() : 0;
+    platform.reportFailure(PeerIds.rank(peer), pid, stopped, message);
   }
 
   private void tellAll(Control control) {
-    ranks().forEach(rank -> job.send(links, rank, control));
+    ranks().forEach(rank -> send(rank, control));
   }
 
   /** Returns the linked peers that are ranks. */
   private IntStream ranks() {
-    return links.linked().stream().mapToInt(peer -> peer.id).filter(peer -> peer < job.size());
+    return links.linked().stream().mapToInt(peer -> peer.id).filter(membership::isRank);
   }
 
-  private void recordFailure(int rank, String reason) {
-    if (!engine.isStopped() && Recordings.mayRun()) {
-      RankFailureEvent.emit(job.rank(), rank, reason);
+  private void record(int peer, String reason) {
+    if (Recordings.mayRun()) {
+      RankFailureEvent.emit(PeerIds.rank(membership.self()), PeerIds.rank(peer), reason);
     }
   }
 }

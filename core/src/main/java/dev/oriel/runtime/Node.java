@@ -9,13 +9,17 @@ import dev.oriel.Transport;
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.bootstrap.Lobby;
 import dev.oriel.bootstrap.LocalPeers;
 import dev.oriel.bootstrap.NetworkSetup;
+import dev.oriel.bootstrap.Report;
+import dev.oriel.bootstrap.Welcomes;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;
 import dev.oriel.config.Settings;
 import dev.oriel.epoch.LazyLocks;
+import dev.oriel.facade.Admissions;
 import dev.oriel.facade.CommunicatorFactory;
 import dev.oriel.facade.Handles;
 import dev.oriel.facade.Interception;
@@ -54,6 +58,7 @@ import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Team;
 import java.util.EnumMap;
 import java.util.List;
@@ -73,6 +78,9 @@ public final class Node {
   final Messenger messenger;
   final Handshaker handshaker;
   final AddressBook addressBook;
+  final Lobby lobby;
+  final Report report;
+  final Welcomes welcomes;
   final LocalPeers localPeers;
   final Connector connector;
   final JobLifecycle lifecycle;
@@ -89,8 +97,14 @@ public final class Node {
   private final Waiter waiter;
   private final Agent agent;
   private final Interception interception;
-  private final Communicator world;
-  private final Communicator self;
+  private final Newcomers newcomers;
+  private final CommunicatorFactory factory;
+
+  /** A running job that admits this rank replaces both, before it has joined. */
+  private Communicator world;
+
+  private Communicator self;
+  private boolean joinedLate;
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile @Nullable CountersBean bean;
 
@@ -101,48 +115,64 @@ public final class Node {
     var everybody = Group.of(IntStream.range(0, settings.size()).toArray());
     var lock = new EngineLock(platform);
     engine = new Engine(lock);
-    membership = new Membership(settings.size());
+    membership = new Membership(rank, settings.size());
     var detector = new FailureDetector(settings.failureTimeout().toNanos(), platform.nanoTime());
     var tasks = new Tasks(platform, hints);
-    links =
-        new Links(
-            engine,
-            rank,
-            chunks,
-            tasks,
-            hints,
-            membership,
-            () -> detector.fatalPauseNanos(platform.nanoTime()));
+    links = new Links(engine, chunks, tasks, hints, membership);
+
     waiter = new Waiter(engine, lock, platform, links, hints);
 
     var origin = new Origin(links, settings.size());
-    target = new Target(links, settings.size(), platform::nanoTime);
+
     messenger = new Messenger(links);
-    handshaker = new Handshaker(settings, chunks, detector::awakeNanos, this::snapshot);
-    addressBook = new AddressBook(settings, handshaker);
+    addressBook = new AddressBook(settings);
+    handshaker =
+        new Handshaker(settings, addressBook, chunks, detector::awakeNanos, this::snapshot);
     localPeers = new LocalPeers(settings, addressBook, shm);
-    connector =
-        new Connector(
-            settings, handshaker, addressBook, networks, links, localPeers, platform::nanoTime);
-    agent =
-        new Agent(
-            settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
-    var job = new Team(everybody, rank, _ -> Contexts.JOB);
     lifecycle =
         new JobLifecycle(
+            settings,
             engine,
             platform,
             links,
             waiter,
             contexts,
             membership,
+            detector,
             messenger,
             handshaker,
-            networks.values(),
-            job);
+            addressBook,
+            networks.values());
+    target = new Target(links, platform::nanoTime, lifecycle.rollCall::isLost);
+    var dialing =
+        new Dialing(links, membership, lifecycle.rollCall, lifecycle, settings.requireMajority());
+    lobby = new Lobby(settings, handshaker, addressBook, dialing);
+    report = new Report(settings, handshaker, addressBook);
+    welcomes = new Welcomes(addressBook);
+    connector =
+        new Connector(
+            settings,
+            handshaker,
+            addressBook,
+            lobby,
+            welcomes,
+            networks,
+            dialing,
+            localPeers,
+            platform::nanoTime);
+    agent =
+        new Agent(
+            settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
+    newcomers = new Newcomers(settings, platform, waiter, this);
     contexts.add(Contexts.JOB, lifecycle);
-    links.open(new Dispatcher(links, contexts, messenger, origin), lifecycle, connector::want);
-    tasks.add(new Heartbeats(settings, platform, links, detector, handshaker), 0);
+    links.open(
+        new Dispatcher(links, contexts, messenger, origin),
+        lifecycle,
+        peer -> {
+          lifecycle.rollCall.watch(peer);
+          connector.want(peer);
+        });
+    tasks.add(new Heartbeats(platform, links, detector, lifecycle.rollCall, handshaker), 0);
 
     var lazyLocks = new LazyLocks();
     Channel.Opener channels =
@@ -153,10 +183,10 @@ public final class Node {
 
     windows =
         new WindowAssembler(
-            engine, platform, links, contexts, channels, membership, origin, lazyLocks, target);
+            engine, links, contexts, channels, membership, origin, lazyLocks, target);
     var futures = new Futures(engine, platform, waiter, messenger, membership);
     interception = new Interception(interceptors);
-    var factory =
+    factory =
         new CommunicatorFactory(
             engine,
             platform,
@@ -164,6 +194,7 @@ public final class Node {
             contexts,
             messenger,
             membership,
+            lifecycle.agreements,
             channels,
             futures,
             interception,
@@ -187,7 +218,12 @@ public final class Node {
 
     @Override
     public Operations operations(WindowOrigin window) {
-      return new Operations(engine, membership, staging, counters, window);
+      return new Operations(engine, staging, counters, window);
+    }
+
+    @Override
+    public Admissions admissions() {
+      return newcomers;
     }
 
     @Override
@@ -232,17 +268,31 @@ public final class Node {
 
   private void meet(@Nullable String excuse) {
     var setup = new NetworkSetup(settings, platform, agent, networks, connector.choice, localPeers);
-    new Startup(
-            settings, platform, engine, waiter, addressBook, handshaker, localPeers, setup, excuse)
-        .meet(cause -> excuse(settings, platform, cause));
+    Handshake.Member own =
+        new Startup(settings, platform, waiter, this, setup, excuse)
+            .meet(cause -> excuse(settings, platform, cause));
+    settings.rendezvous().keepSecret();
+    newcomers.listensAt(own);
+    Welcomes.Admission admission = engine.get(welcomes::received);
+    if (admission != null) {
+      joinedLate = true;
+      Team team = Newcomers.worldOf(admission);
+      world = factory.open(team, "the world");
+      self = factory.open(new Team(Group.of(admission.self()), 0, _ -> Contexts.SELF), "self");
+      engine.locked(() -> newcomers.enter(admission));
+    }
+
     engine.locked(
         () -> {
-          setup.checkEverybody();
+          setup.checkEverybody(addressBook);
           localPeers.checkRequirement();
           waiter.share(localPeers.ranksOnHost());
           lifecycle.closeRing();
           hints.wake();
         });
+    if (joinedLate) {
+      factory.settleWorld();
+    }
     if (settings.jmx() && ModuleLayer.boot().findModule("java.management").isPresent()) {
       bean = CountersBean.register(settings.rank(), this::counts);
     } else if (settings.jmx()) {
@@ -252,7 +302,7 @@ public final class Node {
   }
 
   private byte[] snapshot(boolean withEndpoints) {
-    return new Snapshots(settings, links, membership, addressBook, counters)
+    return new Snapshots(settings, links, membership, lifecycle.rollCall, addressBook, counters)
         .take(platform.nanoTime(), lifecycle.isLeaving(), windowStates(), withEndpoints);
   }
 
@@ -281,6 +331,10 @@ public final class Node {
     return self;
   }
 
+  public boolean joinedLate() {
+    return joinedLate;
+  }
+
   public Handles handles() {
     return handles;
   }
@@ -290,23 +344,35 @@ public final class Node {
   }
 
   public Transport transportTo(int rank) {
-    engine.checkOpen();
-    if (rank < 0 || rank >= settings.size()) {
-      throw Checks.badRank(ErrorClass.RANK, rank, settings.size());
-    } else if (rank == settings.rank()) {
+    int peer = peerOf(rank);
+    if (rank == settings.rank()) {
       Transport set = settings.transport();
       return localPeers.isWilling() ? Transport.SHM : set == Transport.RDMA ? set : Transport.TCP;
     }
     return engine.get(
         () -> {
-          Peer peer = links.peer(rank);
+          Peer other = links.peer(peer);
           waiter.await(
-              _ -> links.isLinked(rank) || membership.failure(rank) != null,
+              _ -> links.isLinked(peer) || membership.failure(peer) != null,
               0,
               Platform.FOREVER,
               null);
-          Fault.throwIfAny(membership.failure(rank));
-          return peer.transport();
+          Fault.throwIfAny(membership.failure(peer));
+          return other.transport();
+        });
+  }
+
+  /** Returns the latest process to have had a world rank. */
+  private int peerOf(int rank) {
+    engine.checkOpen();
+    return engine.get(
+        () -> {
+          if (rank < 0 || rank >= membership.worldSize()) {
+            throw Checks.badRank(ErrorClass.RANK, rank, membership.worldSize());
+          } else if (membership.lastHolder(rank) == Membership.NOBODY) {
+            throw new RmaException(ErrorClass.PROC_FAILED, "no process is world rank " + rank);
+          }
+          return membership.lastHolder(rank);
         });
   }
 
@@ -314,9 +380,10 @@ public final class Node {
     if (transportTo(rank) == Transport.RDMA && rank != settings.rank()) {
       return Optional.empty();
     }
+    int peer = peerOf(rank);
     return rank == settings.rank()
         ? Optional.of("a rank needs no link to itself")
-        : engine.get(() -> Optional.ofNullable(connector.choice.obstacle(rank)));
+        : engine.get(() -> Optional.ofNullable(connector.choice.obstacle(peer)));
   }
 
   public void close() {

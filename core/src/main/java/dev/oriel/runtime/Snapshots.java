@@ -3,10 +3,13 @@ package dev.oriel.runtime;
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.config.Settings;
 import dev.oriel.membership.Membership;
+import dev.oriel.membership.RollCall;
 import dev.oriel.progress.Links;
 import dev.oriel.rma.OperationCounters;
 import dev.oriel.target.LockRequest;
 import dev.oriel.window.WindowState;
+import dev.oriel.wire.Control;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.Snapshot;
 import dev.oriel.wire.Snapshot.Phase;
 import dev.oriel.wire.SnapshotCodec;
@@ -18,18 +21,21 @@ record Snapshots(
     Settings settings,
     Links links,
     Membership membership,
+    RollCall rollCall,
     AddressBook addressBook,
     OperationCounters counters) {
 
   byte[] take(long now, boolean leaving, List<WindowState> windows, boolean withEndpoints) {
     var linked =
-        links.linked().stream().map(peer -> new Snapshot.Link(peer.id, peer.transport().name()));
+        links.linked().stream()
+            .map(peer -> new Snapshot.Link(PeerIds.rank(peer.id), peer.transport().name()));
     var failed =
-        IntStream.range(0, settings.size()).filter(rank -> membership.failure(rank) != null);
+        IntStream.range(0, membership.worldSize())
+            .filter(rank -> membership.holder(rank) == Membership.NOBODY);
     return SnapshotCodec.encode(
         new Snapshot(
             settings.job(),
-            settings.size(),
+            membership.worldSize(),
             settings.rank(),
             ProcessHandle.current().pid(),
             !addressBook.isComplete() ? Phase.JOINING : leaving ? Phase.LEFT : Phase.RUNNING,
@@ -37,14 +43,26 @@ record Snapshots(
             counters.operations(),
             counters.bytes(),
             linked.toList(),
-            failed.mapToObj(membership::notice).toList(),
+            failed.mapToObj(this::absence).toList(),
             windows.stream().map(Snapshots::part).toList(),
-            withEndpoints ? addressBook.tcpEndpoints() : List.of()));
+            withEndpoints ? addressBook.tcpEndpoints() : List.of(),
+            rollCall.stopped().stream().map(Snapshots::byWorldRank).toList()));
+  }
+
+  private Control.Failed absence(int worldRank) {
+    int peer = membership.lastHolder(worldRank);
+    return peer == Membership.NOBODY
+        ? new Control.Failed(worldRank, "it had ended before this rank joined", false)
+        : byWorldRank(membership.notice(peer));
+  }
+
+  private static Control.Failed byWorldRank(Control.Failed notice) {
+    return new Control.Failed(PeerIds.rank(notice.rank()), notice.reason(), notice.hadLeft());
   }
 
   private static Snapshot.Part part(WindowState window) {
     return new Snapshot.Part(
-        window.team.worldRank(0),
+        PeerIds.rank(window.team.worldRank(0)),
         window.team.context(0),
         window.name,
         window.team.size(),
@@ -54,6 +72,7 @@ record Snapshots(
   }
 
   private static Snapshot.Lock lock(LockRequest request) {
-    return new Snapshot.Lock(request.peer(), request.exclusive(), request.sinceNanos());
+    return new Snapshot.Lock(
+        PeerIds.rank(request.peer()), request.exclusive(), request.sinceNanos());
   }
 }

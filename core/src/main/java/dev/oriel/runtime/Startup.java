@@ -8,9 +8,12 @@ import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.bootstrap.Lobby;
 import dev.oriel.bootstrap.LocalPeers;
 import dev.oriel.bootstrap.NetworkSetup;
 import dev.oriel.bootstrap.Placement;
+import dev.oriel.bootstrap.Report;
+import dev.oriel.bootstrap.Welcomes;
 import dev.oriel.config.Claims;
 import dev.oriel.config.Settings;
 import dev.oriel.progress.Engine;
@@ -50,6 +53,9 @@ final class Startup {
   private final Engine engine;
   private final Settings settings;
   private final AddressBook addressBook;
+  private final Lobby lobby;
+  private final Report report;
+  private final Welcomes welcomes;
   private final Platform platform;
   private final Waiter waiter;
   private final Handshaker handshaker;
@@ -58,6 +64,9 @@ final class Startup {
   private final Network tcp;
   private final long start;
   private final boolean hasPredecessor;
+
+  /** Whether the rendezvous led to a running job when this rank came. */
+  private final boolean mayBeLate;
 
   /** Why this rank cannot join, if it has come only to say so. */
   private final @Nullable String excuse;
@@ -68,146 +77,206 @@ final class Startup {
   Startup(
       Settings settings,
       Platform platform,
-      Engine engine,
       Waiter waiter,
-      AddressBook addressBook,
-      Handshaker handshaker,
-      LocalPeers localPeers,
+      Node node,
       NetworkSetup setup,
       @Nullable String excuse) {
     this.settings = settings;
     this.platform = platform;
-    this.engine = engine;
     this.waiter = waiter;
-    this.addressBook = addressBook;
-    this.handshaker = handshaker;
-    this.localPeers = localPeers;
     this.setup = setup;
     this.excuse = excuse;
+    engine = node.engine;
+    addressBook = node.addressBook;
+    lobby = node.lobby;
+    report = node.report;
+    welcomes = node.welcomes;
+    handshaker = node.handshaker;
+    localPeers = node.localPeers;
     start = platform.nanoTime();
     hasPredecessor = Claims.hasPredecessor(settings);
+    mayBeLate = !hasPredecessor && settings.rendezvous().mayHaveJob();
     tcp = engine.get(setup::openTcp);
   }
 
-  /** Meets the others. If this rank finds that it cannot, it first runs {@code apologise}. */
-  void meet(Consumer<RmaException> apologise) {
-    if (settings.rank() == 0) {
-      host(apologise);
+  /**
+   * Meets the others, or is welcomed by them, and returns what it has told them of itself. If this
+   * rank finds that it cannot join, it first runs {@code apologise}.
+   */
+  Member meet(Consumer<RmaException> apologise) {
+    Member own;
+    if (settings.rank() != 0 || (mayBeLate && excuse == null && findsJob())) {
+      own = listen(retry(settings.rendezvous()::locate), 0, apologise);
     } else {
-      report(apologise);
+      InetSocketAddress planned = retry(settings.rendezvous()::plannedAddress);
+      own = listen(planned, planned.getPort(), apologise);
+      if (host(own)) {
+        return own;
+      }
+    }
+    Handshake word = excuse == null ? own : new Handshake.Refusal(Handshake.Kind.FINAL, excuse, "");
+    do {
+      retry(() -> reportOnce(word));
+    } while (!awaitJob());
+    engine.locked(report::end);
+    return own;
+  }
+
+  /** At rank 0: returns whether a running job keeps the lobby, and has no other rank 0. */
+  private boolean findsJob() {
+    try {
+      InetSocketAddress address = settings.rendezvous().locate();
+      engine.lock();
+      try {
+        var question = new Handshake.Refusal(Handshake.Kind.FINAL, "it has only asked", "");
+        report.begin(tcp.dial(address), address.getAddress(), question);
+        awaitFor(this::isSettled, Math.min(nanosLeft(), GRACE_NANOS));
+        report.end();
+        if (report.isTaken()) {
+          throw refused(ErrorClass.ARG);
+        }
+        return report.isAdmitted();
+      } finally {
+        engine.unlock();
+      }
+    } catch (IOException _) {
+      return false;
     }
   }
 
-  private void host(Consumer<RmaException> apologise) {
-    InetSocketAddress planned = retry(settings.rendezvous()::plannedAddress);
-    Member own = listen(planned, planned.getPort(), apologise);
+  /** Keeps the lobby, and returns false if a running job has taken that over. */
+  private boolean host(Member own) {
+    boolean moved = false;
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
-      gather(own);
-      // A complete address book never changes, so it needs no lock.
-      settings.rendezvous().publishRanks(addressBook.tcpEndpoints());
+      moved = !gather(own);
+      if (addressBook.isComplete()) {
+        settings.rendezvous().publishRanks(addressBook.tcpEndpoints());
+      }
+      return !moved;
     } catch (IOException e) {
       throw new RmaException(
           ErrorClass.OTHER,
           "cannot write " + settings.rendezvous() + ": " + e + settings.rendezvous().advice(),
           e);
     } finally {
-      settings.rendezvous().withdraw();
+      if (!moved) {
+        settings.rendezvous().withdraw();
+      }
     }
   }
 
-  private void gather(Member own) {
+  private boolean gather(Member own) {
     if (excuse != null) {
       engine.locked(
           () -> {
-            addressBook.giveUp("rank 0 cannot join: " + excuse);
-            awaitFor(() -> addressBook.hasToldAll() && handshaker.isEmpty(), nanosLeft());
+            lobby.giveUp("rank 0 cannot join: " + excuse);
+            awaitFor(() -> lobby.hasToldAll() && handshaker.isEmpty(), nanosLeft());
           });
       Claims.leave(settings);
       throw new RmaException(ErrorClass.PROC_FAILED, excuse);
     }
-    engine.locked(() -> addressBook.open(own));
+    engine.locked(() -> lobby.open(own));
     long unharmedAt = start;
     String ended = null;
     while (true) {
       String absent;
       engine.lock();
       try {
-        if (awaitFor(addressBook::isComplete, Math.min(nanosLeft(), RECHECK_NANOS))) {
-          return;
+        if (awaitFor(this::isIn, Math.min(nanosLeft(), RECHECK_NANOS))) {
+          return true;
         }
-        absent = addressBook.callAbsent();
+        absent = lobby.callAbsent();
         long now = platform.nanoTime();
-        unharmedAt = addressBook.loss() == null ? now : unharmedAt;
-        String reason = now - unharmedAt > NOTICE_NANOS ? addressBook.loss() : ended;
+        unharmedAt = lobby.loss() == null ? now : unharmedAt;
+        String reason = now - unharmedAt > NOTICE_NANOS ? lobby.loss() : ended;
         if (reason == null && nanosLeft() <= 0) {
           reason = absent + " did not join within " + limit() + settings.rendezvous().advice();
         }
         if (reason != null) {
-          addressBook.giveUp(reason);
+          lobby.giveUp(reason);
           awaitFor(handshaker::isEmpty, GRACE_NANOS);
           throw new RmaException(ErrorClass.PROC_FAILED, reason);
         }
       } finally {
         engine.unlock();
       }
+      if (settings.rendezvous().hasMoved() && settings.rendezvous().mayHaveJob() && findsJob()) {
+        engine.locked(() -> lobby.startNoJob(true));
+        return false;
+      }
       notice(absent);
       ended = ended();
     }
   }
 
-  private void report(Consumer<RmaException> apologise) {
-    InetSocketAddress rankZero = retry(settings.rendezvous()::locate);
-    Member member = listen(rankZero, 0, apologise);
-    Handshake own =
-        excuse == null ? member : new Handshake.Refusal(Handshake.Kind.FINAL, excuse, "");
-    retry(() -> reportOnce(own));
+  /** Waits in the lobby, and returns false if this rank must report again. */
+  private boolean awaitJob() {
     // Rank 0 started its clock before now, and it alone can say who is missing.
     long limit = platform.nanoTime() + settings.joinTimeout().toNanos() + GRACE_NANOS;
     while (true) {
+      boolean queued;
       String absent;
       engine.lock();
       try {
-        boolean settled = awaitFor(this::isSettled, RECHECK_NANOS);
-        if (addressBook.isComplete()) {
-          return;
-        } else if (addressBook.refusal() != null) {
+        long nanos = nanosLeft() > 0 ? Math.min(nanosLeft(), RECHECK_NANOS) : RECHECK_NANOS;
+        boolean settled = awaitFor(this::isSettled, nanos);
+        queued = report.isQueued();
+        if (isIn()) {
+          return true;
+        } else if (report.refusal() != null) {
           throw refused(ErrorClass.PROC_FAILED);
+        } else if (queued && nanosLeft() <= 0) {
+          throw new RmaException(
+              ErrorClass.PROC_FAILED,
+              "the job at %s runs, and has not asked for a new rank %d within %s; its ranks must call replaceFailed or grow"
+                  .formatted(settings.rendezvous(), settings.rank(), limit()));
+        } else if (settled && queued) {
+          return false;
         } else if (settled || platform.nanoTime() - limit > 0) {
           throw new RmaException(
               ErrorClass.PROC_FAILED,
               "rank 0 at %s left before all had joined: %s"
                   .formatted(settings.rendezvous(), setback()));
         }
-        absent = addressBook.absent();
+        absent = queued ? "the job to call replaceFailed or grow" : report.absent();
       } finally {
         engine.unlock();
       }
-      if (absent != null) {
+      if (queued && settings.rendezvous().hasMoved()) {
+        return false;
+      } else if (absent != null) {
         notice(absent);
       }
     }
   }
 
+  private boolean isIn() {
+    return addressBook.isComplete() || welcomes.received() != null;
+  }
+
   /** Returns once rank 0 has admitted this rank. */
   private InetSocketAddress reportOnce(Handshake own) throws IOException {
+    if (engine.get(this::isIn)) {
+      return new InetSocketAddress(0);
+    }
     InetSocketAddress rankZero = settings.rendezvous().locate();
     engine.lock();
     try {
-      addressBook.report(tcp.dial(rankZero), rankZero.getAddress(), own);
+      report.begin(tcp.dial(rankZero), rankZero.getAddress(), own);
     } finally {
       engine.unlock();
     }
     awaitAnswer();
     engine.lock();
     try {
-      if (addressBook.isAdmitted()) {
+      if (report.isAdmitted() || isIn()) {
         return rankZero;
-      } else if (addressBook.refusal() == null) {
+      } else if (report.refusal() == null) {
         throw new IOException(setback());
       } else if (hasPredecessor
-          || (!addressBook.isRefusalProven() && settings.rendezvous().mayBeStale())) {
-        throw new IOException("the rank there refused: " + addressBook.refusal());
+          || (!report.isRefusalProven() && settings.rendezvous().mayBeStale())) {
+        throw new IOException("the rank there refused: " + report.refusal());
       }
       throw refused(ErrorClass.ARG);
     } finally {
@@ -216,7 +285,7 @@ final class Startup {
   }
 
   private void awaitAnswer() {
-    BooleanSupplier answered = () -> addressBook.isAdmitted() || isSettled();
+    BooleanSupplier answered = () -> report.isAdmitted() || isSettled();
     while (!engine.get(() -> awaitFor(answered, Math.min(nanosLeft(), RECHECK_NANOS)))
         && nanosLeft() > 0
         && !settings.rendezvous().hasMoved()) {
@@ -229,14 +298,14 @@ final class Startup {
   }
 
   private String setback() {
-    return requireNonNullElse(addressBook.setback(), "it did not answer");
+    return requireNonNullElse(report.setback(), "it did not answer");
   }
 
   private RmaException refused(ErrorClass kind) {
     return new RmaException(
         kind,
         "rank 0 at %s refused rank %d: %s"
-            .formatted(settings.rendezvous(), settings.rank(), addressBook.refusal()));
+            .formatted(settings.rendezvous(), settings.rank(), report.refusal()));
   }
 
   /** Says once for whom this rank waits. The caller does not hold the engine lock. */
@@ -256,13 +325,18 @@ final class Startup {
 
   private @Nullable String ended() {
     OptionalInt rank = settings.rendezvous().endedRank();
-    return rank.isEmpty() ? null : "rank " + rank.getAsInt() + " ended without joining";
+    if (rank.isEmpty()) {
+      return null;
+    } else if (!mayBeLate) {
+      return "rank " + rank.getAsInt() + " ended without joining";
+    }
+    return settings.rendezvous().isLost(rank.getAsInt())
+        ? "rank " + rank.getAsInt() + " has ended for good, so the job will not ask for this rank"
+        : null;
   }
 
   private boolean isSettled() {
-    return addressBook.isComplete()
-        || addressBook.refusal() != null
-        || addressBook.setback() != null;
+    return isIn() || report.refusal() != null || report.setback() != null;
   }
 
   private Member listen(InetSocketAddress rankZero, int port, Consumer<RmaException> apologise) {
@@ -284,7 +358,7 @@ final class Startup {
       // A link over shared memory begins as one over TCP.
       endpoints.put(Transport.SHM.name(), endpoints.get(Transport.TCP.name()));
     }
-    return new Member(platform.host(), endpoints);
+    return new Member(platform.host(), endpoints, addressBook.token(), platform.pid());
   }
 
   private int bind(InetSocketAddress address) {

@@ -1,6 +1,7 @@
 package dev.oriel.support;
 
 import dev.oriel.memory.Cores;
+import dev.oriel.spi.Log;
 import dev.oriel.spi.NetworkProvider;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -74,6 +75,27 @@ public interface Platform {
       return name.chars().asLongStream().reduce(0, (hash, c) -> (hash ^ c) * 0x100000001B3L);
     } catch (IOException _) {
       return 0;
+    }
+  }
+
+  default long pid() {
+    return ProcessHandle.current().pid();
+  }
+
+  /**
+   * Logs that another rank has failed, or is stopped and must end before it can count as failed.
+   * That also goes to the folder in which {@code oriel run} looks for it.
+   */
+  default void reportFailure(int rank, long pid, boolean stopped, String message) {
+    Log.warn(message);
+    String folder = System.getProperty("oriel.failureFolder");
+    if (folder != null && pid != pid()) {
+      try {
+        String name = "%s-%d-%d".formatted(stopped ? "stopped" : "failed", rank, pid);
+        Files.writeString(Path.of(folder, name), message);
+      } catch (IOException _) {
+        // The launcher has gone, or will hear it from another rank.
+      }
     }
   }
 

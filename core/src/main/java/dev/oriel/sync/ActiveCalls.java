@@ -280,7 +280,7 @@ public final class ActiveCalls {
 
     int[] members = new int[Checks.given(group, ErrorClass.GROUP, "group").size()];
     for (int i = 0; i < members.length; i++) {
-      members[i] = state.team.group().rankOf(group.worldRank(i)).orElse(-1);
+      members[i] = state.team.worldGroup().rankOf(group.worldRank(i)).orElse(-1);
       if (members[i] < 0) {
         throw new RmaException(
             ErrorClass.GROUP, "world rank " + group.worldRank(i) + " is not one of the window's");

@@ -7,13 +7,12 @@ import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +35,6 @@ public final class Exposure {
   private final PeerTable<OriginSession> sessions = new PeerTable<>();
   private final IntUnaryOperator slotPeers;
   private final Keys keys = new Keys(this);
-
-  /** The failed ranks whose processes still exist, by world rank. */
-  private final Map<Integer, Fault> stuck = new HashMap<>();
 
   /** {@code slotPeers} gives the peer that has a slot in the lock word. */
   public Exposure(
@@ -120,52 +116,37 @@ public final class Exposure {
   }
 
   /**
-   * Frees whatever an origin that has been cut off held or waited for. One that may have mapped the
-   * part can still write to it, and so keeps a lock that it holds until {@link #reclaim}.
+   * Frees whatever a failed origin held or waited for.
+   *
+   * @param slot its slot in the lock word, or -1 if it cannot have mapped the part
    */
-  public void onFailed(int origin, Fault fault, boolean mayHaveMapped) {
+  public void onFailed(int origin, Fault fault, int slot) {
     keys.onSurrender(origin);
-    OriginSession session = sessions.get(origin);
-    if (session != null && mayHaveMapped && session.holdsLock()) {
-      session.onFailed(fault);
-    } else if (session != null) {
-      session.expel(fault);
-    }
-  }
-
-  /** While on, nobody can take the lock without the agent. */
-  public void guard(boolean on) {
-    part.lockWord().setGuarded(on);
-  }
-
-  /** Poisons the part if a failed rank that maps it is in the middle of an update. */
-  public void checkWrites(int slot, Fault fault) {
-    if (part.isShared() && part.writes(slot).any()) {
+    // Poison must come before the release of any lock.
+    if (slot >= 0 && part.isShared() && part.writes(slot).any()) {
       locks.poison(OriginSession.WRITER, fault);
     }
+    OriginSession session = sessions.get(origin);
+    if (session != null) {
+      session.expel(fault);
+    }
+    if (slot >= 0) {
+      part.stripes().unlockAll(part.stripes().heldBy(origin));
+      locks.reclaim(slot, fault);
+    }
   }
 
-  /** Frees the locks of a rank that mapped the part, once its process has exited. */
-  public void reclaim(int slot, Fault fault) {
-    int worldRank = slotPeers.applyAsInt(slot);
-    stuck.remove(worldRank);
-    part.stripes().unlockAll(part.stripes().heldBy(worldRank));
-    locks.reclaim(slot, fault);
-    onFailed(worldRank, fault, false);
-  }
-
-  /** Refuses whoever would wait for the locks of a failed rank whose process still exists. */
-  public void refuseBehind(int slot, Fault fault) {
-    int worldRank = slotPeers.applyAsInt(slot);
-    stuck.put(worldRank, fault);
-    locks.refuseBehind(slot, session(worldRank), fault);
-  }
-
-  /** Returns the failure of a rank that holds one of these accumulate locks and is stuck. */
+  /**
+   * Returns why not to wait for these accumulate locks, or null. The wait holds up a link, on which
+   * the word may come that is needed to expel their holder.
+   */
   @Nullable Fault stuckOn(int stripes) {
-    for (var failed : stuck.entrySet()) {
-      if ((part.stripes().heldBy(failed.getKey()) & stripes) != 0) {
-        return failed.getValue();
+    for (long holder : part.stripes().holders(stripes)) {
+      if (target.isLost.test((int) holder)) {
+        return new Fault(
+            ErrorClass.PROC_FAILED,
+            "rank %d has stopped in the middle of an accumulate on this part"
+                .formatted(PeerIds.rank((int) holder)));
       }
     }
     return null;

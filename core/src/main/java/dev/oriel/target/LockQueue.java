@@ -5,24 +5,18 @@ import dev.oriel.memory.LockWord;
 import dev.oriel.wire.Fault;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Grants one part's lock to those who ask by message, first come first served (L1). It refuses them
- * while the part is poisoned, or while a failed rank that cannot be cut off is in their way.
+ * while the part is poisoned.
  */
 final class LockQueue {
-  private record Stuck(OriginSession session, Fault fault) {}
 
   static final String CUT_SHORT = "a call gave up in the middle of its updates";
 
   private final LockWord word;
   private final int rank;
   private final ArrayDeque<OriginSession> waiters = new ArrayDeque<>(0);
-
-  /** The failed ranks whose processes still exist, by their slots in the word. */
-  private final Map<Integer, Stuck> stuck = new HashMap<>();
 
   private int holders;
 
@@ -78,9 +72,9 @@ final class LockQueue {
     word.setPoisoned(false);
   }
 
-  /** Frees the lock of a local rank whose process has exited, if it held one. */
+  /** Frees the lock of a local rank that has failed, if it held one. */
   void reclaim(int slot, Fault fault) {
-    stuck.remove(slot);
+
     if (word.blocks(slot, true)) {
       // Only an exclusive holder is in the way of a shared request.
       if (word.blocks(slot, false)) {
@@ -91,18 +85,12 @@ final class LockQueue {
     advance();
   }
 
-  void refuseBehind(int slot, OriginSession session, Fault fault) {
-    String reason = "the lock is held by a process that has not exited, though " + fault.reason();
-    stuck.put(slot, new Stuck(session, new Fault(fault.errorClass(), reason)));
-    advance();
-  }
-
   /** Answers all that can be answered now. */
   void advance() {
     if (waiters.isEmpty()) {
       return;
     }
-    boolean mayRefuse = word.isPoisoned() || !stuck.isEmpty();
+    boolean mayRefuse = word.isPoisoned();
     boolean blocked = false;
     for (var each = waiters.iterator(); each.hasNext() && (!blocked || mayRefuse); ) {
       OriginSession session = each.next();
@@ -128,15 +116,6 @@ final class LockQueue {
 
   private boolean refuse(OriginSession session) {
     Fault fault = word.isPoisoned() && !session.recovers() ? poisoned() : null;
-    if (!stuck.isEmpty()) {
-      for (var failed : stuck.entrySet()) {
-        OriginSession holder = failed.getValue().session;
-        boolean byMessage = holder.holdsLock() && (holder.isExclusive() || session.isExclusive());
-        if (byMessage || word.blocks(failed.getKey(), session.isExclusive())) {
-          fault = failed.getValue().fault;
-        }
-      }
-    }
     if (fault != null) {
       session.refuseLock(fault);
     }

@@ -201,17 +201,13 @@ public final class OriginSession implements Task {
     unpark();
   }
 
-  /** Learns that the origin has been cut off. It keeps its lock until {@link #expel}. */
-  void onFailed(Fault fault) {
+  /** Learns that the origin has failed. */
+  void expel(Fault fault) {
     discard();
     if (lock != Lock.REFUSED && (openWrites > 0 || unlandedBytes > 0)) {
       exposure.locks.poison(WRITER, fault);
     }
     openWrites = unlandedBytes = 0;
-  }
-
-  void expel(Fault fault) {
-    onFailed(fault);
     Lock was = lock;
     lock = Lock.NONE;
     if (was == Lock.HELD && isExclusive()) {

@@ -52,7 +52,8 @@ final class Replies {
       out.reserve(0);
       out.commit(Frame.head(Frame.REPLY, length, context), 0, 0);
       // Too late to refuse: only cutting the stream keeps the origin from taking zeros for data.
-      out.borrow(direct, () -> peers.cutOff(worldRank, "window memory was closed during its get"));
+      out.borrow(
+          direct, () -> peers.resign(worldRank, "its window memory was closed during a get"));
       lent = true;
       return;
     }

@@ -4,6 +4,7 @@ import dev.oriel.wire.Limits;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 
 /** What all of one rank's exposed windows have in common. */
@@ -11,15 +12,18 @@ public final class Target {
   final Peers peers;
 
   private final LongSupplier clock;
-  private final int parkAllowance;
+
+  /** Whether a peer has been silent for so long that it is about to be expelled. */
+  final IntPredicate isLost;
+
   private final PeerTable<int[]> parkedBytes = new PeerTable<>();
 
   private long queuedLocks;
 
-  public Target(Peers peers, int jobSize, LongSupplier clock) {
+  public Target(Peers peers, LongSupplier clock, IntPredicate isLost) {
     this.peers = peers;
     this.clock = clock;
-    this.parkAllowance = Limits.parkedBytes(jobSize);
+    this.isLost = isLost;
   }
 
   /** Returns how many lock requests have had to join a queue. */
@@ -37,8 +41,9 @@ public final class Target {
   void countParked(int peer, int change) {
     int[] known = parkedBytes.get(peer);
     int[] bytes = known != null ? known : parkedBytes.add(peer, new int[1]);
-    if (bytes[0] + change > parkAllowance) {
-      throw new ProtocolViolation("it sent more than " + parkAllowance + " bytes ahead of a grant");
+    if (bytes[0] + change > Limits.MAX_PARKED_BYTES) {
+      throw new ProtocolViolation(
+          "it sent more than " + Limits.MAX_PARKED_BYTES + " bytes ahead of a grant");
     }
     bytes[0] += change;
   }

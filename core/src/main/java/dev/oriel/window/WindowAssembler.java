@@ -13,7 +13,6 @@ import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
 import dev.oriel.shm.LocalProcess;
-import dev.oriel.support.Platform;
 import dev.oriel.target.Exposure;
 import dev.oriel.target.Target;
 import dev.oriel.wire.Fault;
@@ -23,7 +22,6 @@ import java.util.function.IntFunction;
 /** Builds the state of a window whose memory is ready, and lets its frames in. */
 public record WindowAssembler(
     Engine engine,
-    Platform platform,
     Links links,
     Contexts contexts,
     Channel.Opener channels,
@@ -38,7 +36,7 @@ public record WindowAssembler(
       WindowMemory memory,
       IntFunction<LocalProcess> processes) {
     engine.checkRunning();
-    var locals = new LocalMembers(links, platform, team, processes);
+    var locals = new LocalMembers(team, processes);
     Channel channel = channels.open(team, memory.own().waiterCount());
     var accesses =
         new Accesses(

@@ -222,7 +222,8 @@ public final class WindowFactory {
     long[] contexts = column(CONTEXT);
     long[] sizes = column(SIZE);
     long[] units = column(UNIT);
-    var team = new Team(parent.group(), parent.rank(), rank -> (int) contexts[rank]);
+    var team =
+        new Team(parent.group(), parent.worldGroup(), parent.rank(), rank -> (int) contexts[rank]);
 
     var shape = new WindowState.Shape(flavor, rank -> sizes[rank], rank -> (int) units[rank]);
     engine.locked(

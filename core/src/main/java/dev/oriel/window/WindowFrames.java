@@ -79,12 +79,22 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
   @Override
   public void onPeerFailed(int peer, Fault fault) {
     int member = window.team.group().rankOf(peer).orElse(-1);
-    window.exposure.onFailed(peer, fault, localMembers.slotOf(member) >= 0);
+    window.exposure.onFailed(peer, fault, localMembers.slotOf(member));
     if (member >= 0) {
       window.origin.onFailed(member, fault);
-      localMembers.onFailed(member, fault, window);
+
       window.exitBarrier.account(member);
     }
+  }
+
+  @Override
+  public boolean isMappedBy(int peer) {
+    return localMembers.mayStore(window.team.group().rankOf(peer).orElse(-1), window.memory);
+  }
+
+  @Override
+  public void unmapOthers(Runnable then) {
+    window.memory.unmapOthers(then);
   }
 
   @Override

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of one window that this process can load and store: its own, and those that it has
- * mapped. One arena holds them all, so that a thread which uses one after the window's release gets
- * an exception and not a crash.
+ * mapped. Arenas hold them, so that a thread which uses one after the window's release gets an
+ * exception and not a crash.
  */
 public final class WindowMemory {
   static final int PAGE = 4096;
@@ -40,6 +40,10 @@ public final class WindowMemory {
   private final Team team;
   private volatile NavigableMap<Integer, Part> parts = new TreeMap<>();
   private @Nullable Arena arena;
+
+  /** Holds the parts of other ranks. In a shared window, which is one mapping, it is the same. */
+  private @Nullable Arena others;
+
   private @Nullable SharedFile offered;
   private long offsetInFile;
 
@@ -84,7 +88,7 @@ public final class WindowMemory {
   }
 
   public void adopt(MemorySegment memory) {
-    parts.put(team.rank(), Part.unshared(memory, settings.rank()));
+    parts.put(team.rank(), Part.unshared(memory, team.worldRank(team.rank())));
   }
 
   /** Allocates this rank's part: in a file if a neighbour could map it, and else in private. */
@@ -112,7 +116,8 @@ public final class WindowMemory {
   void map(int member, Ticket ticket, long offset, long size) {
     if (!ticket.equals(Ticket.NONE) && localPeers.mayShareWith(team.worldRank(member))) {
       try {
-        add(member, sharedMemory.map(ticket, arena()), 0, offset, size);
+        others = others != null ? others : newArena();
+        add(member, sharedMemory.map(ticket, others), 0, offset, size);
       } catch (IOException e) {
         if (localPeers.isRequired()) {
           throw notShared(member, e);
@@ -132,6 +137,7 @@ public final class WindowMemory {
 
   /** Maps rank 0's file of a shared window. The parts start at these offsets in it. */
   void mapAll(Ticket ticket, IntToLongFunction offsets, IntToLongFunction sizes) {
+    others = arena();
     try {
       MemorySegment file = offered != null ? offered.memory() : sharedMemory.map(ticket, arena());
       for (int member = 0; member < team.size(); member++) {
@@ -153,20 +159,31 @@ public final class WindowMemory {
     endOffer();
     // Replaced and not cleared, since readers take no lock.
     parts = new TreeMap<>();
+    close(others, () -> close(arena, () -> {}));
+  }
+
+  /** Makes sure that no thread can store into another rank's part, and then runs an action. */
+  void unmapOthers(Runnable then) {
+    close(others, then);
+  }
+
+  private void close(@Nullable Arena memory, Runnable then) {
+    if (tryClose(memory)) {
+      then.run();
+      return;
+    }
     try {
-      if (!tryClose()) {
-        platform.startDaemon("oriel-release", this::closeWhenUnused);
-      }
+      platform.startDaemon("oriel-release", () -> closeWhenUnused(memory, then));
     } catch (RmaException e) {
-      Log.warn("a freed window's memory stays allocated, because some I/O was still using it", e);
+      Log.warn("a window's memory stays allocated, because some I/O was still using it", e);
     }
   }
 
   /** Fails while a thread is in native code with some of the memory, to copy it or for I/O. */
-  private boolean tryClose() {
+  private static boolean tryClose(@Nullable Arena memory) {
     try {
-      if (arena != null && arena.scope().isAlive()) {
-        arena.close();
+      if (memory != null && memory.scope().isAlive()) {
+        memory.close();
       }
       return true;
     } catch (IllegalStateException _) {
@@ -174,10 +191,11 @@ public final class WindowMemory {
     }
   }
 
-  private void closeWhenUnused() {
-    for (long nap = FIRST_NAP_NANOS; !tryClose(); nap = Math.min(2 * nap, LAST_NAP_NANOS)) {
+  private void closeWhenUnused(@Nullable Arena memory, Runnable then) {
+    for (long nap = FIRST_NAP_NANOS; !tryClose(memory); nap = Math.min(2 * nap, LAST_NAP_NANOS)) {
       platform.park(nap);
     }
+    then.run();
   }
 
   private MemorySegment offer(int headers, long dataBytes, long alignment) throws IOException {
@@ -191,20 +209,23 @@ public final class WindowMemory {
 
   private void add(int member, MemorySegment file, int header, long offset, long size) {
     MemorySegment locks = file.asSlice(headerAt(header), Part.HEADER_BYTES);
-    parts.put(member, Part.of(file.asSlice(offset, size), locks, settings.rank()));
+    parts.put(member, Part.of(file.asSlice(offset, size), locks, team.worldRank(team.rank())));
   }
 
   private static long headerAt(int index) {
     return SharedFile.HEADER_BYTES + (long) index * Part.HEADER_BYTES;
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed by release.
   private Arena arena() {
-    if (arena == null) {
-      arena = Arena.ofShared();
-      Mappings.trust(arena.scope());
-    }
+    arena = arena != null ? arena : newArena();
     return arena;
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // Closed by release.
+  private static Arena newArena() {
+    Arena made = Arena.ofShared();
+    Mappings.trust(made.scope());
+    return made;
   }
 
   private static RmaException noRoom(IOException e) {

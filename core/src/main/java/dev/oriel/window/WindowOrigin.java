@@ -93,6 +93,11 @@ public final class WindowOrigin {
     }
   }
 
+  /** Returns why calls are refused, or null. */
+  public @Nullable Fault refusal() {
+    return refusal;
+  }
+
   public boolean isLive() {
     return refusal == null;
   }

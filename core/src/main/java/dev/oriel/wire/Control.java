@@ -1,5 +1,9 @@
 package dev.oriel.wire;
 
+import dev.oriel.wire.Handshake.Seat;
+import java.util.BitSet;
+import java.util.List;
+
 /** A message of control.proto, which documents each. */
 public sealed interface Control {
   /** The messages with nothing variable in them. All that a lock epoch needs are among them. */
@@ -22,7 +26,8 @@ public sealed interface Control {
     INQUIRE,
     BEGIN_WRITE,
     END_WRITE,
-    POISON;
+    POISON,
+    GOODBYE;
 
     public boolean isLock() {
       return compareTo(LOCK_RECOVERY) <= 0;
@@ -66,6 +71,48 @@ public sealed interface Control {
   }
 
   record Failed(int rank, String reason, boolean hadLeft) implements Control {}
+
+  record Left(BitSet worldRanks, int generation) implements Control {}
+
+  record Joined(Seat seat, boolean settled) implements Control {}
+
+  record Roll(
+      boolean asks,
+      long stamp,
+      List<Opinion> opinions,
+      long outnumberedNanos,
+      String reason,
+      boolean stalled)
+      implements Control {}
+
+  record Opinion(int peer, Verdict verdict, boolean shunned, long silentNanos) {}
+
+  enum Verdict {
+    HEARD,
+    SILENT,
+    LOST
+  }
+
+  record Dispute(int loser, int winner, String reason) implements Control {}
+
+  /** Those that name a communicator, but travel in the job's context. */
+  sealed interface AboutTeam extends Control {
+    int context();
+
+    int replyTo();
+  }
+
+  record Ballot(int context, int replyTo, long sequence, Stage stage, Vote vote)
+      implements AboutTeam {}
+
+  enum Stage {
+    POLL,
+    VOTE,
+    DECISION,
+    ABSENT
+  }
+
+  record Revoke(int context, int replyTo) implements AboutTeam {}
 
   record Report(String text) implements Control {}
 

@@ -13,6 +13,7 @@ import dev.oriel.proto.Surrender;
 import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * Control messages to and from protobuf.
@@ -82,6 +83,20 @@ public final class ControlCodec {
               .setReplyTo(replyTo);
       case Control.Failed(int rank, String reason, boolean hadLeft) ->
           out.getFailedBuilder().setRank(rank).setReason(clipped(reason)).setHadLeft(hadLeft);
+      case Control.Left left ->
+          out.getLeftBuilder()
+              .setRanks(ByteString.copyFrom(left.worldRanks().toByteArray()))
+              .setGeneration(left.generation());
+      case Control.Joined joined ->
+          out.getJoinedBuilder()
+              .setSeat(HandshakeCodec.encode(joined.seat()))
+              .setSettled(joined.settled());
+      case Control.Roll roll -> out.setRoll(ViewCodec.encode(roll));
+      case Control.Dispute(int loser, int winner, String reason) ->
+          out.getDisputeBuilder().setLoser(loser).setWinner(winner).setReason(clipped(reason));
+      case Control.Ballot ballot -> out.setBallot(ViewCodec.encode(ballot));
+      case Control.Revoke(int context, int replyTo) ->
+          out.getRevokeBuilder().setContext(context).setReplyTo(replyTo);
       case Control.Report(String text) -> out.getReportBuilder().setText(clipped(text));
       case Control.KeyRequest(int piece) -> out.getKeyRequestBuilder().setPiece(piece);
       case Control.Key(int piece, boolean granted, long address, int key) ->
@@ -108,7 +123,7 @@ public final class ControlCodec {
     }
   }
 
-  private static String clipped(String reason) {
+  static String clipped(String reason) {
     return reason.length() <= MAX_REASON_CHARS ? reason : reason.substring(0, MAX_REASON_CHARS);
   }
 
@@ -181,6 +196,19 @@ public final class ControlCodec {
         var m = in.getFailed();
         yield new Control.Failed(m.getRank(), m.getReason(), m.getHadLeft());
       }
+      case LEFT ->
+          new Control.Left(
+              BitSet.valueOf(in.getLeft().getRanks().toByteArray()), in.getLeft().getGeneration());
+      case JOINED ->
+          new Control.Joined(
+              HandshakeCodec.decode(in.getJoined().getSeat()), in.getJoined().getSettled());
+      case ROLL -> ViewCodec.decode(in.getRoll());
+      case DISPUTE -> {
+        var m = in.getDispute();
+        yield new Control.Dispute(m.getLoser(), m.getWinner(), m.getReason());
+      }
+      case BALLOT -> ViewCodec.decode(in.getBallot());
+      case REVOKE -> new Control.Revoke(in.getRevoke().getContext(), in.getRevoke().getReplyTo());
       case REPORT -> new Control.Report(in.getReport().getText());
       case KEY_REQUEST -> new Control.KeyRequest(in.getKeyRequest().getPiece());
       case KEY -> {
@@ -195,7 +223,7 @@ public final class ControlCodec {
     };
   }
 
-  private static Fault fault(String errorClass, String reason) {
+  static Fault fault(String errorClass, String reason) {
     return new Fault(ErrorClass.valueOf(errorClass), reason);
   }
 

@@ -9,7 +9,14 @@ import java.util.stream.Stream;
 /** A message of handshake.proto, which documents each. Nonces and proofs are in hexadecimal. */
 public sealed interface Handshake {
   record Hello(
-      int version, String job, int size, int fromRank, int toRank, boolean joining, String nonce)
+      int version,
+      String job,
+      int size,
+      int fromRank,
+      int toRank,
+      Purpose purpose,
+      long token,
+      String nonce)
       implements Handshake {
     /** Returns what one end of this one connection between two ranks of one job proves. */
     public String statement(boolean dialer, String challenge) {
@@ -20,7 +27,8 @@ public sealed interface Handshake {
               size,
               fromRank,
               toRank,
-              joining,
+              purpose,
+              token,
               nonce,
               challenge,
               job)
@@ -36,6 +44,14 @@ public sealed interface Handshake {
     }
   }
 
+  enum Purpose {
+    LINK,
+    JOIN,
+    PROBE,
+    SEEK,
+    WELCOME
+  }
+
   record Challenge(String nonce) implements Handshake {}
 
   record Proof(String mac) implements Handshake {}
@@ -47,11 +63,28 @@ public sealed interface Handshake {
   enum Kind {
     FINAL,
     SUPERSEDED,
-    EXPELLED
+    EXPELLED,
+    VACATED,
+    TAKEN
   }
 
   /** One rank, with its address for each transport by name. */
-  record Member(long host, Map<String, InetSocketAddress> endpoints) implements Handshake {}
+  record Member(long host, Map<String, InetSocketAddress> endpoints, long token, long pid)
+      implements Handshake {
+    public Member at(Map<String, InetSocketAddress> others) {
+      return new Member(host, others, token, pid);
+    }
+  }
+
+  record Seat(int peer, Member member) {}
+
+  record Queued() implements Handshake {}
+
+  record Seek(List<Integer> ranks) implements Handshake {}
+
+  record Found(List<Seat> seats) implements Handshake {}
+
+  record Welcome(List<Seat> seats, List<Integer> contexts, boolean more) implements Handshake {}
 
   record Absent(String ranks) implements Handshake {}
 

@@ -6,11 +6,13 @@ import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Hello;
 import dev.oriel.proto.Member;
 import dev.oriel.proto.Refusal;
+import dev.oriel.proto.Seat;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
 /** Handshake messages to and from protobuf. */
@@ -27,7 +29,8 @@ public final class HandshakeCodec {
               .setSize(m.size())
               .setFromRank(m.fromRank())
               .setToRank(m.toRank())
-              .setJoining(m.joining())
+              .setPurpose(Hello.Purpose.valueOf(m.purpose().name()))
+              .setToken(m.token())
               .setNonce(ByteString.fromHex(m.nonce()));
       case Handshake.Challenge m ->
           out.getChallengeBuilder().setNonce(ByteString.fromHex(m.nonce()));
@@ -39,6 +42,14 @@ public final class HandshakeCodec {
               .setMac(ByteString.fromHex(m.mac()));
       case Handshake.Share m -> out.getShareBuilder().addAllTicket(m.ticket());
       case Handshake.Member m -> out.setMember(encode(m));
+      case Handshake.Queued _ -> out.getQueuedBuilder();
+      case Handshake.Seek m -> out.getSeekBuilder().addAllRanks(m.ranks());
+      case Handshake.Found m -> out.getFoundBuilder().addAllSeats(encode(m.seats()));
+      case Handshake.Welcome m ->
+          out.getWelcomeBuilder()
+              .addAllSeats(encode(m.seats()))
+              .addAllContexts(m.contexts())
+              .setMore(m.more());
       case Handshake.Absent m -> out.getAbsentBuilder().setRanks(m.ranks());
       case Handshake.Directory m ->
           out.getDirectoryBuilder()
@@ -47,8 +58,17 @@ public final class HandshakeCodec {
     return out.build().toByteArray();
   }
 
+  private static List<Seat> encode(List<Handshake.Seat> seats) {
+    return seats.stream().map(HandshakeCodec::encode).toList();
+  }
+
+  static Seat encode(Handshake.Seat seat) {
+    return Seat.newBuilder().setPeer(seat.peer()).setMember(encode(seat.member())).build();
+  }
+
   private static Member encode(Handshake.Member member) {
-    var out = Member.newBuilder().setHost(member.host());
+    var out =
+        Member.newBuilder().setHost(member.host()).setToken(member.token()).setPid(member.pid());
     member.endpoints().forEach((transport, at) -> out.addEndpoints(encode(transport, at)));
     return out.build();
   }
@@ -79,7 +99,8 @@ public final class HandshakeCodec {
             m.getSize(),
             m.getFromRank(),
             m.getToRank(),
-            m.getJoining(),
+            Handshake.Purpose.valueOf(m.getPurpose().name()),
+            m.getToken(),
             hex(m.getNonce()));
       }
       case CHALLENGE -> new Handshake.Challenge(hex(in.getChallenge().getNonce()));
@@ -94,6 +115,13 @@ public final class HandshakeCodec {
       }
       case SHARE -> new Handshake.Share(in.getShare().getTicketList());
       case MEMBER -> decode(in.getMember());
+      case QUEUED -> new Handshake.Queued();
+      case SEEK -> new Handshake.Seek(in.getSeek().getRanksList());
+      case FOUND -> new Handshake.Found(decode(in.getFound().getSeatsList()));
+      case WELCOME -> {
+        var m = in.getWelcome();
+        yield new Handshake.Welcome(decode(m.getSeatsList()), m.getContextsList(), m.getMore());
+      }
       case ABSENT -> new Handshake.Absent(in.getAbsent().getRanks());
       case DIRECTORY ->
           new Handshake.Directory(
@@ -102,10 +130,22 @@ public final class HandshakeCodec {
     };
   }
 
+  private static List<Handshake.Seat> decode(List<Seat> seats) {
+    return seats.stream().map(HandshakeCodec::decode).toList();
+  }
+
+  static Handshake.Seat decode(Seat seat) {
+    if (seat.getPeer() < 0) {
+      throw new IllegalArgumentException("a peer's id is out of range");
+    }
+    return new Handshake.Seat(seat.getPeer(), decode(seat.getMember()));
+  }
+
   private static Handshake.Member decode(Member member) {
     var endpoints = new HashMap<String, InetSocketAddress>();
     member.getEndpointsList().forEach(each -> endpoints.put(each.getTransport(), decode(each)));
-    return new Handshake.Member(member.getHost(), Map.copyOf(endpoints));
+    return new Handshake.Member(
+        member.getHost(), Map.copyOf(endpoints), member.getToken(), member.getPid());
   }
 
   static InetSocketAddress decode(Endpoint endpoint) {

@@ -29,10 +29,15 @@ public final class Limits {
   /** Far more than can wait in the outbox to a rank that keeps to these limits. */
   public static final int UNREAD_BYTES = 4 * FETCH_BYTES;
 
+  /**
+   * The most that {@link #parkedBytes} allows. In a job that has grown, ranks differ on its size.
+   */
+  public static final int MAX_PARKED_BYTES = 64 << 10;
+
   private Limits() {}
 
   /** Frames sent ahead of a grant. All origins together can park at most 16 MiB at a target. */
   public static int parkedBytes(int jobSize) {
-    return Math.min(64 << 10, (16 << 20) / jobSize);
+    return Math.min(MAX_PARKED_BYTES, (16 << 20) / jobSize);
   }
 }

@@ -6,10 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Something for each peer, in memory that grows with the peers in use. A peer's id is never reused.
- * That of a rank which started with the job is its world rank.
- */
+/** Something for each peer, in memory that grows with the peers in use. See {@link PeerIds}. */
 public final class PeerTable<T> {
   private record Slot<T>(int peer, T value) {}
 

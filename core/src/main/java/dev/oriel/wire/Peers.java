@@ -8,8 +8,11 @@ public interface Peers {
   /** Returns the outbox to a world rank, the caller's included, and opens its link if need be. */
   Outbox outbox(int worldRank);
 
-  /** Sends nothing more to a rank, and declares it failed once the current event is handled. */
+  /** Ends the link to a rank once the current event is handled, so that one of the two must go. */
   void cutOff(int worldRank, String reason);
+
+  /** Sends nothing more to a rank, for a cause that lies with this one, which therefore stops. */
+  void resign(int worldRank, String reason);
 
   /** Returns the way to a world rank's memory, if its link is open and has one. */
   @Nullable DirectAccess directAccess(int worldRank);

@@ -16,7 +16,8 @@ public record Snapshot(
     List<Link> links,
     List<Control.Failed> absences,
     List<Part> parts,
-    List<InetSocketAddress> endpoints) {
+    List<InetSocketAddress> endpoints,
+    List<Control.Failed> stopped) {
 
   public enum Phase {
     JOINING,

@@ -4,6 +4,7 @@ import static com.google.protobuf.ByteString.copyFromUtf8;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.oriel.Transport;
+import dev.oriel.proto.Snapshot.Absence;
 import dev.oriel.proto.Snapshot.Lock;
 import dev.oriel.proto.Snapshot.Part;
 import dev.oriel.proto.Snapshot.Phase;
@@ -31,12 +32,9 @@ public final class SnapshotCodec {
     for (Snapshot.Link link : in.links()) {
       out.addLinksBuilder().setRank(link.rank()).setTransport(link.transport());
     }
-    for (Control.Failed absence : in.absences()) {
-      out.addAbsencesBuilder()
-          .setRank(absence.rank())
-          .setReasonBytes(copyFromUtf8(absence.reason()))
-          .setHadLeft(absence.hadLeft());
-    }
+    out.addAllAbsences(map(in.absences(), SnapshotCodec::encode));
+    out.addAllStopped(map(in.stopped(), SnapshotCodec::encode));
+
     for (Snapshot.Part part : in.parts()) {
       out.addPartsBuilder()
           .setFirstRank(part.firstRank())
@@ -49,6 +47,11 @@ public final class SnapshotCodec {
     }
     in.endpoints().forEach(at -> out.addEndpoints(HandshakeCodec.encode(Transport.TCP.name(), at)));
     return out.build().toByteArray();
+  }
+
+  private static Absence encode(Control.Failed in) {
+    var out = Absence.newBuilder().setRank(in.rank()).setHadLeft(in.hadLeft());
+    return out.setReasonBytes(copyFromUtf8(in.reason())).build();
   }
 
   private static Lock encode(Snapshot.Lock in) {
@@ -69,11 +72,10 @@ public final class SnapshotCodec {
           in.getOperations(),
           in.getBytes(),
           map(in.getLinksList(), m -> new Snapshot.Link(m.getRank(), m.getTransport())),
-          map(
-              in.getAbsencesList(),
-              m -> new Control.Failed(m.getRank(), m.getReason(), m.getHadLeft())),
+          map(in.getAbsencesList(), SnapshotCodec::decode),
           map(in.getPartsList(), SnapshotCodec::decode),
-          map(in.getEndpointsList(), HandshakeCodec::decode));
+          map(in.getEndpointsList(), HandshakeCodec::decode),
+          map(in.getStoppedList(), SnapshotCodec::decode));
     } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
       throw new ProtocolViolation(ProtocolViolation.FOREIGN, e);
     }
@@ -88,6 +90,10 @@ public final class SnapshotCodec {
         in.getBytes(),
         map(in.getHoldersList(), SnapshotCodec::decode),
         map(in.getWaitersList(), SnapshotCodec::decode));
+  }
+
+  private static Control.Failed decode(Absence in) {
+    return new Control.Failed(in.getRank(), in.getReason(), in.getHadLeft());
   }
 
   private static Snapshot.Lock decode(Lock in) {

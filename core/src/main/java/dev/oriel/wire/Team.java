@@ -2,18 +2,33 @@ package dev.oriel.wire;
 
 import dev.oriel.Group;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The ranks of one communicator or window.
  *
+ * @param group their {@linkplain PeerIds peer ids}
+ * @param worldGroup their world ranks, by which programs know them
  * @param rank this process's rank among them
  * @param contexts for each rank, the id by which it knows the team; ids are never reused
  */
-public record Team(Group group, int rank, IntUnaryOperator contexts) {
+public record Team(Group group, Group worldGroup, int rank, IntUnaryOperator contexts) {
+  public Team(Group group, int rank, IntUnaryOperator contexts) {
+    this(group, byWorldRank(group), rank, contexts);
+  }
+
+  private static Group byWorldRank(Group peers) {
+    int[] ids = IntStream.range(0, peers.size()).map(peers::worldRank).toArray();
+    return IntStream.of(ids).allMatch(peer -> PeerIds.generation(peer) == 0)
+        ? peers
+        : Group.of(IntStream.of(ids).map(PeerIds::rank).toArray());
+  }
+
   public int size() {
     return group.size();
   }
 
+  /** Returns a member's peer id, which is its world rank if it started the job. */
   public int worldRank(int member) {
     return group.worldRank(member);
   }

@@ -21,7 +21,7 @@ import java.util.Map;
 final class Caller {
   static final Handshake.Member MEMBER =
       new Handshake.Member(
-          0, Map.of("TCP", new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)));
+          0, Map.of("TCP", new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)), 0, 0);
 
   final ScriptedLink link = new ScriptedLink();
   final List<Handshake> heard = new ArrayList<>();
@@ -50,7 +50,7 @@ final class Caller {
   /** Sits where the rank expects rank 0's rendezvous. */
   static Caller reportedTo(LoneRank rank) {
     var caller = new Caller(rank, false);
-    rank.node.addressBook.report(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
+    rank.node.report.begin(caller.link, InetAddress.getLoopbackAddress(), MEMBER);
     rank.serve(caller.link);
     return caller;
   }
@@ -59,7 +59,7 @@ final class Caller {
   static Caller dialledBy(LoneRank rank) {
     var caller = new Caller(rank, false);
     rank.node.networks.put(Transport.TCP, new Dialler(new ArrayList<>(List.of(caller.link))));
-    rank.node.connector.want(1);
+    rank.node.links.peer(1);
     rank.node.connector.dialWanted(0);
     rank.serve(caller.link);
     return caller;
@@ -68,7 +68,7 @@ final class Caller {
   /** Returns rank 0, at whose rendezvous so many ranks have arrived, itself included. */
   static LoneRank rankZero(int arrivals) {
     var rank = new LoneRank(0);
-    rank.node.addressBook.open(MEMBER);
+    rank.node.lobby.open(MEMBER);
     for (int other = LoneRank.SIZE - 1; other > LoneRank.SIZE - arrivals; other--) {
       dialling(rank).say(hello(other, true)).prove().say(MEMBER);
     }
@@ -77,11 +77,26 @@ final class Caller {
 
   static Hello hello(int fromRank, boolean joining) {
     return new Hello(
-        Frame.PROTOCOL_VERSION, LoneRank.JOB, LoneRank.SIZE, fromRank, 0, joining, "00".repeat(16));
+        Frame.PROTOCOL_VERSION,
+        LoneRank.JOB,
+        LoneRank.SIZE,
+        fromRank,
+        0,
+        joining ? Handshake.Purpose.JOIN : Handshake.Purpose.LINK,
+        0,
+        "00".repeat(16));
   }
 
   static Hello observing(int toRank) {
-    return new Hello(Frame.PROTOCOL_VERSION, "", 0, Hello.NO_RANK, toRank, false, "00".repeat(16));
+    return new Hello(
+        Frame.PROTOCOL_VERSION,
+        "",
+        0,
+        Hello.NO_RANK,
+        toRank,
+        Handshake.Purpose.LINK,
+        0,
+        "00".repeat(16));
   }
 
   Caller say(Handshake message) {

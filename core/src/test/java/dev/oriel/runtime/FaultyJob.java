@@ -35,10 +35,7 @@ final class FaultyJob {
     FAILED_COLLECTIVE,
     POISON,
     RECOVERY,
-    EXPULSION,
-
-    /** A call was refused, because a failed rank that still exists kept its lock. */
-    KEPT_LOCK
+    EXPULSION
   }
 
   private enum Phase {
@@ -158,25 +155,19 @@ final class FaultyJob {
                 || IntStream.range(0, size)
                     .anyMatch(
                         rank -> needs.test(rank) && (mishaps.isStricken(rank) || windowless[rank]));
-        if (e.errorClass() != PROC_FAILED || !(excused || isBehindKeptLock(e, needs))) {
+        if (e.errorClass() != PROC_FAILED || !(excused || isBehindStoppedAccumulate(e))) {
           throw e;
-        } else if (!excused) {
-          sights.add(Sight.KEPT_LOCK);
         }
         sights.add(e.getMessage().contains("declared failed") ? Sight.EXPULSION : failure);
         return false;
       }
     }
 
-    /** Returns whether a call has blamed a stricken rank that may map a part which it needs. */
-    private boolean isBehindKeptLock(RmaException e, IntPredicate needs) {
+    private boolean isBehindStoppedAccumulate(RmaException e) {
       return IntStream.range(0, size)
-          .filter(holder -> mishaps.isStricken(holder) && !simulation.hasCrashed(holder))
-          .filter(holder -> e.getMessage().contains("rank " + holder))
+          .filter(holder -> mishaps.isStricken(holder))
           .anyMatch(
-              holder ->
-                  IntStream.range(0, size)
-                      .anyMatch(part -> needs.test(part) && simulation.mayShare(part, holder)));
+              holder -> e.getMessage().contains("rank " + holder + " has stopped in the middle"));
     }
 
     private void lockOnce(int target) {

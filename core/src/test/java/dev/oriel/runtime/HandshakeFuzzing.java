@@ -45,7 +45,7 @@ public final class HandshakeFuzzing {
         && (caller.isHandedOver()
             || caller.snapshot.size() > 0
             || rank.node.engine.isStopped()
-            || rank.node.addressBook.isAdmitted()
+            || rank.node.report.isAdmitted()
             || rank.node.addressBook.isComplete() != wasComplete
             || caller.heard.stream().anyMatch(Handshake.Directory.class::isInstance))) {
       throw new AssertionError("a stranger got somewhere, and heard " + caller.heard);
@@ -73,7 +73,8 @@ public final class HandshakeFuzzing {
                   (int) choices.number(),
                   (int) choices.number(),
                   (int) choices.number(),
-                  choices.below(2) == 0,
+                  choices.among(Handshake.Purpose.values()),
+                  0,
                   hex()));
       case 5 -> caller.say(new Handshake.Challenge(hex()));
       case 6 -> caller.say(new Handshake.Proof(hex()));

@@ -82,7 +82,7 @@ class HandshakeGuardsTest {
   @Test
   void aFailedRankThatDialsIsExpelledWithProof() {
     LoneRank rank = Caller.rankZero(3);
-    rank.node.lifecycle.onLost(1, "it was silent");
+    rank.node.lifecycle.expel(1, "it was silent");
     Caller woken = Caller.dialling(rank).say(Caller.hello(1, false)).prove();
     Refusal refusal = (Refusal) woken.heard.getLast();
     assertThat(refusal.kind()).isEqualTo(Kind.EXPELLED);
@@ -96,10 +96,9 @@ class HandshakeGuardsTest {
         .say(Caller.hello(1, true))
         .prove()
         .say(new Refusal(Kind.FINAL, "no card", ""));
-    assertThat(rank.node.addressBook.loss())
-        .isEqualTo("rank 1 left before all had joined: no card");
+    assertThat(rank.node.lobby.loss()).isEqualTo("rank 1 left before all had joined: no card");
     Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(Caller.MEMBER);
-    assertThat(rank.node.addressBook.loss()).isNull();
+    assertThat(rank.node.lobby.loss()).isNull();
     assertThat(rank.node.addressBook.isComplete()).isTrue();
   }
 
@@ -107,10 +106,10 @@ class HandshakeGuardsTest {
   void aJoinerHearsOnceThatTheJobIsOffAndThenWaitsForTheNext() {
     LoneRank rank = Caller.rankZero(2);
     Caller halfway = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
-    rank.node.addressBook.giveUp("off");
+    rank.node.lobby.giveUp("off");
     assertThat(((Refusal) halfway.say(Caller.MEMBER).heard.getLast()).reason()).isEqualTo("off");
     assertThat(rank.node.addressBook.isComplete()).isFalse();
-    assertThat(rank.node.addressBook.hasToldAll()).isTrue();
+    assertThat(rank.node.lobby.hasToldAll()).isTrue();
 
     Caller again = Caller.dialling(rank).say(Caller.hello(1, true)).prove();
     assertThat(again.link.closed).isTrue();
@@ -121,7 +120,8 @@ class HandshakeGuardsTest {
   void aMemberTooLargeForTheDirectoryIsTurnedAway() {
     LoneRank rank = Caller.rankZero(2);
     var huge =
-        new Handshake.Member(0, Map.of("x".repeat(100_000), Caller.MEMBER.endpoints().get("TCP")));
+        new Handshake.Member(
+            0, Map.of("x".repeat(100_000), Caller.MEMBER.endpoints().get("TCP")), 0, 0);
     Caller joiner = Caller.dialling(rank).say(Caller.hello(1, true)).prove().say(huge);
     assertThat(joiner.link.closed).isTrue();
     assertThat(rank.node.addressBook.isComplete()).isFalse();
@@ -134,6 +134,6 @@ class HandshakeGuardsTest {
         .say(CHALLENGE)
         .prove()
         .say(new Handshake.Directory(Collections.nCopies(4, Caller.MEMBER)));
-    assertThat(rank.node.addressBook.setback()).isEqualTo("it listed more than 3 ranks");
+    assertThat(rank.node.report.setback()).isEqualTo("it listed more than 3 ranks");
   }
 }

@@ -109,9 +109,7 @@ final class Ledger {
     return memory != null && memory.scope().isAlive();
   }
 
-  /** A failed rank that may map the part keeps its locks, and may store, until it has exited. */
   private boolean isCutOff(int origin) {
-    return simulation.hasDeclaredFailed(owner, origin)
-        && (!simulation.mayShare(owner, origin) || simulation.hasExited(origin));
+    return simulation.hasDeclaredFailed(owner, origin);
   }
 }

@@ -47,7 +47,7 @@ class LogTest {
     link.feed(new byte[1]);
     rank.serve(link);
     rank.node.engine.unlock();
-    assertThat(handled.take()).isEqualTo("could not handle a frame from rank 1; 1");
+    assertThat(handled.take()).isEqualTo("could not handle a frame from rank 1; 0");
   }
 
   @Test

@@ -40,6 +40,7 @@ final class Mishaps {
   private final List<Mishap> planned = new ArrayList<>();
   private final BitSet stricken = new BitSet();
   private int milestones;
+  private boolean silenced;
 
   Mishaps(Simulation simulation, int size, int totalMilestones, SplittableRandom random) {
     this.simulation = simulation;
@@ -103,7 +104,7 @@ final class Mishaps {
               .filter(rank -> rank != victim)
               .forEach(rank -> simulation.cut(victim, rank));
       case LONG_PAUSE -> {
-        // A rank that maps a part is given some more time to exit before its waiters are refused.
+        // A rank that maps a part holds its waiters up until it wakes.
         int tenths =
             9 + mishap.milestone % 12 * (simulation.mayShare(victim, mishap.other) ? 4 : 1);
         simulation.pause(victim, FAILURE_TIMEOUT.multipliedBy(tenths).dividedBy(10));
@@ -112,6 +113,12 @@ final class Mishaps {
     }
     if (mishap.kind != Kind.SHORT_PAUSE) {
       stricken.set(victim);
+      silenced |= mishap.kind != Kind.CRASH;
+    }
+    int twiceSound = 2 * (size - stricken.cardinality());
+    if (silenced && (twiceSound < size || (twiceSound == size && stricken.get(0)))) {
+      // The others may be left without a majority.
+      stricken.set(0, size);
     }
   }
 }

@@ -32,11 +32,9 @@ class SimulatedFaultsTest {
         fabric + ": " + seeds.length + " seeds passed; runs that met each case: " + runs);
     if (seeds.length >= SEEDS) {
       var expected = EnumSet.allOf(Sight.class);
-      if (fabric == Fabric.LINKS) {
-        expected.remove(Sight.KEPT_LOCK);
-      } else if (seeds.length < 10 * SEEDS) {
+      if (fabric != Fabric.LINKS && seeds.length < 10 * SEEDS) {
         // A lock on a mapped part is held so briefly that few faults strike its holder.
-        expected.removeAll(EnumSet.of(Sight.KEPT_LOCK, Sight.POISON, Sight.RECOVERY));
+        expected.removeAll(EnumSet.of(Sight.POISON, Sight.RECOVERY));
       }
       assertThat(runs.keySet()).containsAll(expected);
     }

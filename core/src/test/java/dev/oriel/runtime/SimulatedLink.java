@@ -2,6 +2,7 @@ package dev.oriel.runtime;
 
 import dev.oriel.spi.Link;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -23,7 +24,9 @@ final class SimulatedLink implements Link {
   private boolean watchesReads;
   private boolean watchesWrites;
   private boolean closed;
-  private boolean cut;
+
+  /** The process that was dialled or has dialled. */
+  int remote;
 
   SimulatedLink(SimulatedNetwork network, Scheduler scheduler) {
     this.network = network;
@@ -36,18 +39,15 @@ final class SimulatedLink implements Link {
     return !closed && ((watchesReads && hasArrived()) || (watchesWrites && writable));
   }
 
-  /** Delivers nothing more to this end, not even the end of the stream. */
-  void cut() {
-    cut = true;
-  }
-
   @Override
-  public int read(ByteBuffer destination) {
+  public int read(ByteBuffer destination) throws IOException {
     int limit = piece(destination.remaining());
     int read = 0;
     while (read < limit && hasArrived()) {
       ByteBuffer bytes = incoming.getFirst().bytes;
-      if (bytes == null) {
+      if (bytes == null && other == null) {
+        throw new ConnectException("Connection refused");
+      } else if (bytes == null) {
         return read == 0 ? -1 : read;
       }
       int length = Math.min(limit - read, bytes.remaining());
@@ -66,7 +66,7 @@ final class SimulatedLink implements Link {
   public int write(ByteBuffer source) throws IOException {
     if (other == null) {
       return 0;
-    } else if (other.closed && !cut) {
+    } else if (other.closed && !isCut()) {
       throw new IOException("Broken pipe");
     }
     byte[] bytes = new byte[piece(Math.min(source.remaining(), other.capacity - other.buffered))];
@@ -118,7 +118,12 @@ final class SimulatedLink implements Link {
   }
 
   private boolean hasArrived() {
-    return !cut && !incoming.isEmpty() && incoming.getFirst().arrival <= scheduler.now();
+    return !isCut() && !incoming.isEmpty() && incoming.getFirst().arrival <= scheduler.now();
+  }
+
+  /** Nothing gets to this end meanwhile, not even the end of the stream. */
+  private boolean isCut() {
+    return network.simulation.isCut(remote, network.rank);
   }
 
   private int piece(int most) {

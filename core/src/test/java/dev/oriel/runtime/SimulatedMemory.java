@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** One rank's process, and the files that it offers. A file is plain memory. */
 final class SimulatedMemory extends SharedMemory {
@@ -49,7 +50,9 @@ final class SimulatedMemory extends SharedMemory {
   @Override
   public SharedFile create(Path folder, long bytes, Arena arena) {
     // A link gets the rings of a crowded host, which are small enough to fill and to wrap.
-    boolean link = bytes == RingLink.fileBytes(simulation.ranksOnHostOf(rank));
+    boolean link =
+        IntStream.rangeClosed(1, simulation.ranksOnHostOf(rank))
+            .anyMatch(ranks -> bytes == RingLink.fileBytes(ranks));
     MemorySegment file =
         Arena.ofAuto().allocate(link ? RingLink.fileBytes(Short.MAX_VALUE) : bytes, 4096);
     var ticket = new Ticket(self(), ++files, 0, 0);

@@ -4,6 +4,7 @@ import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Network;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,9 +12,11 @@ import java.util.List;
 /** One rank's links and agent. The agent sleeps exactly as long as it is told it may. */
 final class SimulatedNetwork implements Network {
   private static final long PAUSE_NANOS = 1_000_000;
+  private static final long RETRY_NANOS = 50_000_000;
 
   final int rank;
   long bytesWritten;
+  long withoutDescriptorsUntil;
 
   final Simulation simulation;
   private final Scheduler scheduler;
@@ -45,20 +48,33 @@ final class SimulatedNetwork implements Network {
   }
 
   @Override
-  public Link dial(InetSocketAddress address) {
+  public Link dial(InetSocketAddress address) throws IOException {
+    if (scheduler.now() < withoutDescriptorsUntil) {
+      throw new IOException("Too many open files");
+    }
     var link = add();
     SimulatedNetwork remote = simulation.network(address.getPort() - 1);
-    if (simulation.isCut(rank, remote.rank)) {
-      link.cut();
+    link.remote = remote.rank;
+    connect(link, remote);
+    return link;
+  }
+
+  /** Like TCP, tries again while the path is cut. */
+  private void connect(SimulatedLink link, SimulatedNetwork remote) {
+    if (!links.contains(link)) {
+      return;
+    } else if (simulation.isCut(rank, remote.rank) || simulation.isCut(remote.rank, rank)) {
+      scheduler.after(RETRY_NANOS, Scheduler.NETWORK, () -> connect(link, remote));
     } else if (remote.closed) {
       link.deliver(null);
     } else {
       link.other = remote.add();
       link.other.other = link;
+      link.other.remote = rank;
       remote.unaccepted.add(link.other);
       remote.notice(scheduler.jitter());
+      notice(0);
     }
-    return link;
   }
 
   @Override

@@ -91,7 +91,7 @@ class SimulatedSharedMemoryTest {
   }
 
   @Test
-  void aFailedRankKeepsItsLockUntilItHasExited() {
+  void aStoppedRankKeepsItsLockAndIsNotReportedUntilItHasExited() {
     Simulation.seeds(3)
         .forEach(
             seed ->
@@ -105,8 +105,13 @@ class SimulatedSharedMemoryTest {
                       } else if (story.rank() == 2) {
                         story.at(1);
                         story.simulation().pause(1, Duration.ofMinutes(1));
-                        Story.assertFails(
-                            ErrorClass.PROC_FAILED, "has not exited", () -> story.read(0));
+                        story.at(3);
+                        assertThat(story.window().tryLock(EXCLUSIVE, 0, Duration.ofMillis(500)))
+                            .isEmpty();
+                        assertThat(story.world().failedRanks()).isEmpty();
+                        assertThat(story.simulation().log())
+                            .hasSize(2)
+                            .allMatch(line -> line.contains("rank 1 is stopped"));
                         story.crashAt(4, 1);
                         story.at(5);
                         Story.assertFails(

@@ -5,7 +5,6 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
-import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Settings;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Network;
@@ -18,7 +17,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
@@ -36,19 +38,33 @@ public final class Simulation {
   private static final Duration HANG = Duration.ofMinutes(5);
   private static final long MAX_STEPS = 50_000_000;
 
+  /** So many processes may start after the first. */
+  static final int MAX_LATE = 16;
+
   private final long seed;
   private final int size;
+  private final Fabric fabric;
   private final Scheduler scheduler;
   private final SimulatedNetwork[] networks;
   private final SimulatedMemory[] memories;
   private final Transport[] transports;
   private final int[] hosts;
   private final boolean[] crashed;
-  private final Set<List<Integer>> cuts = new HashSet<>();
+  private final Set<Integer> cuts = new HashSet<>();
   private final Map<String, String> variables = new HashMap<>();
   private final List<LongConsumer> observers = new ArrayList<>();
   private final Node[] nodes;
+  private final SimulatedRendezvous rendezvous = new SimulatedRendezvous();
+  private final List<String> log = new ArrayList<>();
   private int joined;
+  private int processes;
+  private int cores;
+
+  /** Whether a launcher ends the processes that are named as stopped. */
+  boolean endsStoppedRanks;
+
+  /** Hears that one process reports another as failed. */
+  BiConsumer<Integer, Integer> onReport = (_, _) -> {};
 
   long nanosPerByte;
 
@@ -67,38 +83,49 @@ public final class Simulation {
   public Simulation(long seed, int size, Fabric fabric) {
     this.seed = seed;
     this.size = size;
-    scheduler = new Scheduler(seed, size);
-    networks = new SimulatedNetwork[size];
-    crashed = new boolean[size];
-    nodes = new Node[size];
-    memories = new SimulatedMemory[size];
-    transports = new Transport[size];
-    hosts = new int[size];
-    for (int rank = 0; rank < size; rank++) {
-      memories[rank] = new SimulatedMemory(this, rank, scheduler.random, fabric == Fabric.MIXED);
-      hosts[rank] = fabric == Fabric.MIXED && scheduler.random.nextInt(3) == 0 ? 1 : 0;
-      transports[rank] =
-          switch (fabric) {
-            case LINKS -> Transport.TCP;
-            case SHARED_MEMORY -> Transport.SHM;
-            case MIXED -> scheduler.random.nextInt(8) == 0 ? Transport.TCP : Transport.AUTO;
-          };
+    this.fabric = fabric;
+    int most = size + MAX_LATE;
+    scheduler = new Scheduler(seed, most);
+    networks = new SimulatedNetwork[most];
+    crashed = new boolean[most];
+    nodes = new Node[most];
+    memories = new SimulatedMemory[most];
+    transports = new Transport[most];
+    hosts = new int[most];
+    while (processes < size) {
+      addProcess();
     }
+
     if (fabric != Fabric.LINKS) {
       scheduler.interleave();
     }
     set("ORIEL_SIZE", size);
   }
 
+  private int addProcess() {
+    int process = processes++;
+    memories[process] =
+        new SimulatedMemory(this, process, scheduler.random, fabric == Fabric.MIXED);
+    hosts[process] = fabric == Fabric.MIXED && scheduler.random.nextInt(3) == 0 ? 1 : 0;
+    transports[process] =
+        switch (fabric) {
+          case LINKS -> Transport.TCP;
+          case SHARED_MEMORY -> Transport.SHM;
+          case MIXED -> scheduler.random.nextInt(8) == 0 ? Transport.TCP : Transport.AUTO;
+        };
+    return process;
+  }
+
   /**
    * Returns the seeds for a test: {@code count} of them, unless {@code -Doriel.seeds=N} asks for
-   * another number or {@code -Doriel.seed=S} for one.
+   * another number or {@code -Doriel.seed=S} for one. They count from {@code -Doriel.firstSeed}.
    */
   public static LongStream seeds(int count) {
     Long one = Long.getLong("oriel.seed");
     return one != null
         ? LongStream.of(one)
-        : LongStream.range(0, Integer.getInteger("oriel.seeds", count));
+        : LongStream.range(0, Integer.getInteger("oriel.seeds", count))
+            .map(seed -> seed + Long.getLong("oriel.firstSeed", 0));
   }
 
   /** Sets an {@code ORIEL_*} variable on every rank. */
@@ -121,15 +148,20 @@ public final class Simulation {
 
   /** Runs the job to its end. Fails, naming the seed, if a rank throws or the job hangs. */
   public void run(Cluster.Program program) {
-    var rendezvous = Rendezvous.inMemory();
+
     // Ranks that never poll, that poll on crowded cores, or that have cores to spare.
-    int cores = size > 64 ? 0 : new int[] {0, 1, 64}[scheduler.random.nextInt(3)];
+    cores = size > 64 ? 0 : new int[] {0, 1, 64}[scheduler.random.nextInt(3)];
     for (int rank = 0; rank < size; rank++) {
-      set("ORIEL_RANK", rank).set("ORIEL_TRANSPORT", transports[rank]);
-      Settings settings = Settings.of(variables, rendezvous);
-      var platform = new SimulatedPlatform(rank, cores);
-      scheduler.spawn(rank, () -> runRank(settings, platform, program));
+      start(
+          rank,
+          rank,
+          size,
+          program,
+          e -> {
+            throw e;
+          });
     }
+
     try {
       Thread driver = Thread.ofVirtual().start(this::drive);
       driver.join();
@@ -142,11 +174,41 @@ public final class Simulation {
     }
   }
 
+  /**
+   * Starts one more process while the job runs, and returns the number by which the other methods
+   * know it. Those that started the job have their ranks as numbers.
+   */
+  public int startLate(
+      int rank, int jobSize, Cluster.Program program, Consumer<RmaException> onRefused) {
+    int process = addProcess();
+    start(process, rank, jobSize, program, onRefused);
+    return process;
+  }
+
+  private void start(
+      int process,
+      int rank,
+      int jobSize,
+      Cluster.Program program,
+      Consumer<RmaException> onRefused) {
+    set("ORIEL_RANK", rank).set("ORIEL_SIZE", jobSize).set("ORIEL_TRANSPORT", transports[process]);
+    Settings settings = Settings.of(variables, rendezvous.forProcess());
+    scheduler.spawn(process, () -> runRank(process, settings, program, onRefused));
+  }
+
+  /** Makes the rendezvous an address of rank 0's, which no survivor can take over. */
+  public Simulation meetAtRankZero() {
+    rendezvous.movable = false;
+    return this;
+  }
+
   /** Kills a rank's process: its links close, and it does nothing more. Not for the rank itself. */
   public void crash(int rank) {
     crashed[rank] = true;
     scheduler.stop(rank, Long.MAX_VALUE);
-    networks[rank].close();
+    if (networks[rank] != null) {
+      networks[rank].close();
+    }
   }
 
   /** Freezes a rank's process for a while. Its links stay open. */
@@ -154,15 +216,30 @@ public final class Simulation {
     scheduler.stop(rank, scheduler.now() + time.toNanos());
   }
 
-  /** Drops all that two ranks send on sockets from now on, in silence. Shared memory stays. */
+  /** Holds back all that two ranks send on sockets from now on, in silence. Shared memory stays. */
   public void cut(int a, int b) {
-    cuts.add(List.of(Math.min(a, b), Math.max(a, b)));
-    for (SimulatedLink link : networks[a].links()) {
-      if (link.other != null && link.other.network.rank == b) {
-        link.cut();
-        link.other.cut();
-      }
-    }
+    cutOneWay(a, b);
+    cutOneWay(b, a);
+  }
+
+  public void cutOneWay(int from, int to) {
+    cuts.add(path(from, to));
+  }
+
+  /** Mends every path. */
+  public void heal() {
+    cuts.clear();
+    Arrays.stream(networks).filter(Objects::nonNull).forEach(network -> network.notice(0));
+  }
+
+  /** Runs an action after some time, outside any rank. */
+  public void after(Duration time, Runnable action) {
+    scheduler.after(time.toNanos(), Scheduler.NETWORK, action);
+  }
+
+  /** Returns what the ranks have logged of failures, each line after its writer's number. */
+  public List<String> log() {
+    return log;
   }
 
   /** Returns whether a rank's process is gone: it has crashed, or its last thread has ended. */
@@ -186,7 +263,10 @@ public final class Simulation {
    * Returns whether one rank takes another for crashed, without a call that could let time pass.
    */
   public boolean hasDeclaredFailed(int observer, int rank) {
-    return nodes[observer].membership.crashed().contains(rank);
+    return nodes[observer]
+        .membership
+        .crashed()
+        .contains(nodes[rank] == null ? rank : nodes[rank].membership.self());
   }
 
   /** Lets the calling rank compute for a while, without a call to Oriel. */
@@ -227,6 +307,10 @@ public final class Simulation {
     return Duration.ofNanos(scheduler.longestStall());
   }
 
+  int processes() {
+    return processes;
+  }
+
   Node node(int rank) {
     return nodes[rank];
   }
@@ -240,18 +324,22 @@ public final class Simulation {
   }
 
   int ranksOnHostOf(int rank) {
-    return (int) Arrays.stream(hosts).filter(host -> host == hosts[rank]).count();
+    return (int) Arrays.stream(hosts, 0, processes).filter(host -> host == hosts[rank]).count();
   }
 
-  boolean isCut(int a, int b) {
-    return cuts.contains(List.of(Math.min(a, b), Math.max(a, b)));
+  boolean isCut(int from, int to) {
+    return !cuts.isEmpty() && cuts.contains(path(from, to));
+  }
+
+  private static int path(int from, int to) {
+    return from << 16 | to;
   }
 
   private void drive() {
     try {
       long sinceJoin = 0;
       while (failure == null && scheduler.hasRunningThreads()) {
-        if (joined == size) {
+        if (joined >= size) {
           long step = sinceJoin++;
           observers.forEach(observer -> observer.accept(step));
         }
@@ -269,7 +357,8 @@ public final class Simulation {
     }
   }
 
-  private void runRank(Settings settings, Platform platform, Cluster.Program program) {
+  private void runRank(
+      int process, Settings settings, Cluster.Program program, Consumer<RmaException> onRefused) {
     Interceptor preempt =
         call -> {
           progressAt = Math.max(progressAt, scheduler.now());
@@ -280,8 +369,17 @@ public final class Simulation {
         };
     guard(
         () -> {
-          Node node = Node.join(settings, platform, memories[settings.rank()], List.of(preempt));
-          nodes[settings.rank()] = node;
+          Node node;
+          try {
+            node =
+                Node.join(
+                    settings, new SimulatedPlatform(process), memories[process], List.of(preempt));
+          } catch (RmaException e) {
+            onRefused.accept(e);
+            return;
+          }
+          nodes[process] = node;
+
           joined++;
           try {
             program.run(node.world());
@@ -304,11 +402,9 @@ public final class Simulation {
 
   private final class SimulatedPlatform implements Platform, NetworkProvider {
     private final int rank;
-    private final int cores;
 
-    SimulatedPlatform(int rank, int cores) {
+    SimulatedPlatform(int rank) {
       this.rank = rank;
-      this.cores = cores;
     }
 
     @Override
@@ -364,6 +460,22 @@ public final class Simulation {
     @Override
     public long host() {
       return hosts[rank];
+    }
+
+    @Override
+    public long pid() {
+      return rank;
+    }
+
+    @Override
+    public void reportFailure(int failed, long pid, boolean stopped, String message) {
+      log.add(rank + ": " + message);
+      if (!stopped) {
+        onReport.accept(rank, (int) pid);
+      }
+      if (stopped && endsStoppedRanks) {
+        after(Duration.ofMillis(5), () -> crash((int) pid));
+      }
     }
 
     @Override

@@ -110,7 +110,8 @@ class WireFormatTest {
             List.of(new Snapshot.Link(14, "SHM")),
             List.of(new Control.Failed(15, "gone", true)),
             List.of(part),
-            List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 16)));
+            List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 16)),
+            List.of(new Control.Failed(17, "silent", false)));
     assertThat(SnapshotCodec.decode(SnapshotCodec.encode(snapshot))).isEqualTo(snapshot);
   }
 

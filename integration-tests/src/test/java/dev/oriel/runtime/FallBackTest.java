@@ -70,8 +70,9 @@ class FallBackTest {
             folder.resolve("none").toString(),
             "ORIEL_SECRET",
             "shared",
-            "ORIEL_TRANSPORT",
-            transport);
+            "ORIEL_FAILURE_TIMEOUT",
+ transport.equals("rdma") ? "500ms" : "30s",
+ "ORIEL_TRANSPORT", transport);
     Node node =
         Node.join(
             Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());

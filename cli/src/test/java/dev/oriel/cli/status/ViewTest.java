@@ -33,6 +33,7 @@ class ViewTest {
               List.of(),
               List.of(),
               List.of(part),
+              List.of(),
               List.of());
       var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
       answers.add(new Survey.Answer(rank, address, snapshot, "", false));

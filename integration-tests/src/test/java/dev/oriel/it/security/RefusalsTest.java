@@ -98,18 +98,19 @@ class RefusalsTest {
   }
 
   @Test
-  void anotherSize() throws IOException {
-    duringAndAfterTheRendezvous(
-        () -> {
-          assertRefused(job.rank(1).size(2), "its job has 3 ranks, not 2");
-          assertRefused(job.rank(7).size(8), "its job has 3 ranks, not 8");
-        });
+  void anotherSize() {
+    job.start(0);
+    assertRefused(job.rank(1).size(2), "its job has 3 ranks, not 2");
+    job.start(1);
+    job.start(2);
+    job.assertHealthy();
+    assertRefused(job.rank(1).size(2), "rank 1 is already taken");
   }
 
   @Test
   void anotherProtocolVersion() throws IOException {
     int version = Frame.PROTOCOL_VERSION;
-    var hello = new Handshake.Hello(version + 1, "ours", 3, 1, 0, true, "");
+    var hello = new Handshake.Hello(version + 1, "ours", 3, 1, 0, Handshake.Purpose.JOIN, 0, "");
     duringAndAfterTheRendezvous(
         () -> {
           byte[] answer = answerTo(frame(Frame.CONTROL, HandshakeCodec.encode(hello)));
@@ -126,11 +127,11 @@ class RefusalsTest {
     var second = job.start(job.rank(1));
     var loser = CompletableFuture.anyOf(first, second);
     assertThatThrownBy(loser::join).hasMessageContaining("rank 1 is already taken");
-    assertRefused(job.rank(0), "cannot listen on");
+    assertRefused(job.rank(0), "rank 0 is already taken");
     job.start(2);
     job.assertHealthy();
     assertRefused(job.rank(1), "rank 1 is already taken");
-    assertRefused(job.rank(0), "cannot listen on");
+    assertRefused(job.rank(0), "rank 0 is already taken");
     job.assertHealthy();
   }
 

@@ -1,0 +1,482 @@
+package dev.oriel.membership;
+
+import dev.oriel.wire.Control;
+import dev.oriel.wire.Control.Opinion;
+import dev.oriel.wire.Control.Roll;
+import dev.oriel.wire.Control.Verdict;
+import dev.oriel.wire.PeerIds;
+import dev.oriel.wire.Peers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of members that fall silent, and of this rank if it is cut off. A rank that
+ * misses a peer asks all members, which renews its {@link Lease} and yields a {@link Tally}.
+ * docs/protocol.md argues why no two sides go on.
+ */
+public final class RollCall {
+  /** What the roll call needs done. Each may call back. */
+  public interface Listener {
+    /** Sends a message to the job's context at a peer, and opens the link if need be. */
+    void send(int peer, Control control);
+
+    /** Reads nothing more from a peer, and from now on probes whether its process lives. */
+    void sever(int peer);
+
+    /** Returns whether a peer can store into this rank's memory without a link. */
+    boolean mayStore(int peer);
+
+    /** Learns that only its ability to store keeps a peer from being expelled. */
+    void onStopped(int peer, String reason);
+
+    /** Learns that a member has exited or is expelled. */
+    void onFailed(int peer, String reason);
+
+    /** Learns that this rank must stop. */
+    void resign(String reason);
+  }
+
+  private final Membership membership;
+  private final FailureDetector time;
+  private final LongSupplier clock;
+  private final Peers peers;
+  private final Listener listener;
+  private final boolean requiresMajority;
+  private final Map<Integer, Contact> contacts = new TreeMap<>();
+  private final Lease lease;
+
+  /** The failures that this rank may not count on, since they may follow from its own expulsion. */
+  private final Map<Integer, String> unconfirmed = new LinkedHashMap<>();
+
+  private boolean calling;
+  private boolean reviewDue;
+  private boolean ended;
+
+  public RollCall(
+      Membership membership,
+      FailureDetector time,
+      LongSupplier clock,
+      Peers peers,
+      Listener listener,
+      boolean requiresMajority) {
+    this.membership = membership;
+    this.time = time;
+    this.clock = clock;
+    this.peers = peers;
+    this.listener = listener;
+    this.requiresMajority = requiresMajority;
+    lease = new Lease(membership, time, contacts, requiresMajority, clock.getAsLong());
+  }
+
+  /** Begins to count a member's silence, because a link to it is wanted. */
+  public void watch(int peer) {
+    if (peer != membership.self() && membership.isMember(peer) && !contacts.containsKey(peer)) {
+      contacts.put(peer, new Contact(peer, time, clock.getAsLong()));
+    }
+  }
+
+  public void onLinked(int peer) {
+    watch(peer);
+    with(peer, contact -> contact.linked = true);
+    onHeard(peer, false);
+    if (calling) {
+      listener.send(peer, question(false));
+    }
+  }
+
+  /** Notes a sign of life, or that the link is not being read, so that silence proves nothing. */
+  public void onHeard(int peer, boolean stalled) {
+    Contact contact = contacts.get(peer);
+    if (contact != null && contact.shunned == null) {
+      contact.heardAt = time.awakeNanos();
+      contact.heardAtClock = time.previousTick();
+      contact.setback = null;
+      contact.ownTrouble = false;
+      if (!stalled || contact.stalledAt < 0) {
+        contact.stalledAt = stalled ? time.awakeNanos() : -1;
+      } else if (contact.isStalled()) {
+        contact.excuse();
+      }
+    }
+  }
+
+  public boolean isLost(int peer) {
+    Contact contact = contacts.get(peer);
+    return contact != null && contact.isLost();
+  }
+
+  public boolean isSilent(int peer) {
+    Contact contact = contacts.get(peer);
+    return contact != null && contact.isSilent();
+  }
+
+  /** Learns that there will be no more link to a member, which proves nothing about it. */
+  public void onSevered(int peer, String reason) {
+    watch(peer);
+    with(peer, contact -> sever(contact, reason));
+  }
+
+  /** Returns why there will be no more link to a member, or null. */
+  public @Nullable String severance(int peer) {
+    Contact contact = contacts.get(peer);
+    return contact == null ? null : contact.severed;
+  }
+
+  /** Returns why a member is shunned, or null. */
+  public @Nullable String shunning(int peer) {
+    Contact contact = contacts.get(peer);
+    return contact == null ? null : contact.shunned;
+  }
+
+  /**
+   * Returns the members that would be expelled, if they could not store into this rank's memory.
+   */
+  public List<Control.Failed> stopped() {
+    return contacts.values().stream()
+        .filter(contact -> contact.stopped)
+        .map(each -> new Control.Failed(each.peer, String.valueOf(each.shunned), false))
+        .toList();
+  }
+
+  /** Learns that a member's process has answered a probe. */
+  public void onAlive(int peer) {
+    with(peer, contact -> contact.outlivesLink = contact.severed != null);
+    reviewSoon();
+  }
+
+  public void onSetback(int peer, String reason, boolean own) {
+    with(
+        peer,
+        contact -> {
+          contact.setback = reason;
+          contact.ownTrouble = own;
+        });
+  }
+
+  /**
+   * Learns that a member's address is vacant. A firewall can say that too, so it proves an exit
+   * only after the link has ended, or of a neighbour, whose exit nobody else may be left to see.
+   */
+  public void onVacant(int peer, String reason) {
+    String severed = severance(peer);
+    Contact contact = contacts.get(peer);
+    if (contact != null && severed != null) {
+      onGone(peer, contact.shunned != null ? contact.shunned : severed);
+    } else if (membership.neighbours().anyMatch(neighbour -> neighbour == peer)) {
+      String earlier = contact == null ? null : contact.setback;
+      onGone(peer, earlier == null || earlier.equals(reason) ? reason : earlier + "; then " + reason);
+    } else {
+      onSetback(peer, reason, false);
+    }
+  }
+
+  /** Learns that a member has exited, or that a majority has expelled it. */
+  public void onGone(int peer, String reason) {
+    if (ended || !membership.isMember(peer)) {
+      return;
+    } else if (lease.hasLapsed(clock.getAsLong())) {
+      unconfirmed.putIfAbsent(peer, reason);
+      reviewSoon();
+    } else {
+      listener.onFailed(peer, reason);
+    }
+  }
+
+  /** Learns that a peer is no longer a member. */
+  public void forget(int peer) {
+    unconfirmed.remove(peer);
+    Contact contact = contacts.remove(peer);
+    if (contact != null) {
+      contact.endHails(false);
+    }
+    if (calling) {
+      reviewSoon();
+    }
+  }
+
+  /** Tells whether another member answers, once it has or else has failed. */
+  public void hail(int peer, Consumer<Boolean> answered) {
+    watch(peer);
+    with(peer, contact -> contact.hails.add(answered));
+    listener.send(peer, question(false));
+  }
+
+  /** Decides nothing more, because this rank's part in the job is over. */
+  public void end() {
+    ended = true;
+  }
+
+  public void onRoll(int from, Roll roll) {
+    Contact sender = contacts.get(from);
+    if (ended || sender == null || sender.shunned != null) {
+      return;
+    }
+    for (Opinion opinion : roll.opinions()) {
+      if (opinion.shunned() && membership.isMember(opinion.peer())) {
+        watch(opinion.peer());
+        with(opinion.peer(), contact -> shun(List.of(contact), _ -> roll.reason()));
+      }
+    }
+    if (roll.asks()) {
+      answer(sender, roll);
+    } else {
+      sender.echo = roll.stamp();
+      sender.opinions = new HashMap<>();
+      roll.opinions().forEach(opinion -> sender.opinions.put(opinion.peer(), opinion));
+      sender.endHails(true);
+      reviewSoon();
+    }
+  }
+
+  private void answer(Contact asker, Roll roll) {
+    long now = clock.getAsLong();
+    long renewedUntil = time.awakeNanos() + time.doubtNanos();
+    if (roll.outnumberedNanos() > 0) {
+      lease.alarm(now - roll.outnumberedNanos());
+    }
+    if (roll.stalled()) {
+      asker.excuse();
+    }
+    asker.deafUntil = -1;
+    var opinions = new ArrayList<Opinion>();
+    for (Opinion asked : roll.opinions()) {
+      int peer = asked.peer();
+      if (peer == membership.self()) {
+        asker.deafUntil = asked.silentNanos() > time.doubtNanos() ? renewedUntil : -1;
+        asker.deafSinceClock = now - asked.silentNanos();
+      } else if (membership.isMember(peer)) {
+        var _ = peers.outbox(peer);
+        with(peer, contact -> contact.coveredUntil = calling ? -1 : renewedUntil);
+        with(peer, contact -> addOpinion(contact, opinions));
+      } else {
+        opinions.add(new Opinion(peer, Verdict.LOST, true, 0));
+      }
+    }
+    listener.send(asker.peer, new Roll(false, roll.stamp(), opinions, 0, roll.reason(), false));
+  }
+
+  /** Takes the first word on two ranks, so that they cannot both lose. */
+  public void onDispute(int from, Control.Dispute dispute) {
+    IntPredicate stands = peer -> membership.isMember(peer) && shunning(peer) == null;
+    if (!ended && stands.test(from) && stands.test(dispute.winner())) {
+      with(dispute.loser(), contact -> shun(List.of(contact), _ -> dispute.reason()));
+    }
+  }
+
+  private void reviewSoon() {
+    if (!reviewDue) {
+      reviewDue = true;
+      peers.schedule(
+          () -> {
+            reviewDue = false;
+            review(false);
+            return true;
+          });
+    }
+  }
+
+  /** Does what time or news has made due. With {@code beats}, a roll call is repeated. */
+  public void review(boolean beats) {
+    if (ended) {
+      return;
+    }
+    long now = clock.getAsLong();
+    if (calling) {
+      lease.renew(now);
+    }
+    boolean lapsed = lease.hasLapsed(now);
+    if (!lapsed) {
+      new LinkedHashMap<>(unconfirmed).forEach(listener::onFailed);
+    }
+    boolean begins = !calling;
+    calling =
+        lease.needsConfirmation()
+            || contacts.values().stream()
+                .anyMatch(one -> one.isStalled() || (one.isTroubled() && one.isOwnConcern()));
+    if (!calling) {
+      return;
+    } else if (begins) {
+      lease.beginCall();
+      contacts.values().forEach(contact -> contact.heardElsewhereAt = -1);
+    }
+    if (begins || beats) {
+      ask();
+    }
+    // A rank that has just woken needs some time to be answered.
+    boolean expired = lapsed && lease.unansweredNanos() > time.timeoutNanos / 2;
+    if (expired || !isMajority(peer -> !outlivesLink(peer))) {
+      listener.resign(whyOutnumbered(now));
+    } else if (!lapsed) {
+      decide(now);
+    }
+  }
+
+  private void ask() {
+    Roll question = question(false);
+    for (int peer : membership.members().filter(one -> one != membership.self()).toArray()) {
+      var _ = peers.outbox(peer);
+      watch(peer);
+      with(
+          peer,
+          contact -> {
+            if (contact.linked && contact.shunned == null) {
+              listener.send(peer, contact.isStalled() ? question(true) : question);
+            }
+          });
+    }
+    for (Contact missed : contacts.values()) {
+      boolean heard =
+          missed.isSilent()
+              && contacts.values().stream()
+                  .anyMatch(other -> !other.isOut() && other.verdictOn(missed) == Verdict.HEARD);
+      if (!heard || missed.heardElsewhereAt < 0) {
+        missed.heardElsewhereAt = heard ? time.awakeNanos() : -1;
+      }
+    }
+  }
+
+  private Roll question(boolean stalled) {
+    var opinions = new ArrayList<Opinion>();
+    String reason = "";
+    for (Contact contact : List.copyOf(contacts.values())) {
+      if (contact.isSilent()) {
+        addOpinion(contact, opinions);
+        reason = contact.shunned != null ? contact.shunned : reason;
+      }
+    }
+    long now = clock.getAsLong();
+    boolean outnumbered = calling && lease.unansweredNanos() > time.doubtNanos() / 2;
+    return new Roll(true, now, opinions, outnumbered ? lease.age(now) : 0, reason, stalled);
+  }
+
+  private void addOpinion(Contact contact, List<Opinion> opinions) {
+    fence(contact);
+    Verdict verdict = contact.verdict();
+    if (verdict != null) {
+      opinions.add(new Opinion(contact.peer, verdict, contact.shunned != null, contact.silence()));
+    }
+  }
+
+  /** Sees to it that a shunned member changes nothing here, before this rank calls it lost. */
+  private void fence(Contact contact) {
+    if (contact.shunned != null && contact.isLost()) {
+      sever(contact, contact.shunned);
+      boolean named = contact.stopped;
+      contact.stopped = listener.mayStore(contact.peer);
+      if (contact.stopped && !named) {
+        listener.onStopped(contact.peer, contact.shunned);
+      }
+    }
+  }
+
+  private void decide(long now) {
+    for (Contact contact : contacts.values()) {
+      if (contact.ownTrouble && contact.isOverdue() && contact.severed == null) {
+        listener.resign("it could not connect to " + name(contact.peer) + ": " + contact.setback);
+        return;
+      }
+    }
+    var tally = new Tally(contacts.values(), time, now);
+    if (!tally.isComplete()
+        || contacts.size() + 1 < membership.members().count()
+        || !isMajority(peer -> isOnThisSide(peer, now))) {
+      return;
+    }
+    Tally.Quarrel quarrel = tally.quarrel(membership.self());
+    if (quarrel != null) {
+      int other = quarrel.other().peer;
+      int self = membership.self();
+      String reason = complaint(quarrel.other());
+      listener.send(
+          quarrel.arbiter().peer,
+          quarrel.otherLoses()
+              ? new Control.Dispute(other, self, reason)
+              : new Control.Dispute(
+                  self, other, "it has no path to " + name(other) + ": " + reason));
+    } else if (shun(tally.toShun(), this::complaint)) {
+      ask();
+      reviewSoon();
+    } else {
+      List.copyOf(contacts.values()).forEach(this::fence);
+      tally.toExpel().forEach(each -> listener.onFailed(each.peer, String.valueOf(each.shunned)));
+    }
+  }
+
+  /** Returns whether any of them was not shunned before. */
+  private boolean shun(List<Contact> some, Function<Contact, String> why) {
+    List<Contact> fresh = some.stream().filter(contact -> contact.shunned == null).toList();
+    fresh.forEach(contact -> contact.shunned = why.apply(contact));
+    // Where all sides go on, one that hears nobody must not stop those who still hear it.
+    if (!fresh.isEmpty() && membership.isMajority(peer -> shunning(peer) == null)) {
+      for (Contact contact : fresh) {
+        listener.send(
+            contact.peer, new Control.Failed(contact.peer, String.valueOf(contact.shunned), false));
+      }
+    }
+    return !fresh.isEmpty();
+  }
+
+  private void sever(Contact contact, String reason) {
+    if (contact.severed == null) {
+      contact.severed = reason;
+      listener.sever(contact.peer);
+    }
+  }
+
+  private boolean outlivesLink(int peer) {
+    Contact contact = contacts.get(peer);
+    return contact != null && contact.outlivesLink && contact.shunned == null;
+  }
+
+  private boolean isOnThisSide(int peer, long now) {
+    Contact contact = contacts.get(peer);
+    return (contact == null || !contact.isOut())
+        && lease.hasAnswered(peer, now - time.timeoutNanos / 2);
+  }
+
+  private boolean isMajority(IntPredicate side) {
+    return !requiresMajority || membership.isMajority(side);
+  }
+
+  private String complaint(Contact contact) {
+    if (contact.severed != null) {
+      return contact.severed;
+    } else if (contact.setback != null) {
+      return contact.setback;
+    }
+    return "%s heard nothing from it for %s s"
+        .formatted(name(membership.self()), time.timeoutNanos / 1_000_000 / 1000.0);
+  }
+
+  private String whyOutnumbered(long now) {
+    int[] side = membership.members().filter(peer -> isOnThisSide(peer, now)).toArray();
+    String example =
+        contacts.values().stream()
+            .filter(Contact::isSilent)
+            .findFirst()
+            .map(contact -> "; of " + name(contact.peer) + ": " + complaint(contact))
+            .orElse("");
+    return "it is cut off from the majority, and reaches only %d of the %d ranks, itself included%s"
+        .formatted(side.length, membership.members().count(), example);
+  }
+
+  private static String name(int peer) {
+    return "rank " + PeerIds.rank(peer);
+  }
+
+  private void with(int peer, Consumer<Contact> action) {
+    Contact contact = contacts.get(peer);
+    if (contact != null) {
+      action.accept(contact);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.oriel.runtime;
+
+import dev.oriel.Transport;
+import dev.oriel.bootstrap.Connector;
+import dev.oriel.bootstrap.Lobby;
+import dev.oriel.membership.Membership;
+import dev.oriel.membership.RollCall;
+import dev.oriel.progress.Links;
+import dev.oriel.spi.Link;
+import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Task;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells handshakes how things stand with a peer, and the roll call what they have found. */
+record Dialing(
+    Links links,
+    Membership membership,
+    RollCall rollCall,
+    JobLifecycle lifecycle,
+    boolean requiresMajority)
+    implements Connector.Listener, Lobby.Holders {
+
+  @Override
+  public boolean isLinked(int peer) {
+    return links.isLinked(peer);
+  }
+
+  @Override
+  public boolean isSevered(int peer) {
+    return rollCall.severance(peer) != null;
+  }
+
+  @Override
+  public boolean hasFailed(int peer) {
+    return membership.failure(peer) != null;
+  }
+
+  @Override
+  public @Nullable String expulsion(int peer) {
+    if (hasFailed(peer)) {
+      return membership.notice(peer).reason();
+    }
+    return membership.isBygone(peer) ? "the job has gone on without it" : rollCall.shunning(peer);
+  }
+
+  @Override
+  public void linked(int peer, Transport transport, Link link, Inbox inbox) {
+    links.linked(peer, transport, link, inbox);
+  }
+
+  @Override
+  public void unlinked(int peer, Connector.Outcome outcome, String reason) {
+    if (lifecycle.isFinished()) {
+      lifecycle.expel(peer, reason);
+      return;
+    }
+    switch (outcome) {
+      case NO_ANSWER -> rollCall.onSetback(peer, reason, false);
+      case OWN_TROUBLE -> rollCall.onSetback(peer, reason, true);
+      case VACANT -> rollCall.onVacant(peer, reason);
+      case ALIVE -> outlivesLink(peer, reason);
+      case EXPELLED -> {
+        if (requiresMajority) {
+          lifecycle.onExpelled(peer, reason);
+        } else {
+          outlivesLink(peer, "it has gone on without this rank");
+        }
+      }
+    }
+  }
+
+  private void outlivesLink(int peer, String reason) {
+    rollCall.onSevered(peer, reason);
+    rollCall.onAlive(peer);
+  }
+
+  @Override
+  public void schedule(Task task, long delayNanos) {
+    links.schedule(task, delayNanos);
+  }
+
+  @Override
+  public void hail(int worldRank, Consumer<Boolean> answers) {
+    int holder = membership.holder(worldRank);
+    if (holder == Membership.NOBODY || holder == membership.self()) {
+      answers.accept(holder != Membership.NOBODY);
+    } else {
+      rollCall.hail(holder, answers);
+    }
+  }
+}

@@ -9,15 +9,22 @@ import java.util.Optional;
  * A rank that ended by itself with a status other than 0, or in an abort.
  *
  * @param abort which rank aborted the job, and with what status
+ * @param expulsion why the job gave the rank up, if the launcher has killed it for that
  */
-record Failure(int rank, long pid, int status, Optional<FailureNote> note, Optional<String> abort) {
+record Failure(
+    int rank,
+    long pid,
+    int status,
+    Optional<FailureNote> note,
+    Optional<String> abort,
+    Optional<String> expulsion) {
   /** A process that a signal ended has this status, plus the signal's number. */
   private static final int SIGNALLED = 128;
 
   private static final int LAST_SIGNAL = 64;
 
   /** Returns how a rank that has ended failed, if it did. */
-  static Optional<Failure> of(int rank, Process process, Path folder) {
+  static Optional<Failure> of(int rank, Process process, Path folder, Optional<String> expulsion) {
     Optional<String> abort;
     try {
       abort = Optional.of(Files.readString(abortFile(folder, rank))).filter(s -> !s.isEmpty());
@@ -28,7 +35,8 @@ record Failure(int rank, long pid, int status, Optional<FailureNote> note, Optio
     return status == 0 && abort.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Failure(rank, process.pid(), status, FailureNote.read(folder, rank), abort));
+            new Failure(
+                rank, process.pid(), status, FailureNote.read(folder, rank), abort, expulsion));
   }
 
   /** Returns where a rank writes of an abort, its own or another's, just before it halts. */
@@ -52,6 +60,9 @@ record Failure(int rank, long pid, int status, Optional<FailureNote> note, Optio
       return abort.get();
     } else if (note.isPresent()) {
       return "rank " + rank + " failed: " + note.get().summary();
+    } else if (expulsion.isPresent() && !deliberate()) {
+      return "rank %s (pid %s) was killed, since the job had given it up: %s"
+          .formatted(rank, pid, expulsion.get());
     }
     String exit = "rank " + rank + " (pid " + pid + ") exited with status " + status;
     return deliberate() ? exit : exit + ", as after " + signalName(status - SIGNALLED);

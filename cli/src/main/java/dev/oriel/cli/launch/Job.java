@@ -37,6 +37,7 @@ final class Job implements AutoCloseable {
   private final JobFolder folder;
   private final Policy policy;
   private final Descendants descendants;
+  private final Expulsions expulsions;
   private final List<ProcessBuilder> commands = new ArrayList<>();
 
   /** The latest process of each rank. */
@@ -55,6 +56,7 @@ final class Job implements AutoCloseable {
     this.folder = folder;
     this.policy = policy;
     this.descendants = new Descendants(folder.path());
+    this.expulsions = new Expulsions(folder.path(), ranks);
     Runtime.getRuntime().addShutdownHook(shutdownHook);
   }
 
@@ -62,14 +64,21 @@ final class Job implements AutoCloseable {
     return folder;
   }
 
-  /** Starts the next rank. Synchronized, so that none starts behind the shutdown hook's back. */
-  synchronized void start(ProcessBuilder builder) throws IOException {
-    if (abandoned) {
-      return;
+  /** Starts the ranks, in order. */
+  void start(List<ProcessBuilder> builders) throws IOException {
+    expulsions.start();
+    for (ProcessBuilder builder : builders) {
+      builder.environment().put(Descendants.mark(folder.path()), "1");
+      commands.add(builder);
+      startNext();
     }
-    builder.environment().put(Descendants.mark(folder.path()), "1");
-    commands.add(builder);
-    ranks.add(launch(ranks.size()));
+  }
+
+  /** Synchronized, so that no rank starts behind the shutdown hook's back. */
+  private synchronized void startNext() throws IOException {
+    if (!abandoned) {
+      ranks.add(launch(ranks.size()));
+    }
   }
 
   private Process launch(int rank) throws IOException {
@@ -138,14 +147,21 @@ final class Job implements AutoCloseable {
       if (rank == null || rank == OUTPUT_FAILED) {
         break;
       }
-      Failure failure = Failure.of(rank, ranks.get(rank), folder.path()).orElse(null);
-      if (failure != null && limit == Long.MAX_VALUE && restart(failure)) {
+      Process process = ranks.get(rank);
+      Failure failure =
+          Failure.of(rank, process, folder.path(), expulsions.reason(process)).orElse(null);
+      // Once a rank has ended for good, a process that fails for want of it would do so again.
+      boolean futile = failure != null && failure.knockOn() && running < ranks.size();
+      if (failure != null && !futile && limit == Long.MAX_VALUE && restart(failure)) {
         outputs.print(
             "oriel: %s; started it again (restart %s of %s)\n"
                 .formatted(failure.describe(), restarts, policy.restarts));
         continue;
       }
       running--;
+      if (policy.restarts > 0) {
+        folder.noteLoss(rank);
+      }
       folder.noteEnd(rank);
       if (failure == null) {
         continue;

@@ -122,6 +122,15 @@ final class JobFolder implements AutoCloseable {
     }
   }
 
+  /** Tells the ranks that would wait for a rank's replacement that there will be none. */
+  void noteLoss(int rank) {
+    try {
+      Files.createFile(Path.of(rendezvous() + ".lost-" + rank));
+    } catch (IOException _) {
+      // The job is over, or else they wait for the join timeout.
+    }
+  }
+
   Path rendezvous() {
     return rendezvous(path);
   }

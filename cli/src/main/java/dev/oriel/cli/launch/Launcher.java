@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,9 +143,7 @@ public final class Launcher {
         command.add(1, trace.jvmOption());
       }
       List<String> exact = exactly(command, job.folder());
-      for (int rank = 0; rank < ranks; rank++) {
-        job.start(process(exact, rank, job.folder()));
-      }
+      job.start(IntStream.range(0, ranks).mapToObj(r -> process(exact, r, job.folder())).toList());
       int status = job.await();
       boolean saved = trace == null || trace.save(System.err);
       return status == 0 && !saved ? 1 : status;

@@ -33,6 +33,7 @@ final class RankMain implements Thread.UncaughtExceptionHandler, Runnable {
     RankMain self = new RankMain(Path.of(args[0]));
     Thread.setDefaultUncaughtExceptionHandler(self);
     System.setProperty("oriel.abortFile", Failure.abortFile(self.folder, self.rank).toString());
+    System.setProperty("oriel.failureFolder", Expulsions.folder(self.folder).toString());
     Runtime.getRuntime().addShutdownHook(new Thread(self::exiting, "oriel-exit"));
     Thread watcher = new Thread(self, "oriel-launcher-watch");
     watcher.setDaemon(true);

@@ -3,6 +3,7 @@ package dev.oriel.config;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,12 @@ import org.jspecify.annotations.Nullable;
  * launcher that will not restart a rank may create "PATH.lost-RANK".
  */
 final class JobFile implements Rendezvous {
+  /** Beside the folder of a file that Oriel chose: where its copy for observers outlasts it. */
+  static final String RUNNING = "running";
+
+  /** A killed job leaves that copy behind. */
+  private static final Duration KEPT_FOR = Duration.ofDays(30);
+
   private static final String SECRET = "secret ";
   private static final String NO_ADDRESS = "the file holds no address";
   private static final String RANK = "rank ";
@@ -113,14 +121,36 @@ final class JobFile implements Rendezvous {
 
   @Override
   public void publishRanks(List<InetSocketAddress> ranks) {
-    if (chosen) {
-      return;
-    }
+    String text = seen.replaceAll("(?m)^" + RANK + ".*\n", "") + lines(ranks);
     try {
-      write(seen.replaceAll("(?m)^" + RANK + ".*\n", "") + lines(ranks));
+      if (chosen) {
+        removeOld(UserFiles.create(folder().resolveSibling(RUNNING)));
+        replace(copy(), text);
+      } else {
+        write(text);
+      }
     } catch (IOException _) {
       // The job does not need the list, and an observer can still ask rank 0 for it.
     }
+  }
+
+  private static void removeOld(Path folder) {
+    long limit = System.currentTimeMillis() - KEPT_FOR.toMillis();
+    File[] old = folder.toFile().listFiles(file -> file.lastModified() < limit);
+    for (File file : old == null ? new File[0] : old) {
+      var _ = file.delete();
+    }
+  }
+
+  @Override
+  public void withdrawRanks() {
+    if (chosen) {
+      var _ = copy().toFile().delete();
+    }
+  }
+
+  private Path copy() {
+    return folder().resolveSibling(RUNNING).resolve(folder().relativize(path));
   }
 
   @Override
@@ -150,14 +180,18 @@ final class JobFile implements Rendezvous {
   }
 
   private void write(String text) throws IOException {
+    replace(path, text);
+    seen = text;
+  }
+
+  private void replace(Path file, String text) throws IOException {
     Path whole = Files.createTempFile(folder(), ".oriel", null);
     try {
       Files.writeString(whole, text);
-      Files.move(whole, path, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(whole, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(whole);
     }
-    seen = text;
   }
 
   @Override

@@ -4,6 +4,7 @@ import static dev.oriel.config.Settings.invalid;
 import static dev.oriel.config.Settings.number;
 import static dev.oriel.config.Settings.value;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +27,11 @@ public final class Launch {
     return value(variables, "ORIEL_RANK") == null && value(variables, "ORIEL_SIZE") == null
         ? OptionalInt.empty()
         : OptionalInt.of(Settings.of(variables, Rendezvous.inMemory()).size());
+  }
+
+  /** Returns the folder in which observers find the jobs that were given no rendezvous. */
+  public static Path runningJobs(Map<String, String> variables) {
+    return UserFiles.home(variables).resolve(JobFile.RUNNING);
   }
 
   /** Returns this process's settings. */

@@ -28,6 +28,9 @@ public interface Rendezvous {
   /** Leaves every rank's address where an observer finds it without rank 0's help, if it can. */
   default void publishRanks(List<InetSocketAddress> ranks) {}
 
+  /** Removes what {@link #publishRanks} has left in a place of Oriel's choice: the job is over. */
+  default void withdrawRanks() {}
+
   /** Returns what {@link #publishRanks} has left, in rank order, or nothing. */
   default List<InetSocketAddress> locateRanks() throws IOException {
     return List.of();

@@ -407,6 +407,9 @@ public final class Node {
     Runnable rest =
         () -> {
           engine.locked(this::linger);
+          if (engine.get(lifecycle::isFinished)) {
+            settings.rendezvous().withdrawRanks();
+          }
           onEnd.run();
         };
     try {

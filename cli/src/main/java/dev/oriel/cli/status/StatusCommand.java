@@ -68,7 +68,8 @@ public final class StatusCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "a PID goes with neither --rendezvous nor --secret-file");
     }
-    var surveyor = new Surveyor(observer(), Duration.ofNanos((long) (timeoutSeconds * 1e9)));
+    Duration limit = Duration.ofNanos((long) (timeoutSeconds * 1e9));
+    var surveyor = new Surveyor(observer(limit), limit);
     Survey before = surveyor.first();
     for (Duration gap = FIRST_GAP; ; gap = WATCH_GAP) {
       Thread.sleep(gap);
@@ -88,9 +89,11 @@ public final class StatusCommand implements Callable<Integer> {
     }
   }
 
-  private Observer observer() {
+  private Observer observer(Duration limit) {
     try {
-      return pid != null ? JobFinder.launchedBy(pid) : JobFinder.find(rendezvous, secretFile);
+      return pid != null
+          ? JobFinder.launchedBy(pid)
+          : JobFinder.find(rendezvous, secretFile, limit);
     } catch (RmaException e) {
       throw new LaunchException(String.valueOf(e.getMessage()));
     }

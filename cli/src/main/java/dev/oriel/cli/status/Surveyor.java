@@ -5,6 +5,7 @@ import dev.oriel.cli.launch.LaunchException;
 import dev.oriel.cli.status.Survey.Answer;
 import dev.oriel.config.Interfaces;
 import dev.oriel.wire.Snapshot;
+import dev.oriel.wire.Snapshot.Phase;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 
@@ -59,12 +61,53 @@ final class Surveyor {
         throw failure(String.valueOf(e.getMessage()));
       }
     }
+    Survey survey = askAll(List.of());
+    return isComplete(survey) || !learnAddresses(survey) ? survey : askAll(survey.answers());
+  }
+
+  /** Asks every rank but those that were just asked at the same address. */
+  private Survey askAll(List<Answer> earlier) {
     List<InetSocketAddress> all = addresses;
+    Function<Integer, Answer> answer =
+        rank ->
+            rank < earlier.size() && earlier.get(rank).address().equals(all.get(rank))
+                ? earlier.get(rank)
+                : ask(all.get(rank), rank);
     return new Survey(
         IntStream.range(0, all.size())
             .boxed()
-            .gather(Gatherers.mapConcurrent(MAX_CONNECTIONS, rank -> ask(all.get(rank), rank)))
+            .gather(Gatherers.mapConcurrent(MAX_CONNECTIONS, answer))
             .toList());
+  }
+
+  private static boolean isComplete(Survey survey) {
+    int size = survey.answers().size();
+    return survey.snapshots().stream().filter(each -> each.size() == size).count() == size;
+  }
+
+  /** Looks for ranks that have been replaced or added, and returns whether there are any. */
+  private boolean learnAddresses(Survey survey) {
+    InetSocketAddress guide =
+        survey.answers().stream()
+            .filter(each -> each.snapshot() != null && each.snapshot().phase() != Phase.JOINING)
+            .map(Answer::address)
+            .findFirst()
+            .orElse(null);
+    List<InetSocketAddress> today;
+    try {
+      if (guide == null && !survey.findsNobody()) {
+        return false;
+      }
+      today =
+          addressesIn(
+              ask(guide != null ? guide : observer.rendezvous().locate(), Observer.ANY_RANK));
+    } catch (IOException _) {
+      // The job has ended, and the survey shows that.
+      return false;
+    }
+    boolean changed = !today.isEmpty() && !today.equals(addresses);
+    addresses = changed ? today : addresses;
+    return changed;
   }
 
   private static List<InetSocketAddress> addressesIn(Answer guide) {

@@ -111,17 +111,31 @@ record View(
     for (Snapshot witness : now.snapshots()) {
       witness.absences().forEach(absence -> absences.putIfAbsent(absence.rank(), absence));
     }
+    var stopped = new HashMap<Integer, Failed>();
+    now.snapshots()
+        .forEach(
+            witness -> witness.stopped().forEach(each -> stopped.putIfAbsent(each.rank(), each)));
     return now.answers().stream()
-        .map(answer -> rank(answer, earlier.get(answer.rank()), absences.get(answer.rank())))
+        .map(
+            answer ->
+                rank(
+                    answer,
+                    earlier.get(answer.rank()),
+                    absences.get(answer.rank()),
+                    stopped.get(answer.rank())))
         .toList();
   }
 
-  private static Rank rank(Answer answer, @Nullable Snapshot earlier, @Nullable Failed absence) {
+  private static Rank rank(
+      Answer answer, @Nullable Snapshot earlier, @Nullable Failed absence, @Nullable Failed stop) {
     Snapshot snapshot = answer.snapshot();
     String state = answer.timedOut() ? "silent" : "unreachable";
     String problem = answer.problem();
     if (snapshot != null) {
       state = snapshot.phase().name().toLowerCase(Locale.ROOT);
+    } else if (stop != null) {
+      state = "stopped";
+      problem = stop.reason() + "; it keeps its locks until its process is ended or continued";
     } else if (absence != null) {
       state = absence.hadLeft() ? "left" : "failed";
       problem = absence.reason();

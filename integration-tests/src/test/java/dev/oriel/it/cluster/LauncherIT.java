@@ -25,6 +25,7 @@ class LauncherIT {
       assertThat(second.await()).isEqualTo(new Result(0, "", ""));
     }
     assertThat(home.resolve(".oriel/jobs")).isEmptyDirectory();
+    assertThat(home.resolve(".oriel/running")).isEmptyDirectory();
   }
 
   @Test

@@ -38,7 +38,10 @@ class StatusIT {
   }
 
   private Command status(String... options) {
-    return Command.oriel("status").option(options).env("TMPDIR", temp.toString());
+    return Command.oriel("status")
+        .option(options)
+        .env("TMPDIR", temp.toString())
+        .env("HOME", temp.toString());
   }
 
   private static JsonNode parse(String line) {
@@ -131,6 +134,35 @@ class StatusIT {
     Path stale = Files.createDirectory(jobs.resolve("1-234"));
     Files.createFile(stale.resolve("launcher.lock"));
     assertThat(status().run().assertStatus(1).err()).contains(stale + " is left from a killed job");
+  }
+
+  @Test
+  @Tag("slow")
+  void aJobThatALauncherStartedWithNoSettingsIsFoundUntilItIsKilled() {
+    try (Running zero = task(0);
+        Running one = task(1)) {
+      List.of(zero, one).forEach(rank -> rank.awaitOut("ready", 1));
+      assertThat(column(json(status()).get("ranks"), "state"))
+          .containsExactly("running", "running");
+      zero.handle().destroyForcibly();
+      awaitView(
+          one, view -> column(view.get("ranks"), "state").equals(List.of("failed", "running")));
+      one.handle().destroyForcibly();
+      one.await();
+      assertThat(status().run().assertStatus(1).err())
+          .contains("no job is running", "cannot reach the job of file:" + temp);
+    }
+  }
+
+  private Running task(int rank) {
+    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString())
+        .option("-cp", System.getProperty("java.class.path"), Programs.Idle.class.getName())
+        .env("HOME", temp.toString())
+        .env("OMPI_COMM_WORLD_RANK", Integer.toString(rank))
+        .env("OMPI_COMM_WORLD_SIZE", "2")
+        .env("OMPI_COMM_WORLD_LOCAL_SIZE", "2")
+        .env("PMIX_NAMESPACE", "watched")
+        .start();
   }
 
   @Test

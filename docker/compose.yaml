@@ -19,6 +19,9 @@ x-rank: &rank
   volumes:
     - ${APP_JAR:-/dev/null}:/app/app.jar:ro
   cap_drop: [ALL]
+  # A rank that fails comes back, and joins once the survivors call replaceFailed. Docker does not
+  # restart a container after `docker kill` or `docker stop`: follow those with `docker start`.
+  restart: ${APP_RESTART:-on-failure:3}
   # Not needed, but a JVM waits 10 s before it looks up again a name that it did not find.
   depends_on: [rank0]
 

@@ -22,8 +22,13 @@ spec:
   # Keep both equal to ORIEL_SIZE.
   completions: 4
   parallelism: 4
-  # A rank that has failed cannot join again.
-  backoffLimit: 0
+  # A rank that fails gets a new pod, which joins once the survivors call replaceFailed. This needs
+  # Kubernetes 1.29 or later, and restartPolicy: Never. Set 0 for a program that does not recover.
+  backoffLimitPerIndex: 3
+  # A rank that has used up its restarts ends the whole job.
+  maxFailedIndexes: 0
+  # A newcomer is refused while the pod that it replaces still answers.
+  podReplacementPolicy: Failed
   template:
     spec:
       subdomain: oriel
@@ -41,7 +46,7 @@ spec:
             - name: ORIEL_SECRET
               valueFrom:
                 secretKeyRef: {name: oriel, key: secret}
-            # Long enough for a node to pull the image.
+            # Long enough for a node to pull the image, and for the pause before a new pod.
             - name: ORIEL_JOIN_TIMEOUT
               value: 10m
           resources:

@@ -74,11 +74,31 @@ class ExamplesIT {
   void theBankFinishesTheTransferOfADeadRank(Transport transport) {
     Result result = compiled(4, transport).option("--keep-going", "Bank", "kill").run();
     result.assertStatus(9);
-    assertThat(result.errLines()).isNotEmpty().allMatch(line -> line.startsWith("oriel: rank 3 "));
+    assertThat(result.err()).contains("oriel: rank 3 ").doesNotContain("Exception");
+    assertThat(result.errLines()).filteredOn(line -> line.contains("rank 3 has failed")).hasSize(3);
     assertThat(result.outLines())
         .satisfiesExactlyInAnyOrder(
             line -> assertThat(line).isEqualTo("finished a transfer of 75 from 0 to 1"),
             line -> assertThat(line).startsWith("ok: 3 of 4 accounts are left"));
+  }
+
+  @Test
+  void resilientHeatGetsTheSameNumbersWithANewRankZero() {
+    assertReplaces(0, Transport.SHM);
+  }
+
+  @Test
+  @Tag("slow")
+  void resilientHeatGetsTheSameNumbersWithAnotherNewRank() {
+    assertReplaces(2, Transport.TCP);
+  }
+
+  private void assertReplaces(int rank, Transport transport) {
+    Result result =
+        compiled(3, transport).option("--restart", "1", "ResilientHeat", "kill", "" + rank).run();
+    assertThat(result.assertSuccess().outLines())
+        .containsExactlyInAnyOrder(
+            "rank " + rank + " resumes from step 200", "ok: 400 steps match a run on one thread");
   }
 
   @Test

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 import org.testcontainers.containers.output.OutputFrame.OutputType;
@@ -69,11 +70,14 @@ class ContainersIT {
         .limit(Duration.ofMinutes(2))
         .run()
         .assertSuccess();
-    String entry = ContainerRank.class.getName().replace('.', '/') + ".class";
-    try (var jar = new JarOutputStream(Files.newOutputStream(program()));
-        var code = ContainerRank.class.getResourceAsStream("/" + entry)) {
-      jar.putNextEntry(new JarEntry(entry));
-      code.transferTo(jar);
+    try (var jar = new JarOutputStream(Files.newOutputStream(program()))) {
+      for (Class<?> main : List.of(ContainerRank.class, ReplacedRank.class)) {
+        String entry = main.getName().replace('.', '/') + ".class";
+        try (var code = main.getResourceAsStream("/" + entry)) {
+          jar.putNextEntry(new JarEntry(entry));
+          code.transferTo(jar);
+        }
+      }
     }
   }
 
@@ -102,7 +106,7 @@ class ContainersIT {
 
   @Test
   void aJobRunsAcrossContainersWithoutRoot() {
-    start("");
+    start(ContainerRank.class, "");
     ranks.forEach(rank -> assertFinishes(rank, "counted " + RANKS * ContainerRank.ADDITIONS));
     assertThat(docker("run", "--rm", NAME, "id", "-u").run().out()).isEqualTo("10001\n");
   }
@@ -110,7 +114,7 @@ class ContainersIT {
   @ParameterizedTest
   @EnumSource
   void theOthersCarryOnWhenAContainerIs(Mishap mishap) {
-    start(" " + VICTIM);
+    start(ContainerRank.class, " " + VICTIM);
     DockerClient engine = ranks.get(VICTIM).getDockerClient();
     String victim = ranks.get(VICTIM).getContainerId();
     switch (mishap) {
@@ -127,6 +131,27 @@ class ContainersIT {
       assertFinishes(
           survivor, "lost rank " + VICTIM + "\ncounted " + (RANKS - 1) * ContainerRank.ADDITIONS);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, VICTIM})
+  void aContainerThatIsKilledAndStartedAgainTakesItsOldPlace(int victim) {
+    start(ReplacedRank.class, " " + victim);
+    DockerClient engine = ranks.get(victim).getDockerClient();
+    String container = ranks.get(victim).getContainerId();
+    engine.killContainerCmd(container).exec();
+    assertThat(engine.waitContainerCmd(container).start().awaitStatusCode()).isEqualTo(128 + 9);
+    engine.startContainerCmd(container).exec();
+    ranks.forEach(rank -> assertFinishes(rank, "1 of " + RANKS + " came late"));
+  }
+
+  @Test
+  void composeStartsAFailedRankZeroAgain() {
+    Command failing =
+        docker()
+            .env("APP_JAR", program().toString())
+            .env("APP_COMMAND", "java " + ReplacedRank.class.getName() + " 0 halt");
+    assertThat(compose(failing)).isEqualTo("ready\n1 of 4 came late\n");
   }
 
   @Test
@@ -153,7 +178,7 @@ class ContainersIT {
     }
   }
 
-  private void start(String arguments) {
+  private void start(Class<?> main, String arguments) {
     for (int rank = 0; rank < RANKS; rank++) {
       ranks.add(
           new GenericContainer<>(NAME + ":latest")
@@ -166,10 +191,7 @@ class ContainersIT {
               .withEnv("ORIEL_FAILURE_TIMEOUT", "5s")
               .withCopyToContainer(MountableFile.forHostPath(program(), 0644), "/app/rank.jar")
               // The containers start together, so rank 0's name may not resolve at first.
-              .withCommand(
-                  "java -Dsun.net.inetaddr.negative.ttl=0 "
-                      + ContainerRank.class.getName()
-                      + arguments)
+              .withCommand("java -Dsun.net.inetaddr.negative.ttl=0 " + main.getName() + arguments)
               // A rank may be done before the default check has seen it running.
               .withStartupCheckStrategy(new Started())
               .waitingFor(Wait.forLogMessage("ready\n", 1)));

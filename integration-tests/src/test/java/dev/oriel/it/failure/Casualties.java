@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 
 /**
  * A job in which ranks 1 and 2 survive and every other is struck in turn, while it plays every
- * {@link Scene}. The one argument says whether the victims' processes end at once.
+ * {@link Scene}.
  */
 final class Casualties {
   private final Round round;
@@ -46,7 +46,7 @@ final class Casualties {
         if (team.isPresent()) {
           boolean shares =
               cluster.transportTo(world.rank() == victim ? 1 : victim) == Transport.SHM;
-          rounds.add(new Round(team.get(), victim, shares, Boolean.parseBoolean(args[0])));
+          rounds.add(new Round(team.get(), victim, shares));
         }
       }
       world.barrier();

@@ -52,11 +52,6 @@ final class LockScenes {
         return e.errorClass();
       }
     }
-
-    /** Waits until the owner has freed the locks of a victim that shared its memory. */
-    final void awaitReclaim() {
-      until(() -> !round.sharesMemory() || outcome(() -> read(OWNER, 0)) != PROC_FAILED);
-    }
   }
 
   /** The victim has written under its lock, and both survivors are queued behind it. */
@@ -84,25 +79,13 @@ final class LockScenes {
 
     @Override
     void afterFailure() {
-      ErrorClass onceFreed = all ? null : LOCK_POISONED;
-      if (!round.sharesMemory()) {
-        assertThat(outcome(this::finish)).isEqualTo(onceFreed);
-      } else if (round.isKilled()) {
-        // On a busy machine a killed process can take long to exit.
-        assertThat(outcome(this::finish)).isIn(onceFreed, PROC_FAILED);
-      } else {
-        assertNamesVictim(this::finish);
-        assertNamesVictim(() -> window.lockForRecovery(OWNER));
-      }
-      // Under lockAll the victim holds every part that it maps.
-      if (!all || !round.sharesMemory()) {
-        assertThat(read(GUEST, 0)).isZero();
-      }
+      assertThat(outcome(this::finish)).isEqualTo(all ? null : LOCK_POISONED);
+      assertThat(read(GUEST, 0)).isZero();
     }
 
     @Override
     void afterExit() {
-      awaitReclaim();
+
       if (!all && self == GUEST) {
         assertThat(outcome(() -> read(OWNER, 0))).isEqualTo(LOCK_POISONED);
         try (Epoch _ = window.lockAll()) {
@@ -238,9 +221,7 @@ final class LockScenes {
       begin(
           () -> {
             while (!over) {
-              // A stopped victim may keep an accumulate lock.
-              assertThat(outcome(this::count))
-                  .isIn(null, round.sharesMemory() ? PROC_FAILED : null);
+              count();
               pace();
             }
           });
@@ -262,14 +243,12 @@ final class LockScenes {
 
     @Override
     void afterExit() {
-      awaitReclaim();
+
       long told = peek(GUEST, VICTIM);
       assertThat(told).isPositive();
       assertThat(peek(OWNER, VICTIM)).isGreaterThanOrEqualTo(told);
       assertThat(peek(OWNER, self)).isEqualTo(returned);
-      if (!round.sharesMemory()) {
-        assertThat(peek(OWNER, VICTIM)).isEqualTo(victimsCount);
-      }
+      assertThat(peek(OWNER, VICTIM)).isEqualTo(victimsCount);
     }
 
     private long peek(int rank, int counter) {

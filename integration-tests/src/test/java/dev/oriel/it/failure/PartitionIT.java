@@ -2,77 +2,109 @@ package dev.oriel.it.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.it.process.Command;
+import dev.oriel.Transport;
 import dev.oriel.it.process.Running;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/**
- * Rank 0 is in one network namespace and the survivors in another, until the cable between them is
- * pulled. Both belong to a user namespace, so they need no privilege and end with their processes.
- */
+/** Rank 0 is parted from ranks 1 and 2, on emulated hosts. */
 @Tag("slow")
 class PartitionIT {
-  private static final String HOLD = "echo made; exec sleep 600";
+  @AutoClose private final TwoHosts hosts = new TwoHosts();
+  @AutoClose private Puppets job;
 
-  private final String secret = UUID.randomUUID().toString();
+  @BeforeEach
+  void describeJob(@TempDir Path folder) {
+    job =
+        new Puppets(folder, Transport.TCP, 3)
+            .set("ORIEL_RENDEZVOUS", TwoHosts.RENDEZVOUS)
+            .set("ORIEL_FAILURE_TIMEOUT", Strikes.FAILURE_TIMEOUT);
+  }
 
   @Test
-  void bothSidesOfAPartitionGoOn() {
-    try (Running near = hold(Command.of("unshare", "--map-root-user"));
-        Running far = hold(inside(near).option("unshare"))) {
-      shell(near, "ip link add name near type veth peer name far netns " + far.handle().pid());
-      shell(near, "ip address add 10.0.0.1/24 dev near; ip link set near up; ip link set lo up");
-      shell(far, "ip address add 10.0.0.2/24 dev far; ip link set far up; ip link set lo up");
-      try (Running victim = rank(near, 0);
-          Running owner = rank(far, 1);
-          Running guest = rank(far, 2)) {
-        List.of(victim, owner, guest).forEach(rank -> rank.awaitOut("placed", 1));
-        long struck = System.nanoTime();
-        shell(near, "ip link set near down");
-        String out = owner.await().assertSuccess().out() + guest.await().assertSuccess().out();
-        assertThat(out.lines()).filteredOn("closed"::equals).hasSize(2);
-        assertThat(victim.await().assertSuccess().out())
-            .containsPattern("PROC_FAILED.*rank 1 has failed.*heard nothing");
-        Strikes.report("partition", out, 0, struck);
-      }
+  void theMajorityGoesOnFromEveryKindOfEpochAndTheOtherSideIsToldWhy() {
+    try (Running victim = casualty(0);
+        Running owner = casualty(1);
+        Running guest = casualty(2)) {
+      List.of(victim, owner, guest).forEach(rank -> rank.awaitOut("placed", 1));
+      long struck = System.nanoTime();
+      hosts.cut();
+      String out = owner.await().assertSuccess().out() + guest.await().assertSuccess().out();
+      assertThat(out.lines()).filteredOn("closed"::equals).hasSize(2);
+      assertThat(victim.await().assertSuccess().out()).containsPattern("PROC_FAILED.*majority");
+      Strikes.report("partition", out, 0, struck);
     }
   }
 
-  private static Running hold(Command unshare) {
-    Running holder = unshare.option("--net", "sh", "-c", HOLD).start();
-    holder.awaitOut("made", 1);
-    return holder;
+  @Test
+  void onlyTheMajorityFinishesAShrinkAndItCanTakeTheRankBack() {
+    cutDuring("shrink");
+    assertThat(job.answer(1, 2)).isEqualTo("size 2");
+    job.expect("work", "[1, 2]", 1, 2);
+    job.begin("grow 3", 1, 2);
+    bringBackRankZero("[1, 2, 0]");
   }
 
-  private static Command inside(Running holder) {
-    String pid = Long.toString(holder.handle().pid());
-    return Command.of("nsenter", "--target", pid, "--user", "--net", "--preserve-credentials");
+  @Test
+  void onlyTheMajorityFinishesAnAgreement() {
+    cutDuring("agree");
+    assertThat(job.answer(1, 2)).as("whose flags counted").isIn("110", "111");
+    job.finish(0, 1, 2);
   }
 
-  private static void shell(Running holder, String script) {
-    inside(holder)
-        .option("sh", "-ec", "PATH=$PATH:/usr/sbin:/sbin; " + script)
-        .run()
-        .assertSuccess();
+  @Test
+  void aReplacementAlsoWaitsForARankThatIsCutOffMeanwhile() {
+    cutDuring("replace");
+    bringBackRankZero("[0, 1, 2]");
   }
 
-  private Running rank(Running holder, int rank) {
-    return inside(holder)
-        .option(Path.of(System.getProperty("java.home"), "bin", "java").toString())
-        .option("-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED")
-        .option("-cp", System.getProperty("java.class.path"), Casualties.class.getName(), "false")
-        .env("ORIEL_RANK", Integer.toString(rank))
-        .env("ORIEL_SIZE", "3")
-        .env("ORIEL_RENDEZVOUS", "10.0.0.1:7000")
-        .env("ORIEL_SECRET", secret)
-        .env("ORIEL_TRANSPORT", "tcp")
-        .env("ORIEL_FAILURE_TIMEOUT", Strikes.FAILURE_TIMEOUT)
-        .limit(Duration.ofSeconds(100))
-        .start();
+  @Test
+  void aSettingLetsBothSidesGoOn() {
+    job.set("ORIEL_REQUIRE_MAJORITY", "false");
+    join();
+    hosts.cut();
+    job.begin("shrink", 0, 1, 2);
+    assertThat(job.answers(0, 1, 2)).containsExactly("size 1", "size 2", "size 2");
+    job.expect("work", "[0]", 0);
+    job.expect("work", "[1, 2]", 1, 2);
+    job.finish(0, 1, 2);
+  }
+
+  private void cutDuring(String order) {
+    join();
+    job.begin(order, 0, 1);
+    hosts.cut();
+    job.begin(order, 2);
+    assertThat(job.answer(0)).contains("PROC_FAILED", "majority");
+  }
+
+  private void bringBackRankZero(String members) {
+    job.finish(0);
+    job.await(1, "to report rank 0", () -> job.log(1).contains("rank 0 has failed"));
+    hosts.mend();
+    start(0);
+    assertThat(job.answer(1, 2)).isEqualTo("size 3");
+    job.joined("late", 0);
+    job.expect("work", members, 0, 1, 2);
+    job.finish(0, 1, 2);
+  }
+
+  private void join() {
+    List.of(0, 1, 2).forEach(this::start);
+    job.expect("work", "[0, 1, 2]", job.joined("early", 0, 1, 2));
+  }
+
+  private void start(int rank) {
+    job.start(rank, java -> hosts.on(rank, java));
+  }
+
+  private Running casualty(int rank) {
+    return hosts.on(rank, job.java(rank, Casualties.class)).limit(Duration.ofSeconds(100)).start();
   }
 }

@@ -7,6 +7,5 @@ import dev.oriel.Communicator;
  *
  * @param victim its world rank
  * @param sharesMemory whether it maps the survivors' parts, and so cannot be cut off
- * @param isKilled whether its process ends at once
  */
-record Round(Communicator team, int victim, boolean sharesMemory, boolean isKilled) {}
+record Round(Communicator team, int victim, boolean sharesMemory) {}

@@ -23,7 +23,7 @@ class SignalsIT {
   @Tag("slow")
   @ParameterizedTest
   @EnumSource(names = {"TCP", "SHM"})
-  void survivorsGoOnAfterEachStopAndTheWokenRankIsToldWhy(Transport transport) {
+  void survivorsGoOnAfterEachStop(Transport transport) {
     Strikes.stop(transport, 4);
   }
 }

@@ -20,14 +20,14 @@ public final class Strikes {
     run(transport, ranks, true);
   }
 
-  /** Stops those ranks instead, and wakes each once the others have gone on without it. */
+  /** Stops those ranks instead, which the launcher kills once the others have given them up. */
   public static void stop(Transport transport, int ranks) {
     run(transport, ranks, false);
   }
 
   private static void run(Transport transport, int ranks, boolean kills) {
     try (Running job =
-        Command.ranks(ranks, Casualties.class, Boolean.toString(kills))
+        Command.ranks(ranks, Casualties.class)
             .option("--keep-going")
             .transport(transport)
             .jvm("-XX:TieredStopAtLevel=1")
@@ -45,19 +45,11 @@ public final class Strikes {
         }
         await(job, "survived " + victim, 2);
         report((kills ? "kill" : "stop") + " on " + transport, job.out(), victim, struck);
-        if (!kills) {
-          Running.signal(process, "CONT");
-          await(job, "victim " + victim + " learnt", 1);
-          assertThat(job.out())
-              .containsPattern(
-                  "victim "
-                      + victim
-                      + " learnt: .*PROC_FAILED.*this rank has been declared failed.*(heard nothing|paused for)");
-        }
       }
-      Result result = job.await().assertStatus(kills ? 128 + 9 : 0);
+
+      Result result = job.await().assertStatus(128 + 9);
       assertThat(result.err()).doesNotContain("Exception");
-      assertThat(result.outLines()).filteredOn("closed"::equals).hasSize(kills ? 2 : ranks);
+      assertThat(result.outLines()).filteredOn("closed"::equals).hasSize(2);
     }
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
 import dev.oriel.Epoch;
-import dev.oriel.RmaException;
 import dev.oriel.Transport;
 import dev.oriel.Window;
 import dev.oriel.it.process.Command;
@@ -14,7 +13,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A rank that maps a part may still write to it after it has been declared failed. */
+/** A rank that maps a part may still write to it after the job has given it up. */
 class StoppedHolderIT {
   @Test
   @Tag("slow")
@@ -28,10 +27,8 @@ class StoppedHolderIT {
       job.awaitOut("holding", 1);
       ProcessHandle holder = job.rank(1);
       Running.signal(holder, "STOP");
-      job.awaitOut("refused", 1);
-      Running.signal(holder, "KILL");
-      assertThat(job.await().outLines())
-          .containsExactly("holding", "refused: PROC_FAILED", "recovered");
+      assertThat(job.await().assertStatus(128 + 9).outLines())
+          .containsExactly("holding", "recovered after its exit");
     }
   }
 
@@ -40,6 +37,8 @@ class StoppedHolderIT {
       try (Cluster cluster = Cluster.join();
           Window window = cluster.world().allocateWindow(8)) {
         Communicator world = cluster.world();
+        long pid = world.broadcast(1, ProcessHandle.current().pid());
+        ProcessHandle holder = ProcessHandle.of(pid).orElseThrow();
         if (world.rank() == 1) {
           // A recovery lock always comes from the queue, and leaves no bit in the lock word.
           window.lockForRecovery(0);
@@ -49,16 +48,10 @@ class StoppedHolderIT {
         }
         world.barrier();
         System.out.println("holding");
-        for (int attempt = 0; attempt < 3000; attempt++) {
-          try (Epoch _ = window.lockForRecovery(0)) {
-            System.out.println("recovered");
-            return;
-          } catch (RmaException e) {
-            if (attempt == 0) {
-              System.out.println("refused: " + e.errorClass());
-            }
-            Thread.sleep(10);
-          }
+        try (Epoch _ = window.lockForRecovery(0)) {
+          // A process lets go of its memory before it closes its sockets, and ends after that.
+          boolean exited = holder.info().command().isEmpty();
+          System.out.println(exited ? "recovered after its exit" : "recovered too soon");
         }
       }
     }

@@ -84,6 +84,25 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
+          <!-- DiSNI's JNI provider needs this, which is otherwise kept off the class path. -->
+          <execution>
+            <id>copy-slf4j</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>2.0.20</version>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/lib/libdisni</outputDirectory>
+            </configuration>
+          </execution>
           <!-- ./oriel reads this list, and takes its age for the age of the build. -->
           <execution>
             <id>list-libraries</id>

@@ -31,6 +31,10 @@
         <include>examples/README.md</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>target/lib/libdisni</directory>
+      <outputDirectory>lib/libdisni</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

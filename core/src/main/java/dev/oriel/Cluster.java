@@ -189,10 +189,19 @@ public final class Cluster implements AutoCloseable {
 
     /**
      * Picks the interface for RDMA, by its name or its address: {@code ORIEL_RDMA_INTERFACE}. The
-     * default is the first with an active port.
+     * default is the fastest that reaches each rank.
      */
     public Builder rdmaInterface(String nameOrAddress) {
       return set("ORIEL_RDMA_INTERFACE", nameOrAddress);
+    }
+
+    /**
+     * Sets the traffic class of RDMA's packets, from 0 to 255: {@code ORIEL_RDMA_TRAFFIC_CLASS}. On
+     * RoCE it is four times the DSCP of the lossless queue, plus the ECN bits. The default is the
+     * system's.
+     */
+    public Builder rdmaTrafficClass(int trafficClass) {
+      return set("ORIEL_RDMA_TRAFFIC_CLASS", Integer.toString(trafficClass));
     }
 
     /**

@@ -59,6 +59,7 @@ public interface Window extends Synchronization, Transfers, Atomics, Signals, Au
 
   /**
    * Removes the region that starts where {@code region} does. Oriel never touches it again (W7).
+   * Over RDMA this waits for the agents of the ranks that hold its key.
    */
   void detach(MemorySegment region);
 

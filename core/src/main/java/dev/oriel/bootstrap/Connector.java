@@ -191,7 +191,7 @@ public final class Connector {
     try {
       PendingHandshake pending =
           handshaker.dial(
-              network.dial(address),
+              network.dial(address, addressBook.member(peer).endpoints()),
               peer,
               purpose,
               trusted -> proceed(trusted, purpose, transport, peer));
@@ -333,6 +333,7 @@ public final class Connector {
           opening.remove(peer);
           postponed.remove(peer);
           attempts.remove(peer);
+          choice.onLinked(peer, transport);
           listener.linked(
               peer,
               shared != null ? Transport.SHM : transport,

@@ -10,6 +10,7 @@ import dev.oriel.spi.NetworkProvider;
 import dev.oriel.support.Platform;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
@@ -33,13 +34,16 @@ public record NetworkSetup(
   }
 
   /**
-   * Returns the endpoint to announce, if any.
+   * Returns the endpoints to announce, if any.
    *
    * @param oneHost whether all ranks are known to be on this host
    */
   public Map<String, InetSocketAddress> listenOnRdma(boolean oneHost) {
     try {
-      return Map.of(Transport.RDMA.name(), openRdma(oneHost));
+      var endpoints = new HashMap<>(Map.of(Transport.RDMA.name(), openRdma(oneHost)));
+      Network network = networks.get(Transport.RDMA);
+      endpoints.putAll(network == null ? Map.of() : network.offers());
+      return endpoints;
     } catch (IOException e) {
       if (settings.transport() == Transport.RDMA) {
         throw new RmaException(ErrorClass.OTHER, "RDMA cannot be used: " + e.getMessage(), e);

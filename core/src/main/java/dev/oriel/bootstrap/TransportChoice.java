@@ -2,9 +2,12 @@ package dev.oriel.bootstrap;
 
 import dev.oriel.Transport;
 import dev.oriel.config.Settings;
+import dev.oriel.spi.Log;
 import dev.oriel.wire.PeerIds;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,11 @@ public final class TransportChoice {
   private final LinkUpgrade upgrade;
   private final Map<Integer, String> setbacks = new HashMap<>();
   private @Nullable String ownObstacle;
+
+  /** The ranks that this one has dialled by RDMA in vain. */
+  private final Set<Integer> turnedFrom = new HashSet<>();
+
+  private boolean warned;
 
   TransportChoice(Settings settings, AddressBook addressBook, LinkUpgrade upgrade) {
     this.upgrade = upgrade;
@@ -51,9 +59,21 @@ public final class TransportChoice {
   boolean fallBack(int rank, Transport failed, String reason) {
     boolean fallsBack = failed == Transport.RDMA && !insists();
     if (fallsBack) {
+      turnedFrom.add(rank);
+
       setbacks.put(rank, reason);
     }
     return fallsBack;
+  }
+
+  /** Warns of the first fall-back. Until TCP has connected, the rank might just have been dead. */
+  void onLinked(int rank, Transport transport) {
+    if (turnedFrom.remove(rank) && transport == Transport.TCP && !warned) {
+      warned = true;
+      Log.warn(
+          "rank %d turns to TCP for rank %d, though both have an RDMA adapter: %s"
+              .formatted(settings.rank(), PeerIds.rank(rank), setbacks.get(rank)));
+    }
   }
 
   /** Returns whether a rank may come in by this transport. */

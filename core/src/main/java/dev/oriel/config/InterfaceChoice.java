@@ -3,6 +3,7 @@ package dev.oriel.config;
 import dev.oriel.config.Interfaces.Local;
 import dev.oriel.config.Interfaces.Subnet;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,18 @@ public record InterfaceChoice(String text, @Nullable Subnet subnet) {
           "ORIEL_INTERFACE is '%s', which matches none of this host's: %s".formatted(text, all));
     }
     return matches.contains(preferred) ? preferred : matches.getFirst();
+  }
+
+  /** Returns whether this names one of this host's addresses. */
+  public boolean matches(InetAddress own) {
+    try {
+      return subnet != null
+          ? subnet.contains(own)
+          : Interfaces.all().stream()
+              .anyMatch(local -> local.address().equals(own) && matches(local));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private boolean matches(Local local) {

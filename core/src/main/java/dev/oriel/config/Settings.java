@@ -158,6 +158,10 @@ public record Settings(
   private static Map<String, String> transportVariables(Map<String, String> variables) {
     var chosen = new HashMap<>(variables);
     chosen.keySet().removeIf(name -> !name.startsWith("ORIEL_RDMA_"));
+    String trafficClass = value(variables, "ORIEL_RDMA_TRAFFIC_CLASS");
+    if (trafficClass != null) {
+      number("ORIEL_RDMA_TRAFFIC_CLASS", trafficClass, 0, 255);
+    }
     chosen.put("ORIEL_KEEP_BBR", Boolean.toString(flag(variables, "ORIEL_KEEP_BBR", false)));
     return Map.copyOf(chosen);
   }

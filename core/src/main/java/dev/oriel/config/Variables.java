@@ -22,6 +22,7 @@ public final class Variables {
           "ORIEL_RANK",
           "ORIEL_RDMA_INTERFACE",
           "ORIEL_RDMA_PROVIDER",
+          "ORIEL_RDMA_TRAFFIC_CLASS",
           "ORIEL_RENDEZVOUS",
           "ORIEL_REQUIRE_MAJORITY",
           "ORIEL_SECRET",

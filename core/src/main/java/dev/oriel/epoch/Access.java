@@ -77,7 +77,7 @@ public final class Access extends TargetBounds implements Condition {
     writes = part == null ? null : part.writes(slot);
     doorbells = destination.doorbells();
     word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
-    pipeline = new Pipeline(origin, worldRank(), destination.context(), this::lockAnswered);
+    pipeline = origin.pipeline(worldRank(), destination.context(), this::lockAnswered);
     completion = pipeline.completion();
   }
 

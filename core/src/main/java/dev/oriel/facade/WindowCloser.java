@@ -85,17 +85,16 @@ final class WindowCloser {
   }
 
   /**
-   * An unlock that ran out of time leaves its transfers in flight, and their keys die when the last
-   * rank has ended the window. Returns whether it waited.
+   * An epoch can end with direct transfers in flight, and their keys die when the last rank has
+   * ended the window. Returns whether it waited.
    */
   private boolean awaitDirectTransfers() {
     for (int rank = 0; rank < window.size; rank++) {
       Access access = window.accesses.existing(rank);
-      if (access != null && !access.pipeline().isDoneWithKeys()) {
-        timeLimit.await(
-            access.worldRank(),
-            access.pipeline()::isDoneWithKeys,
-            () -> "transfers to rank " + access.rank());
+      long ticket = access == null ? 0 : access.pipeline().finishWithKeys();
+      if (access != null && !access.isMet(ticket)) {
+        timeLimit.await(access, ticket);
+
         return true;
       }
     }

@@ -134,9 +134,7 @@ final class WindowImpl extends WindowCalls implements Window {
   public void detach(MemorySegment region) {
     run(
         "detach",
-        () ->
-            engine.locked(
-                () -> state.exposure.detach(Checks.given(region, ErrorClass.ARG, "memory"))));
+        () -> engine.locked(() -> state.detach(Checks.given(region, ErrorClass.ARG, "memory"))));
   }
 
   @Override

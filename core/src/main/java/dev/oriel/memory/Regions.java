@@ -6,6 +6,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.layout.Layout;
 import java.lang.foreign.MemorySegment;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -96,6 +97,20 @@ public final class Regions {
     emptyAttaches.clear();
     arrays.clear();
     attachedBytes = 0;
+  }
+
+  /** Returns the region that holds the byte at an address. */
+  public @Nullable MemorySegment at(long address) {
+    var region = byAddress.floorEntry(address);
+    return region != null
+            && Long.compareUnsigned(address - region.getKey(), region.getValue().byteSize()) < 0
+        ? region.getValue()
+        : null;
+  }
+
+  /** Returns a view of the regions that are not empty. */
+  public Collection<MemorySegment> all() {
+    return byAddress.values();
   }
 
   public long attachedBytes() {

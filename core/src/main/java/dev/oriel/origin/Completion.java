@@ -124,7 +124,22 @@ public final class Completion {
   }
 
   public void onReply(int length, MemorySegment body, long at) {
-    PendingReply reply = nextWith(length);
+    deliver(nextWith(length), length, body, at);
+    landed(length);
+  }
+
+  /** Takes the end of a direct operation, before which no answer is owed. */
+  void onDirect(PendingReply reply, MemorySegment data) {
+    if (reply.missingBytes > 0) {
+      deliver(reply, reply.missingBytes, data, 0);
+    }
+    confirmed = Math.max(confirmed, reply.ticket);
+    if (reply.kind != PendingReply.Kind.VALUE) {
+      origin.recycle(reply);
+    }
+  }
+
+  private void deliver(PendingReply reply, int length, MemorySegment body, long at) {
     try {
       if (reply.kind == PendingReply.Kind.VALUE) {
         reply.value = Ops.load(body, at, length);
@@ -138,7 +153,6 @@ public final class Completion {
     } catch (IllegalStateException _) {
       record(BUFFER_CLOSED, reply.transfer);
     }
-    landed(length);
   }
 
   /** Returns where the next reply's payload can be read to directly. */
@@ -173,11 +187,6 @@ public final class Completion {
   /** Returns whether the last lock request to be answered was refused. */
   public boolean wasLockRefused() {
     return lockRefusal != null;
-  }
-
-  /** Passes the ticket of a direct transfer, before which no answer is owed. */
-  void confirm(long ticket) {
-    confirmed = ticket;
   }
 
   void expect(PendingReply reply) {

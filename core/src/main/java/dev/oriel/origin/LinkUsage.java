@@ -10,8 +10,6 @@ final class LinkUsage {
   /** Sent ahead of a grant. */
   int parkedBytes;
 
-  /** Direct transfers that have not finished, oldest first. */
-  final ArrayDeque<DirectPath.Flight> flights = new ArrayDeque<>(0);
-
-  final ArrayDeque<DirectPath.Flight> spareFlights = new ArrayDeque<>(0);
+  /** Whose each direct operation is that the link has yet to report, oldest first. */
+  final ArrayDeque<DirectPipeline> flights = new ArrayDeque<>(0);
 }

@@ -4,6 +4,7 @@ import dev.oriel.spi.DirectAccess;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 
 /** What one rank's accesses to all windows have in common. */
@@ -21,9 +22,21 @@ public final class Origin {
     this.parkAllowance = Limits.parkedBytes(jobSize);
   }
 
+  /** Returns a pipeline. Ranks without RDMA never load the subclass, and so pay nothing for it. */
+  public Pipeline pipeline(int worldRank, int context, Runnable onLockAnswered) {
+    return peers.mayBeDirect(worldRank)
+        ? DirectPipeline.create(this, worldRank, context, onLockAnswered)
+        : new Pipeline(this, worldRank, context, onLockAnswered);
+  }
+
   /** Takes in the direct transfers that have finished on a link, and says if there were any. */
   public boolean collect(int worldRank, DirectAccess link) {
-    return DirectPath.collect(usage(worldRank), link);
+    boolean moved = false;
+    for (MemorySegment data = link.takeFinished(); data != null; data = link.takeFinished()) {
+      usage(worldRank).flights.removeFirst().onFinished(data);
+      moved = true;
+    }
+    return moved;
   }
 
   LinkUsage usage(int peer) {

@@ -12,7 +12,9 @@ public final class PendingReply {
     ACK,
     /** A number for the thread that waits for it, which then recycles the answer. */
     VALUE,
-    DATA
+    DATA,
+    /** The end of a direct operation on the caller's own buffer. */
+    IN_PLACE
   }
 
   Kind kind = Kind.ACK;

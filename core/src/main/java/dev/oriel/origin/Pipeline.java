@@ -4,17 +4,16 @@ import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
-import dev.oriel.spi.DirectAccess;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
-import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An operation is normally written straight into the link's batch. When flow control holds it
  * back, it and all that follow wait in a backlog, which whoever makes progress sends on.
  */
-public final class Pipeline implements Task {
+public class Pipeline implements Task {
   /** A caller waits rather than add to a backlog of this many steps. */
   private static final int MAX_BACKLOG = 1024;
 
@@ -33,14 +32,13 @@ public final class Pipeline implements Task {
   final int context;
   final Completion completion;
 
-  private final Origin origin;
-  private final LinkUsage usage;
-  private final int worldRank;
+  final Origin origin;
+  final LinkUsage usage;
+  final int worldRank;
   private final Runnable onLockAnswered;
   private final ArrayDeque<Step> backlog = new ArrayDeque<>(0);
   private final LayoutSlots layouts = new LayoutSlots(this);
   private @Nullable Outbox outbox;
-  private @Nullable DirectPath direct;
 
   private long issued;
 
@@ -64,7 +62,7 @@ public final class Pipeline implements Task {
 
   private int parkedBytes;
 
-  public Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
+  Pipeline(Origin origin, int worldRank, int context, Runnable onLockAnswered) {
     this.origin = origin;
     this.usage = origin.usage(worldRank);
     this.worldRank = worldRank;
@@ -107,7 +105,7 @@ public final class Pipeline implements Task {
     }
   }
 
-  private boolean emitStore(long head, long offset, long bits) {
+  boolean emitStore(long head, long offset, long bits) {
     if (!admit(Frame.ENTRY_BYTES, 0)) {
       return false;
     }
@@ -144,8 +142,7 @@ public final class Pipeline implements Task {
     return reply;
   }
 
-  private boolean emitFetch(
-      long head, long offset, long operand, long expected, PendingReply reply) {
+  boolean emitFetch(long head, long offset, long operand, long expected, PendingReply reply) {
     int bodyBytes = Frame.bodyBytes(head);
     if (!admit(bodyBytes, reply.cost)) {
       return false;
@@ -163,40 +160,52 @@ public final class Pipeline implements Task {
   /** Puts a whole small segment, unless that has to wait. */
   public boolean tryPut(long offset, MemorySegment source) {
     long length = source.byteSize();
-    if (!backlog.isEmpty() || !admit((int) length, 0)) {
+    if (!backlog.isEmpty() || !emitPut(offset, source, (int) length)) {
       return false;
     }
-    outbox().add(Frame.head(Frame.PUT, (int) length, context), offset, source, 0, (int) length);
     issued++;
+    return true;
+  }
+
+  boolean emitPut(long offset, MemorySegment source, int length) {
+    if (!admit(length, 0)) {
+      return false;
+    }
+    outbox().add(Frame.head(Frame.PUT, length, context), offset, source, 0, length);
     return true;
   }
 
   /** Gets a whole small segment, unless that has to wait. */
   public boolean tryGet(long offset, MemorySegment result) {
-    long length = result.byteSize();
-    if (!backlog.isEmpty() || !admit(0, Limits.ITEM_BYTES + (int) length)) {
+    if (!backlog.isEmpty() || !emitGet(offset, result, (int) result.byteSize(), issued + 1)) {
       return false;
     }
     buffersInUse = answerable = ++issued;
-    PendingReply reply = origin.reply(PendingReply.Kind.DATA, issued, (int) length);
+    return true;
+  }
+
+  boolean emitGet(long offset, MemorySegment result, int length, long ticket) {
+    if (!admit(0, Limits.ITEM_BYTES + length)) {
+      return false;
+    }
+    PendingReply reply = origin.reply(PendingReply.Kind.DATA, ticket, length);
     reply.segment = result;
-    outbox().add(Frame.head(Frame.GET, (int) length, context), offset, MemorySegment.NULL, 0, 0);
+    outbox().add(Frame.head(Frame.GET, length, context), offset, MemorySegment.NULL, 0, 0);
     completion.expect(reply);
     return true;
   }
 
   /** Issues any operation, and returns whether it still needs the caller's buffers. */
   public boolean submit(Transfer transfer) {
-    if (transfer.suitsDirect() && submitDirect(transfer)) {
-      return true;
-    }
+
     int slot = transfer.needsLayout() ? layouts.slotOf(transfer.target()) : 0;
     transfer.begin(this, ++issued, slot);
     if (transfer.fetches()) {
       answerable = issued;
     }
-    if (!backlog.isEmpty() || !transfer.emit()) {
-      enqueue(transfer);
+    Step step = stepOf(transfer);
+    if (!backlog.isEmpty() || !step.emit()) {
+      enqueue(step);
       transfer.delayed();
     }
     if (transfer.usesBuffers()) {
@@ -205,40 +214,41 @@ public final class Pipeline implements Task {
     return transfer.usesBuffers();
   }
 
-  private boolean submitDirect(Transfer transfer) {
-    if (direct == null) {
-      DirectAccess link = origin.peers.directAccess(worldRank);
-      direct = link == null ? null : new DirectPath(this, usage, link);
-    }
-    DirectPath path = direct;
-    if (path == null || !path.isOpen()) {
-      return false;
-    }
-    // It could overtake frames that the target has yet to apply, even those of an earlier epoch.
-    flush();
-    buffersInUse = answerable = ++issued;
-    transfer.begin(this, issued, 0);
-    transfer.goDirect();
-    path.submit(transfer, backlog.peekLast());
-    return true;
+  Step stepOf(Transfer transfer) {
+    return transfer;
   }
 
-  /** Takes the target's answer to a request for a key, or its demand for all of them back. */
+  /** Takes a key of the target's, or its demand for one back. This pipeline has no use for them. */
   public void onKeys(Control control) {
-    if (direct == null) {
-      throw new ProtocolViolation("it sent " + control + " to a rank that asked for no key");
+    if (control instanceof Control.Recall(long start)) {
+      outbox().send(context, new Control.Surrender(start));
     }
-    direct.onControl(control);
   }
 
-  /** Returns whether no key of the target's is in use, or about to be. */
-  public boolean isDoneWithKeys() {
-    return direct == null || direct.isIdle();
+  /** Returns a ticket that proves that no key of the target's is in use, or about to be. */
+  public long finishWithKeys() {
+    return 0;
+  }
+
+  /** Says when calls have no time limit, and so can wait for an adapter to leave their buffers. */
+  public void lendBuffersWhile(BooleanSupplier patient) {}
+
+  /** Returns whether an adapter might use a buffer of this size where it lies. Needs no lock. */
+  public boolean mayLend(long bytes) {
+    return false;
+  }
+
+  /**
+   * Returns an operation with a confined buffer as any thread can run it while its caller waits, or
+   * null if its data must be copied.
+   */
+  public @Nullable Operation unconfine(Operation operation, long offset) {
+    return null;
   }
 
   /** Returns a ticket that proves the transfer just submitted complete. */
   public long ticketFor(Transfer transfer) {
-    return transfer.isAnswered() ? issued : request(Simple.FLUSH, transfer);
+    return transfer.fetches() ? issued : request(Simple.FLUSH, transfer);
   }
 
   /** Returns a ticket that proves all earlier operations complete at the target. */
@@ -303,7 +313,7 @@ public final class Pipeline implements Task {
     return true;
   }
 
-  private boolean mayEndEpoch() {
+  boolean mayEndEpoch() {
     // To end an epoch, the target must copy the replies that it has not sent. Keep them few.
     if (completion.owedBytes() > 2 * Frame.MAX_LENGTH) {
       return false;
@@ -346,6 +356,10 @@ public final class Pipeline implements Task {
   boolean reportTear() {
     torn = torn && !emitMark(Simple.POISON);
     return !torn;
+  }
+
+  boolean isTorn() {
+    return torn;
   }
 
   boolean isExclusive() {

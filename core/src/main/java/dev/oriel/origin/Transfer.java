@@ -19,7 +19,7 @@ public final class Transfer implements Step {
   /** A delayed source up to this size is copied, which spares its flush a round trip. */
   private static final int MAX_KEPT_BYTES = 1024;
 
-  private static final int PRECHECK_BYTES = 40;
+  private static final int PRECHECK_BYTES = 48;
 
   @Nullable Fault fault;
 
@@ -28,13 +28,12 @@ public final class Transfer implements Step {
   private final long end;
   private final boolean confinedSource;
   private final boolean lendsSource;
-  private final boolean suitsDirect;
+
   private Operation operation;
   private long position;
   private boolean needsPrecheck;
   private boolean usesBuffers;
   private boolean broken;
-  private boolean direct;
 
   /** Whether the target has been told that this update has begun, and not that it has ended. */
   private boolean marked;
@@ -64,26 +63,30 @@ public final class Transfer implements Step {
             && source.nativeSlice(from, 1) != null;
     needsPrecheck = dynamic && operation.piece(0, Frame.MAX_COPIED) < operation.target().size();
     usesBuffers = lendsSource || fetches();
-    suitsDirect =
-        to - from >= DirectPath.MIN_BYTES
-            && (operation.kind() == Frame.PUT || operation.kind() == Frame.GET)
-            && !dynamic
-            && !confinedSource
-            && operation.target().isContiguous();
   }
 
+  /** Returns whether it copies bytes that are consecutive at the target. */
   boolean suitsDirect() {
-    return suitsDirect;
+    return (operation.kind() == Frame.PUT || operation.kind() == Frame.GET)
+        && target().isContiguous();
   }
 
-  void goDirect() {
-    direct = true;
-    usesBuffers = true;
+  /** Returns the first offset that must be in range before any byte moves. */
+  long checkedFrom() {
+    return offset + target().low() + (needsPrecheck ? 0 : start);
   }
 
-  /** Returns whether its own ticket passes without a flush. */
-  boolean isAnswered() {
-    return direct || fetches();
+  long checkedBytes() {
+    return needsPrecheck ? target().size() : end - start;
+  }
+
+  boolean hasBegun() {
+    return position > start;
+  }
+
+  /** Returns whether its caller has given it up, and it still needs that caller's buffers. */
+  boolean isDisowned() {
+    return usesBuffers && position < end && requireNonNull(pipeline).completion.isDisowned(ticket);
   }
 
   Operation operation() {
@@ -116,7 +119,7 @@ public final class Transfer implements Step {
   }
 
   boolean needsLayout() {
-    return needsPrecheck || !target().isContiguous();
+    return !target().isContiguous();
   }
 
   boolean fetches() {
@@ -151,14 +154,20 @@ public final class Transfer implements Step {
   @Override
   public boolean emit() {
     Pipeline owner = requireNonNull(pipeline);
-    if (!broken && usesBuffers && position < end && owner.completion.isDisowned(ticket)) {
+    if (!broken && isDisowned()) {
       breakOff(Completion.GIVEN_UP, position > 0 || owner.isExclusive());
     }
     if (needsPrecheck && !broken) {
       if (!owner.admit(PRECHECK_BYTES, 0)) {
         return false;
       }
-      owner.outbox().send(owner.context, new Control.Precheck(offset, slot, end - position));
+      owner
+          .outbox()
+          .send(
+              owner.context,
+              needsLayout()
+                  ? new Control.Precheck(offset, slot, end - position, 0)
+                  : new Control.Precheck(checkedFrom(), 0, end - position, checkedBytes()));
       needsPrecheck = false;
     }
     try {

@@ -3,10 +3,13 @@ package dev.oriel.progress;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.config.InterfaceChoice;
 import dev.oriel.config.Settings;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
 import dev.oriel.support.Platform;
+import java.net.InetAddress;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +74,23 @@ public final class Agent implements Host {
   @Override
   public @Nullable String setting(String variable) {
     return settings.transportVariables().get(variable);
+  }
+
+  @Override
+  public Duration failureTimeout() {
+    return settings.failureTimeout();
+  }
+
+  @Override
+  public boolean isChosen(InetAddress address) {
+    InterfaceChoice choice = settings.networkInterface();
+    return choice != null && choice.matches(address);
+  }
+
+  @Override
+  public String prove(String statement) {
+    // No handshake's statement starts like this.
+    return settings.secret().prove("transport\n" + statement);
   }
 
   @Override

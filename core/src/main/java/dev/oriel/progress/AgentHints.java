@@ -46,6 +46,10 @@ public final class AgentHints {
     }
   }
 
+  boolean hasDirectNetwork() {
+    return networks.stream().anyMatch(Network::isDirect);
+  }
+
   /** Learns that a thread is about to park. */
   void takeOver() {
     if (aside && pollers == 0) {

@@ -99,6 +99,13 @@ public final class Links implements Peers {
   }
 
   @Override
+  public boolean mayBeDirect(int worldRank) {
+    return isLinked(worldRank)
+        ? directAccess(worldRank) != null
+        : worldRank != membership.self() && agent.hasDirectNetwork();
+  }
+
+  @Override
   public void warn(String message) {
     if (!warned) {
       warned = true;

@@ -14,6 +14,7 @@ import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
+import dev.oriel.support.Platform;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
@@ -44,6 +45,7 @@ final class RemoteRoute implements Route {
     this.access = access;
     timeLimit = window.timeLimit;
     pipeline = access.pipeline();
+    pipeline.lendBuffersWhile(() -> window.timeLimit.left() == Platform.FOREVER);
   }
 
   @Override
@@ -113,7 +115,9 @@ final class RemoteRoute implements Route {
     Work work = Work.DONE;
     if (operation.confinedResult()
         || (operation.confinedSource() && operation.sourceBytes() > Frame.MAX_COPIED)) {
-      stage(displacement, operation);
+      if (!(pipeline.mayLend(operation.length()) && moveInPlace(displacement, operation))) {
+        stage(displacement, operation);
+      }
     } else {
       engine.lock();
       try {
@@ -202,6 +206,32 @@ final class RemoteRoute implements Route {
       TimeLimit.despiteInterrupts(() -> timeLimit.await(access, ticket));
     } catch (RmaException e) {
       throw TimeLimit.inDoubt(e, UNDER_WAY);
+    }
+  }
+
+  /** Lends a confined buffer for the length of the call, and returns whether that could be done. */
+  private boolean moveInPlace(long displacement, Operation operation) {
+    engine.lock();
+    try {
+      long offset = admit(displacement, operation.target().low(), operation.target().high());
+      if (access.isQueued()) {
+        timeLimit.await(access, access.lockTicket());
+      }
+      Operation shared = pipeline.unconfine(operation, offset);
+      if (shared != null
+          && submit(displacement, shared, 0, shared.length(), true)
+              instanceof Work.Operation work) {
+        try {
+          TimeLimit.despiteInterrupts(() -> timeLimit.await(work, 0));
+        } catch (RmaException e) {
+          pipeline.disown(work.ticket());
+          throw operation.source() == null ? e : TimeLimit.inDoubt(e, "the update has begun");
+        }
+        work.finish();
+      }
+      return shared != null;
+    } finally {
+      engine.unlock();
     }
   }
 

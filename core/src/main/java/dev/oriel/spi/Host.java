@@ -1,6 +1,8 @@
 package dev.oriel.spi;
 
 import dev.oriel.Transport;
+import java.net.InetAddress;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The rank that a {@link Network} works for. Call it without holding any lock of a link. */
@@ -13,6 +15,15 @@ public interface Host {
    * ORIEL_RDMA_INTERFACE}, or null if neither the builder nor the environment gives it.
    */
   @Nullable String setting(String variable);
+
+  /** Returns how long a silent rank is waited for. */
+  Duration failureTimeout();
+
+  /** Returns whether {@code ORIEL_INTERFACE} is set, and matches one of this host's addresses. */
+  boolean isChosen(InetAddress address);
+
+  /** Returns 64 hexadecimal digits that only the job's ranks can derive from a statement. */
+  String prove(String statement);
 
   /** Takes over a link that somebody has dialled. The host authenticates it. */
   void accepted(Transport transport, Link link);

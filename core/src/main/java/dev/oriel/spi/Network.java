@@ -2,6 +2,7 @@ package dev.oriel.spi;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Map;
 
 /** One rank's links of one transport, and the thread that watches them. */
 public interface Network extends AutoCloseable {
@@ -10,6 +11,22 @@ public interface Network extends AutoCloseable {
 
   /** Starts to connect, and returns without waiting. */
   Link dial(InetSocketAddress address) throws IOException;
+
+  /** As the other form, given all that the other rank has announced, its {@link #offers} too. */
+  default Link dial(InetSocketAddress address, Map<String, InetSocketAddress> announced)
+      throws IOException {
+    return dial(address);
+  }
+
+  /** Returns what else to announce once it listens, under names that start with the transport's. */
+  default Map<String, InetSocketAddress> offers() {
+    return Map.of();
+  }
+
+  /** Returns whether its links may have {@link DirectAccess}. */
+  default boolean isDirect() {
+    return false;
+  }
 
   /** Ends the thread's current or next sleep. Any thread may call this. */
   void wake();

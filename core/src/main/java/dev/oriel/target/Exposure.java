@@ -1,6 +1,7 @@
 package dev.oriel.target;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.WindowFlavor;
 import dev.oriel.layout.Layout;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
@@ -34,17 +35,21 @@ public final class Exposure {
 
   private final PeerTable<OriginSession> sessions = new PeerTable<>();
   private final IntUnaryOperator slotPeers;
-  private final Keys keys = new Keys(this);
+  private final Keys keys;
+
+  /** Whether there has been a fence, after which any member may come without a word. */
+  private boolean everFenced;
 
   /** {@code slotPeers} gives the peer that has a slot in the lock word. */
   public Exposure(
-      Target target, Team team, Part part, boolean dynamic, IntUnaryOperator slotPeers) {
+      Target target, Team team, Part part, WindowFlavor flavor, IntUnaryOperator slotPeers) {
     this.slotPeers = slotPeers;
     this.target = target;
     this.team = team;
     this.part = part;
     this.locks = new LockQueue(part.lockWord(), team.rank());
-    this.regions = dynamic ? new Regions() : null;
+    this.regions = flavor == WindowFlavor.DYNAMIC ? new Regions() : null;
+    this.keys = new Keys(this, flavor);
   }
 
   /** Returns the session of a peer, which must be a member or have been admitted. */
@@ -55,7 +60,16 @@ public final class Exposure {
 
   /** Lets a peer in, a member or not, whose id for this window is {@code replyContext}. */
   public OriginSession admit(int peer, int replyContext) {
-    return sessions.add(peer, new OriginSession(this, peer, replyContext));
+    OriginSession session = sessions.add(peer, new OriginSession(this, peer, replyContext));
+    keys.subscribe(peer, session);
+    return session;
+  }
+
+  /** Offers the keys to a member whose link is open, if it may be about to need them. */
+  public void onLinked(int peer) {
+    if (target.peers.directAccess(peer) != null && (everFenced || sessions.get(peer) != null)) {
+      keys.subscribe(peer, session(peer));
+    }
   }
 
   public Keys keys() {
@@ -64,14 +78,27 @@ public final class Exposure {
 
   public void setFenced(boolean open) {
     fenced = open;
+    if (!everFenced) {
+      everFenced = true;
+      for (int member = 0; member < team.size(); member++) {
+        onLinked(team.worldRank(member));
+      }
+    }
   }
 
   public long attach(MemorySegment region) {
-    return regions().attach(region);
+    long address = regions().attach(region);
+    keys.onAttached(region);
+    return address;
   }
 
+  /** An adapter can reach the region until the keys {@linkplain Keys#areBack are back}. */
   public void detach(MemorySegment region) {
+    MemorySegment before = region.isNative() ? regions().at(region.address()) : null;
     regions().detach(region);
+    if (before != null && regions().at(region.address()) == null) {
+      keys.recall(before);
+    }
     sessions.values().forEach(OriginSession::returnBorrowed);
   }
 
@@ -99,7 +126,7 @@ public final class Exposure {
             ErrorClass.RMA_RANGE,
             "rank %d has closed the window and withdrawn its memory; to keep it exposed until every rank is done, call free()"
                 .formatted(team.rank()));
-    keys.recall();
+    keys.recallAll();
     if (regions != null) {
       regions.clear();
     }
@@ -121,9 +148,8 @@ public final class Exposure {
    * @param slot its slot in the lock word, or -1 if it cannot have mapped the part
    */
   public void onFailed(int origin, Fault fault, int slot) {
-    keys.onSurrender(origin);
     // Poison must come before the release of any lock.
-    if (slot >= 0 && part.isShared() && part.writes(slot).any()) {
+    if (keys.onFailed(origin) || (slot >= 0 && part.isShared() && part.writes(slot).any())) {
       locks.poison(OriginSession.WRITER, fault);
     }
     OriginSession session = sessions.get(origin);

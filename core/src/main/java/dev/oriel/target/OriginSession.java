@@ -1,6 +1,7 @@
 package dev.oriel.target;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.layout.Layout;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.ControlCodec;
@@ -307,11 +308,14 @@ public final class OriginSession implements Task {
     } else if (control == Simple.END_WRITE) {
       openWrites = Math.max(0, openWrites - 1);
     } else if (control == Simple.POISON) {
+      exposure.keys().clearMark(peer);
       poison();
     } else if (control == Simple.COMPLETE && openPosts > 0) {
       onComplete();
-    } else if (control instanceof Control.Precheck(long offset, int slot, long length)) {
-      Fault fault = applier.check(offset, applier.layouts.get(slot));
+    } else if (control
+        instanceof Control.Precheck(long offset, int slot, long length, long block)) {
+      Fault fault =
+          applier.check(offset, block > 0 ? Layout.block(block) : applier.layouts.get(slot));
       if (fault != null) {
         precheckRefusal = fault;
         refusedBytes = length;

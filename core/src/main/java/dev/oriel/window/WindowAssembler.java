@@ -55,7 +55,7 @@ public record WindowAssembler(
             target,
             team,
             memory.own(),
-            half.isDynamic(),
+            shape.flavor(),
             slot -> team.worldRank(locals.memberIn(slot)));
     var window =
         new WindowState(

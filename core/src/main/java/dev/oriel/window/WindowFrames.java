@@ -60,9 +60,8 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
       case Control.Report(String text) -> access(peer).onReport(text);
       case Control.Departed notice ->
           window.exitBarrier.onNotice(window.team.memberOf(peer), notice);
-      case Control.KeyRequest(int piece) ->
-          window.exposure.keys().onRequest(peer, piece, window.origin.isUserMemory());
-      case Control.Surrender _ -> window.exposure.keys().onSurrender(peer);
+      case Control.KeyRequest(long offset) -> window.exposure.keys().onRequest(peer, offset);
+      case Control.Surrender(long start) -> window.exposure.keys().onSurrender(peer, start);
       case Control.Key _, Control.Recall _ -> access(peer).pipeline().onKeys(control);
       default -> {
         return false;
@@ -74,6 +73,9 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
   @Override
   public void onLinked(int peer) {
     window.tellIfEnded(peer);
+    if (window.team.group().rankOf(peer).isPresent()) {
+      window.exposure.onLinked(peer);
+    }
   }
 
   @Override

@@ -17,6 +17,7 @@ import dev.oriel.wire.Condition;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
+import java.lang.foreign.MemorySegment;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
@@ -66,6 +67,7 @@ public final class WindowState {
     this.memory = memory;
     team = channel.team;
     exitBarrier = new ExitBarrier(links, team, this::release);
+    exposure.keys().onArenaClosing(this::onArenaClosing);
   }
 
   public long byteSize(int rank) {
@@ -118,18 +120,47 @@ public final class WindowState {
     links.flush();
   }
 
-  /** Waits until no adapter can reach the program's memory, which needs only the others' agents. */
+  /** Detaches a region, and waits until no adapter can reach it. */
+  public void detach(MemorySegment region) {
+    exposure.detach(region);
+    awaitKeys();
+  }
+
   private void withdrawUserMemory() {
     if (origin.isUserMemory()) {
       exposure.withdraw();
-      Keys keys = exposure.keys();
-      try {
+      awaitKeys();
+    }
+  }
+
+  /** Runs on the thread that closes the arena of registered memory, before that is freed. */
+  private void onArenaClosing() {
+    if (engine.isHeld()) {
+      // The memory is another window's, which is being released in the middle of an event.
+      exposure.keys().recallClosed();
+      exposure.keys().destroyRecalled();
+      return;
+    }
+    engine.locked(
+        () -> {
+          exposure.keys().recallClosed();
+          awaitKeys();
+        });
+  }
+
+  /**
+   * Waits until no adapter can reach what has been recalled, which needs only the others' agents.
+   */
+  private void awaitKeys() {
+    Keys keys = exposure.keys();
+    try {
+      if (!keys.areBack()) {
         TimeLimit.despiteInterrupts(
-            () -> origin.timeLimit.awaitFor(_ -> keys.areDestroyed(), 0, Platform.FOREVER));
-      } catch (RmaException _) {
-        // The rank has stopped, so its links are closed.
-        keys.destroy();
+            () -> origin.timeLimit.awaitFor(_ -> keys.areBack(), 0, Platform.FOREVER));
       }
+    } catch (RmaException _) {
+      // The rank has stopped, so its links are closed.
+      keys.destroyRecalled();
     }
   }
 

@@ -44,7 +44,7 @@ public sealed interface Control {
   /** The message {@code Error}. */
   record Refused(Fault fault, boolean answers) implements Control {}
 
-  record Precheck(long offset, int layoutSlot, long length) implements Control {}
+  record Precheck(long offset, int layoutSlot, long length, long blockBytes) implements Control {}
 
   record Offer(int id, long tag, long length, long callSize) implements AboutMessages {}
 
@@ -118,11 +118,23 @@ public sealed interface Control {
 
   record Abort(int status) implements Control {}
 
-  record KeyRequest(int piece) implements Control {}
+  record KeyRequest(long offset) implements Control {}
 
-  record Key(int piece, boolean granted, long address, int key) implements Control {}
+  record Key(
+      long start,
+      long length,
+      long address,
+      int key,
+      long markAddress,
+      int markKey,
+      boolean answers)
+      implements Control {
+    public boolean isGranted() {
+      return address != 0;
+    }
+  }
 
-  record Recall() implements Control {}
+  record Recall(long start) implements Control {}
 
-  record Surrender() implements Control {}
+  record Surrender(long start) implements Control {}
 }

@@ -8,8 +8,6 @@ import com.google.protobuf.UnknownFieldSet;
 import dev.oriel.ErrorClass;
 import dev.oriel.proto.Control.BodyCase;
 import dev.oriel.proto.Lock;
-import dev.oriel.proto.Recall;
-import dev.oriel.proto.Surrender;
 import dev.oriel.wire.Control.Simple;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -56,8 +54,12 @@ public final class ControlCodec {
               .setErrorClass(fault.errorClass().name())
               .setReason(clipped(fault.reason()))
               .setAnswers(answers);
-      case Control.Precheck(long offset, int slot, long length) ->
-          out.getPrecheckBuilder().setOffset(offset).setLayoutSlot(slot).setLength(length);
+      case Control.Precheck(long offset, int slot, long length, long blockBytes) ->
+          out.getPrecheckBuilder()
+              .setOffset(offset)
+              .setLayoutSlot(slot)
+              .setLength(length)
+              .setBlockBytes(blockBytes);
       case Control.Offer(int id, long tag, long length, long callSize) ->
           out.getOfferBuilder().setId(id).setTag(tag).setLength(length).setCallSize(callSize);
       case Control.Accept(int id, long length, boolean dropped) ->
@@ -98,11 +100,18 @@ public final class ControlCodec {
       case Control.Revoke(int context, int replyTo) ->
           out.getRevokeBuilder().setContext(context).setReplyTo(replyTo);
       case Control.Report(String text) -> out.getReportBuilder().setText(clipped(text));
-      case Control.KeyRequest(int piece) -> out.getKeyRequestBuilder().setPiece(piece);
-      case Control.Key(int piece, boolean granted, long address, int key) ->
-          out.getKeyBuilder().setPiece(piece).setGranted(granted).setAddress(address).setKey(key);
-      case Control.Recall _ -> out.setRecall(Recall.getDefaultInstance());
-      case Control.Surrender _ -> out.setSurrender(Surrender.getDefaultInstance());
+      case Control.KeyRequest(long offset) -> out.getKeyRequestBuilder().setOffset(offset);
+      case Control.Key m ->
+          out.getKeyBuilder()
+              .setStart(m.start())
+              .setLength(m.length())
+              .setAddress(m.address())
+              .setKey(m.key())
+              .setMarkAddress(m.markAddress())
+              .setMarkKey(m.markKey())
+              .setAnswers(m.answers());
+      case Control.Recall(long start) -> out.getRecallBuilder().setStart(start);
+      case Control.Surrender(long start) -> out.getSurrenderBuilder().setStart(start);
       case Control.Abort(int status) -> out.getAbortBuilder().setStatus(status);
     }
     return out.build().toByteArray();
@@ -157,7 +166,8 @@ public final class ControlCodec {
       }
       case PRECHECK -> {
         var m = in.getPrecheck();
-        yield new Control.Precheck(m.getOffset(), m.getLayoutSlot(), size(m.getLength()));
+        yield new Control.Precheck(
+            m.getOffset(), m.getLayoutSlot(), size(m.getLength()), size(m.getBlockBytes()));
       }
       case OFFER -> {
         var m = in.getOffer();
@@ -210,13 +220,20 @@ public final class ControlCodec {
       case BALLOT -> ViewCodec.decode(in.getBallot());
       case REVOKE -> new Control.Revoke(in.getRevoke().getContext(), in.getRevoke().getReplyTo());
       case REPORT -> new Control.Report(in.getReport().getText());
-      case KEY_REQUEST -> new Control.KeyRequest(in.getKeyRequest().getPiece());
+      case KEY_REQUEST -> new Control.KeyRequest(in.getKeyRequest().getOffset());
       case KEY -> {
         var m = in.getKey();
-        yield new Control.Key(m.getPiece(), m.getGranted(), m.getAddress(), m.getKey());
+        yield new Control.Key(
+            m.getStart(),
+            size(m.getLength()),
+            m.getAddress(),
+            m.getKey(),
+            m.getMarkAddress(),
+            m.getMarkKey(),
+            m.getAnswers());
       }
-      case RECALL -> new Control.Recall();
-      case SURRENDER -> new Control.Surrender();
+      case RECALL -> new Control.Recall(in.getRecall().getStart());
+      case SURRENDER -> new Control.Surrender(in.getSurrender().getStart());
       case ABORT -> new Control.Abort(in.getAbort().getStatus());
       case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
       default -> Simple.valueOf(in.getBodyCase().name());

@@ -17,6 +17,9 @@ public interface Peers {
   /** Returns the way to a world rank's memory, if its link is open and has one. */
   @Nullable DirectAccess directAccess(int worldRank);
 
+  /** Returns whether the link to a world rank has such a way, or may have once it is open. */
+  boolean mayBeDirect(int worldRank);
+
   /** Runs a task before the next write, and from then on while it has work. */
   void schedule(Task task);
 

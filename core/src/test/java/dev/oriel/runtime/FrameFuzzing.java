@@ -102,7 +102,7 @@ public final class FrameFuzzing {
       case 5 -> define(link, context, strided());
       case 6 ->
           link.feed(
-              context, new Control.Precheck(place(window), choices.below(3), choices.number()));
+              context, new Control.Precheck(place(window), choices.below(3), choices.number(), 0));
       case 7 -> link.feed(Contexts.WORLD, aboutMessages());
       default -> sendData(link, window);
     }

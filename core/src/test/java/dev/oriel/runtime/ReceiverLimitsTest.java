@@ -194,7 +194,7 @@ class ReceiverLimitsTest {
     dynamic.exposure.attach(memory.asSlice(16, 8));
     Layout endless = Layout.block(8).repeat(2, 16).repeat(1L << 50, 0);
     define(dynamic.team.ownContext(), 0, LayoutCodec.encode(endless));
-    peer.feed(dynamic.team.ownContext(), new Control.Precheck(address, 0, endless.size()));
+    peer.feed(dynamic.team.ownContext(), new Control.Precheck(address, 0, endless.size(), 0));
     assertTolerated();
   }
 

@@ -121,7 +121,11 @@ class WireFormatTest {
     for (Control message :
         List.of(
             new Control.Refused(fault, true),
-            new Control.Precheck(-5, 3, 1L << 40),
+            new Control.Precheck(-5, 3, 1L << 40, 7),
+            new Control.KeyRequest(1L << 40),
+            new Control.Key(1L << 40, 9, -2, -3, -4, -5, true),
+            new Control.Recall(0),
+            new Control.Surrender(1L << 40),
             new Control.Offer(9, Long.MIN_VALUE + 4, 1L << 33, 7),
             new Control.Accept(9, 12, true),
             new Control.Withdraw(9),

@@ -55,7 +55,14 @@ public final class Launcher {
   public static String orielClassPath() {
     StringJoiner path = new StringJoiner(File.pathSeparator);
     for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator, -1)) {
-      path.add(Path.of(entry).toAbsolutePath().toString());
+      Path jar = Path.of(entry).toAbsolutePath();
+      path.add(jar.toString());
+      // Only on demand: it would hide a program's own SLF4J, and makes Netty print warnings.
+      if (String.valueOf(jar.getFileName()).startsWith("disni-")
+          && "libdisni"
+              .equalsIgnoreCase(System.getenv().getOrDefault("ORIEL_RDMA_PROVIDER", "").strip())) {
+        path.add(jar.resolveSibling("libdisni/slf4j-api.jar").toString());
+      }
     }
     return path.toString();
   }

@@ -1,9 +1,12 @@
 package dev.oriel.it.conformance;
 
 import dev.oriel.Transport;
+import dev.oriel.transport.rdma.SimulatedFabric;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -14,6 +17,13 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 /** The fabrics that the suite knows, and the choice among them. */
 final class Fabrics implements TestTemplateInvocationContextProvider {
   private static final String DEFAULT = "tcp,shm,mixed";
+
+  private static final Map<String, SimulatedFabric.Model> SIMULATED =
+      Map.of(
+          "simulated-ib",
+          SimulatedFabric.Model.INFINIBAND,
+          "simulated-iwarp",
+          SimulatedFabric.Model.IWARP);
 
   private static final List<Fabric> KNOWN =
       List.of(
@@ -34,7 +44,16 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
     return Arrays.stream(System.getProperty("oriel.fabrics", DEFAULT).split(","))
-        .map(name -> new Invocation(named(name.strip())));
+        .map(name -> invocation(name.strip()));
+  }
+
+  private static TestTemplateInvocationContext invocation(String name) {
+    SimulatedFabric.Model model = SIMULATED.get(name);
+    if (model == null) {
+      return new Invocation(named(name), () -> {});
+    }
+    var adapters = new SimulatedFabric(model);
+    return new Invocation(new Fabric(name, adapters::attach), adapters::close);
   }
 
   private static Fabric named(String name) {
@@ -44,11 +63,21 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "oriel.fabrics lists '" + name + "', which is not one of " + KNOWN));
+                    "oriel.fabrics lists '"
+                        + name
+                        + "', which is not one of "
+                        + KNOWN
+                        + " or "
+                        + SIMULATED.keySet()));
   }
 
-  private record Invocation(Fabric fabric)
-      implements TestTemplateInvocationContext, ParameterResolver {
+  private record Invocation(Fabric fabric, Runnable afterwards)
+      implements TestTemplateInvocationContext, ParameterResolver, AfterEachCallback {
+    @Override
+    public void afterEach(ExtensionContext context) {
+      afterwards.run();
+    }
+
     @Override
     public String getDisplayName(int index) {
       return fabric.name();

@@ -4,10 +4,12 @@ import static dev.oriel.it.rdma.Data.assertHolds;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.oriel.Cluster;
 import dev.oriel.Datatype;
 import dev.oriel.Epoch;
+import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.RmaException;
@@ -20,7 +22,7 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Puts and gets that are large enough to be WRITEs and READs. */
+/** Puts and gets as WRITEs and READs. */
 @Tag("rdma")
 class DirectTransfersIT {
   /** More than two staging buffers, and no multiple of anything. */
@@ -30,7 +32,7 @@ class DirectTransfersIT {
   private static final long PIECE = 64 << 20;
 
   private static void run(int size, Cluster.Program program) {
-    Cluster.builder().transport(Transport.RDMA).runLocal(size, program);
+    Cluster.builder().transport(Transport.RDMA).rdmaTrafficClass(106).runLocal(size, program);
   }
 
   @Test
@@ -229,9 +231,7 @@ class DirectTransfersIT {
             window.close();
           } else {
             world.barrier();
-            assertThatThrownBy(arena::close)
-                .as("closing memory that the adapter can write to")
-                .isInstanceOf(IllegalStateException.class);
+
             window.close();
             assertHolds(memory, 0, 1, LARGE);
             memory.fill((byte) 0);
@@ -241,6 +241,82 @@ class DirectTransfersIT {
           world.barrier();
           assertThat(memory.mismatch(Data.blank(LARGE))).isEqualTo(-1);
           arena.close();
+        });
+  }
+
+  @Test
+  @SuppressWarnings("MustBeClosedChecker") // When the arena closes is what is tested.
+  void detachingOrFreeingUnderFireRefusesLaterAccessAndSparesTheLink() {
+    run(
+        2,
+        world -> {
+          Window window = world.createDynamicWindow();
+          window.lockAll();
+          MemorySegment data = Data.of(1, MEDIUM);
+          for (boolean detaches : new boolean[] {true, false}) {
+            Arena arena = Arena.ofShared();
+            MemorySegment memory = arena.allocate(MEDIUM);
+            long address = world.broadcast(1, window.attach(memory));
+            if (world.rank() == 0) {
+              window.put(1, address, data);
+              window.flush(1);
+              world.barrier();
+              assertThatThrownBy(
+                      () -> {
+                        while (true) {
+                          window.put(1, address, data);
+                          window.getLong(1, address);
+                          window.flush(1);
+                        }
+                      })
+                  .isInstanceOfSatisfying(
+                      RmaException.class,
+                      e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.RMA_RANGE));
+              // The put before a refused get may have been refused too.
+ var _ = catchThrowable(() -> window.flush(1));
+            } else {
+              world.barrier();
+            }
+            if (detaches) {
+              window.detach(memory);
+            }
+            arena.close();
+            world.barrier();
+            assertThat(Adapter.resources("mr"))
+                .noneMatch(mr -> mr.contains("mrlen " + MEDIUM + " "));
+            if (!detaches) {
+              window.detach(memory);
+            }
+            world.barrier();
+          }
+          window.unlockAll();
+          window.free();
+        });
+  }
+
+  @Test
+  void aLargeBufferIsRegisteredUntilItsArenaCloses() {
+    int bytes = LARGE + 1;
+    run(
+        2,
+        world -> {
+          Window window = world.allocateWindow(2 * LARGE);
+          if (world.rank() == 0) {
+            try (Epoch _ = window.lock(LockType.SHARED, 1);
+                Arena arena = Arena.ofShared()) {
+              MemorySegment buffer = arena.allocate(bytes).copyFrom(Data.of(1, bytes));
+              window.put(1, 0, buffer);
+              window.flush(1);
+              window.get(1, 0, buffer.fill((byte) 0));
+              window.flush(1);
+              assertHolds(buffer, 0, 1, bytes);
+              assertThat(Adapter.resources("mr"))
+                  .anyMatch(mr -> mr.contains("mrlen " + bytes + " "));
+            }
+            assertThat(Adapter.resources("mr"))
+                .noneMatch(mr -> mr.contains("mrlen " + bytes + " "));
+          }
+          window.free();
         });
   }
 

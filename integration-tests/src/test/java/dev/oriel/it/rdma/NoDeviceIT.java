@@ -47,6 +47,19 @@ class NoDeviceIT {
         .containsPattern("rdma +no +this machine has no RDMA device");
   }
 
+  @Test
+  void theClassPathHasWhatLibdisniNeedsOnlyWhenThatIsChosen() {
+    assertThat(Command.oriel("classpath").run().assertSuccess().out()).doesNotContain("libdisni/");
+    String path =
+        Command.oriel("classpath")
+            .env("ORIEL_RDMA_PROVIDER", "libdisni")
+            .run()
+            .assertSuccess()
+            .out();
+    assertThat(path.strip().split(File.pathSeparator, -1))
+        .anyMatch(jar -> jar.endsWith("slf4j-api.jar") && new File(jar).isFile());
+  }
+
   static final class Asker {
     public static void main(String[] args) throws IOException {
       try (Cluster cluster = Cluster.join()) {

@@ -16,6 +16,7 @@ import dev.oriel.it.process.Command;
 import dev.oriel.it.process.Running;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,18 +44,33 @@ class ProcessesIT {
   void aStoppedProcessIsWrittenAndReadAndItsDeathFailsTheCalls() {
     try (Running target = lastRank(2, Sleeper.class).env("ORIEL_TRANSPORT", "rdma").start();
         Cluster cluster = rank(0, 2).transport(Transport.RDMA).join();
-        Window window = cluster.world().allocateWindow(0)) {
+        Window window = cluster.world().allocateWindow(0);
+        Window created = cluster.world().createWindow(MemorySegment.NULL);
+        Window dynamic = cluster.world().createDynamicWindow()) {
       assertThat(cluster.transportTo(1)).isEqualTo(Transport.RDMA);
       MemorySegment data = Data.of(1, BYTES);
       MemorySegment back = Data.blank(BYTES);
-      window.lock(LockType.EXCLUSIVE, 1);
-      window.get(1, 0, back);
-      window.flush(1);
+      List<Window> windows = List.of(window, created, dynamic);
+      long[] bases = {0, 0, cluster.world().broadcast(1, 0L)};
+      windows.forEach(each -> each.lock(LockType.SHARED, 1));
 
       OptionalLong packets = Adapter.softRoce("rcvd_pkts");
       OptionalLong messages = Adapter.softRoce("rdma_recvs");
       Running.signal(target.handle(), "STOP");
       target.awaitThat("the target to stop", () -> isStopped(target.handle()));
+      for (int i = 0; i < bases.length; i++) {
+        Window each = windows.get(i);
+        each.putLong(1, bases[i], 42 + i);
+        each.flush(1);
+        assertThat(each.getLong(1, bases[i])).isEqualTo(42 + i);
+        for (int bytes : new int[] {Long.BYTES, 64 << 10}) {
+          each.put(1, bases[i], Data.of(bytes, bytes));
+          each.flush(1);
+          each.get(1, bases[i], back.asSlice(0, bytes));
+          each.flush(1);
+          assertHolds(back, 0, bytes, bytes);
+        }
+      }
       window.put(1, 0, data);
       window.flush(1);
       window.get(1, 0, back);
@@ -62,15 +78,16 @@ class ProcessesIT {
       assertThat(isStopped(target.handle())).isTrue();
       Running.signal(target.handle(), "CONT");
       assertHolds(back, 0, 1, BYTES);
+
       if (packets.isPresent()) {
         long moved = Adapter.softRoce("rcvd_pkts").orElseThrow() - packets.getAsLong();
         long received = Adapter.softRoce("rdma_recvs").orElseThrow() - messages.orElseThrow();
-        System.out.printf("a put and a get of 1 MiB: %d packets, %d messages%n", moved, received);
+        System.out.printf("with the target stopped: %d packets, %d messages%n", moved, received);
         assertThat(moved).isGreaterThanOrEqualTo(2 * BYTES / MAX_PACKET_BYTES);
         // As messages, the data would have taken 256. Heartbeats may take a few.
         assertThat(received).isLessThan(32);
       }
-      window.unlock(1);
+      windows.forEach(each -> each.unlock(1));
       cluster.world().barrier();
       target.awaitOut("the data is here", 1);
 
@@ -95,6 +112,8 @@ class ProcessesIT {
     public static void main(String[] args) throws InterruptedException {
       Communicator world = Cluster.join().world();
       Window window = world.allocateWindow(BYTES);
+      world.createWindow(Arena.global().allocate(BYTES));
+      world.broadcast(1, world.createDynamicWindow().attach(Arena.global().allocate(BYTES)));
       world.barrier();
       assertHolds(window.memory(), 0, 1, BYTES);
       System.out.println("the data is here");

@@ -1,5 +1,7 @@
 package dev.oriel.transport.rdma;
 
+import static java.util.Objects.requireNonNull;
+
 import com.ibm.disni.verbs.IbvCQ;
 import com.ibm.disni.verbs.IbvCompChannel;
 import com.ibm.disni.verbs.IbvContext;
@@ -11,61 +13,142 @@ import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.SVCPollCq;
 import com.ibm.disni.verbs.SVCReqNotify;
 import dev.oriel.spi.Log;
+import dev.oriel.transport.rdma.memory.BufferPool;
+import dev.oriel.transport.rdma.memory.BufferPool.Buffer;
+import dev.oriel.transport.rdma.memory.Domain;
+import dev.oriel.transport.rdma.verbs.Calls;
 import dev.oriel.transport.rdma.verbs.Extensions;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one rank's links share on an adapter: a protection domain, and one completion queue, so that
- * a poll for any link is a poll for all. The caller holds the network's lock.
+ * What one rank's links share on an adapter: a protection domain, the buffers, and one completion
+ * queue, so that a poll for any link is a poll for all. The caller holds the lock.
  */
 final class Device {
+  /** Where in the constants a byte is 0, where one is 1, and where nobody needs the value. */
+  static final int ZERO_AT = 0;
+
+  static final int ONE_AT = 1;
+  static final int SINK_AT = 64;
+
   private static final int POLL_BATCH = 16;
   private static final int INLINE_BYTES = 128;
+  private static final int SLOTS = 128;
+  private static final int STAGING_BUFFERS = 16;
+  private static final int STAGING_BYTES = 128 << 10;
+
+  /** Guards the device and all its links. */
+  final Object lock = new Object();
 
   final Extensions extensions;
+  final Extensions.Limits limits;
   final Sizes sizes;
-  final IbvPd domain;
   final IbvCQ queue;
-  final Regions regions;
+
+  /** For messages that are sent, and for small transfers. */
+  final BufferPool slots;
+
+  final Domain domain;
 
   /** By serial number, modulo the length. */
   final @Nullable RdmaLink[] links;
 
+  final Map<Integer, RdmaLink> byQueuePair = new HashMap<>();
+
+  /** How often the completion queue has been polled. */
+  long polls;
+
   private final IbvContext context;
+  private final IbvPd pd;
   private final IbvWC[] completions = new IbvWC[POLL_BATCH];
   private final SVCPollCq poll;
   private final SVCReqNotify notify;
   private final ArrayDeque<Callable<?>> undo = new ArrayDeque<>();
+  private final BufferPool staging;
+  private boolean triedStaging;
+  private @Nullable Buffer constants;
+  private @Nullable Receives shared;
   private int inlineBytes = INLINE_BYTES;
   private int lastSerial;
 
-  Device(Extensions extensions, RdmaCmId bound, int jobSize, Object lock) throws IOException {
+  Device(Extensions extensions, RdmaCmId bound, int rank, int jobSize) throws IOException {
     this.extensions = extensions;
     context = bound.getVerbs();
-    sizes = Sizes.of(extensions.limits(bound), jobSize);
+    limits = extensions.limits(bound);
+    sizes = Sizes.of(limits, jobSize);
+
     links = new RdmaLink[sizes.links()];
     Arrays.setAll(completions, _ -> new IbvWC());
     try {
-      domain = made(context.allocPd(), "protection domain");
-      undo.push(domain::deallocPd);
-      IbvCompChannel channel = made(context.createCompChannel(), "completion channel");
+      pd = Calls.made(context.allocPd(), "protection domain");
+      undo.push(pd::deallocPd);
+      IbvCompChannel channel = Calls.made(context.createCompChannel(), "completion channel");
       undo.push(channel::destroyCompChannel);
-      queue = made(context.createCQ(channel, sizes.completions(), 0), "completion queue");
+      int vector = vector(rank, Math.max(1, context.getNumCompVectors()));
+      queue =
+          Calls.made(context.createCQ(channel, sizes.completions(), vector), "completion queue");
       undo.push(queue::destroyCQ);
       poll = queue.poll(completions, POLL_BATCH);
       undo.push(poll::free);
       notify = queue.reqNotification(false);
-      // A limit that leaves no room for one link is better found now than by every peer.
-      Pinned.allocate(domain, sizes.linkBytes()).close();
     } catch (IOException e) {
-      undo.forEach(Device::release);
+      undo.forEach(Calls::release);
       throw e;
     }
-    regions = new Regions(domain, sizes, lock);
+    domain = new Domain(pd, limits, lock, this::poll);
+    slots = new BufferPool(domain, Sizes.SLOT_BYTES);
+    staging = new BufferPool(domain, (int) Math.min(STAGING_BYTES, limits.messageBytes()));
+  }
+
+  /** Spreads the ranks of a host, whether their numbers are consecutive or dealt out in turn. */
+  private static int vector(int rank, int vectors) {
+    return (rank + rank / vectors) % vectors;
+  }
+
+  /** Registers the buffers that every link needs, unless that has been done. */
+  void prepare() throws IOException {
+    if (constants == null) {
+      slots.grow(SLOTS);
+      constants = slots.next().take();
+      constants.bytes.put(ONE_AT, (byte) 1);
+    }
+    if (shared == null && sizes.sharedReceives() > 0) {
+      var receives = new Receives(this, sizes.sharedReceives());
+      try {
+        receives.postAll(extensions.sharedQueue(pd, sizes.sharedReceives()));
+      } catch (IOException e) {
+        receives.close();
+        throw e;
+      }
+      shared = receives;
+    }
+  }
+
+  @Nullable Receives sharedReceives() {
+    return shared;
+  }
+
+  Buffer constants() {
+    return requireNonNull(constants);
+  }
+
+  /** Returns the pool for larger transfers, which is registered at its first use if it can be. */
+  BufferPool staging() {
+    if (!triedStaging) {
+      triedStaging = true;
+      try {
+        staging.grow(STAGING_BUFFERS);
+      } catch (IOException e) {
+        Log.warn("RDMA transfers go in small pieces, for want of buffers: " + e.getMessage());
+      }
+    }
+    return staging.hasGrown() ? staging : slots;
   }
 
   /** Returns a number for a new link, whose place in {@link #links} is free. */
@@ -83,19 +166,32 @@ final class Device {
     if (id.getVerbs().getCmd_fd() != context.getCmd_fd()) {
       throw new IOException("the route leads through another RDMA device");
     }
+    prepare();
     var wanted = new IbvQPInitAttr();
     wanted.setQp_type(IbvQP.IBV_QPT_RC);
     wanted.setSend_cq(queue);
     wanted.setRecv_cq(queue);
-    wanted.cap().setMax_send_wr(sizes.sendRequests());
-    wanted.cap().setMax_recv_wr(sizes.slots());
+    wanted.setSrq(shared == null ? 0 : shared.sharedHandle());
+    wanted.cap().setMax_send_wr(sizes.sends());
+    wanted.cap().setMax_recv_wr(sizes.receives());
     wanted.cap().setMax_send_sge(1);
-    wanted.cap().setMax_recv_sge(1);
-    // No query tells how much a device sends inline: it only refuses to create the queue pair.
+    wanted.cap().setMax_recv_sge(shared == null ? 1 : 0);
+    try {
+      return createWithInline(id, wanted);
+    } catch (IOException e) {
+      if (!domain.cache.evictAll()) {
+        throw e;
+      }
+      return createWithInline(id, wanted);
+    }
+  }
+
+  /** No query tells how much a device sends inline: it only refuses to create the queue pair. */
+  private IbvQP createWithInline(RdmaCmId id, IbvQPInitAttr wanted) throws IOException {
     for (int inline = inlineBytes; ; inline = inline > 32 ? inline / 2 : 0) {
       wanted.cap().setMax_inline_data(inline);
       try {
-        IbvQP qp = made(id.createQP(domain, wanted), "queue pair");
+        IbvQP qp = Calls.made(id.createQP(pd, wanted), "queue pair");
         inlineBytes = inline;
         return qp;
       } catch (IOException e) {
@@ -106,8 +202,8 @@ final class Device {
     }
   }
 
-  int inlineBytes() {
-    return inlineBytes;
+  boolean fitsInline(int length) {
+    return length <= inlineBytes;
   }
 
   /** Asks for an event at the next completion. Earlier ones raise none, so a poll must follow. */
@@ -117,20 +213,35 @@ final class Device {
 
   /** Hands every completion to its link. */
   void poll() {
+    polls++;
     try {
       int count;
       do {
         count = poll.execute().getPolls();
         for (int i = 0; i < count; i++) {
-          int serial = Request.serial(completions[i].getWr_id());
-          RdmaLink link = links[serial % links.length];
-          if (link != null && link.serial == serial) {
-            link.completed(completions[i]);
-          }
+          dispatch(completions[i]);
         }
       } while (count == POLL_BATCH);
     } catch (IOException e) {
       failAll(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void dispatch(IbvWC completion) throws IOException {
+    int serial = RequestId.serial(completion.getWr_id());
+    if (serial != RequestId.SHARED) {
+      RdmaLink link = links[serial % links.length];
+      if (link != null && link.serial == serial) {
+        link.completed(completion);
+      }
+      return;
+    }
+    RdmaLink link = byQueuePair.get(completion.getQp_num());
+    if (link != null) {
+      link.completed(completion);
+    }
+    if (link == null || completion.getStatus() != 0) {
+      requireNonNull(shared).post(RequestId.slot(completion.getWr_id()));
     }
   }
 
@@ -142,25 +253,16 @@ final class Device {
     }
   }
 
-  /** The links and the regions have been closed. */
+  /** Lets go of the buffers too, since the program may keep its cluster. */
   void close() {
-    undo.forEach(Device::release);
-  }
-
-  /** DiSNI's JNI provider reports some failures by returning null. */
-  static <T> T made(@Nullable T object, String kind) throws IOException {
-    if (object == null) {
-      throw new IOException("the device could not create a " + kind);
+    domain.unpinAll();
+    if (shared != null) {
+      shared.close();
     }
-    return object;
-  }
-
-  /** Runs one step of a tear-down, whose failure must not stop the rest. */
-  static void release(Callable<?> step) {
-    try {
-      step.call();
-    } catch (Exception e) {
-      Log.warn("an RDMA resource was not released", e);
-    }
+    shared = null;
+    constants = null;
+    slots.close();
+    staging.close();
+    undo.forEach(Calls::release);
   }
 }

@@ -1,26 +1,20 @@
 package dev.oriel.transport.rdma;
 
-import static com.ibm.disni.verbs.IbvSendWR.IBV_SEND_INLINE;
-import static com.ibm.disni.verbs.IbvSendWR.IBV_SEND_SIGNALED;
-import static com.ibm.disni.verbs.IbvSendWR.IBV_WR_SEND;
 import static dev.oriel.transport.rdma.Sizes.SLOT_BYTES;
 
-import com.ibm.disni.verbs.IbvQP;
-import com.ibm.disni.verbs.IbvRecvWR;
-import com.ibm.disni.verbs.SVCPostRecv;
-import com.ibm.disni.verbs.SVCPostSend;
+import dev.oriel.transport.rdma.memory.BufferPool.Buffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.List;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A stream of bytes over the SENDs of a queue pair, through a ring of registered slots each way.
+ * A stream of bytes over the SENDs of a queue pair.
  *
- * <p>A message is a count of credits and then data. A credit stands for a receive that has been
- * posted, so no SEND ever finds its receiver not ready. Data leaves two credits unused: one for a
- * message that only returns credits, without which two full ends would wait for each other, and one
- * for the message that ends the stream. The caller holds the network's lock.
+ * <p>A message is a count of credits and then data. A credit stands for a message that the other
+ * end has room to keep until it is read. Data leaves two credits unused: one for a message that
+ * only returns credits, without which two full ends would wait for each other, and one for the
+ * message that ends the stream. The caller holds the device's lock.
  */
 final class MessageStream {
   private static final int HEADER_BYTES = Integer.BYTES;
@@ -30,55 +24,36 @@ final class MessageStream {
 
   private static final int RESERVED_CREDITS = 2;
   private static final int MAX_CREDITS = 1 << 16;
-  private static final int CHAIN = 4;
 
-  private final int serial;
-  private final int slots;
-  private final int inlineBytes;
-  private final Pinned pinned;
+  /** A message that waits to be read: in its slot, or else in a copy. */
+  private static final class Arrival {
+    int slot;
+    @Nullable ByteBuffer copy;
+    int at;
+    int end;
+  }
 
-  /** The slots for receiving, those for sending, and one for the end of the stream. */
-  private final ByteBuffer rings;
+  private final Device device;
+  private final SendQueue sends;
+  private final Receives receives;
 
-  private final int[] lengths;
-  private final SVCPostRecv[] receives;
-  private final SVCPostSend sendOne;
-  private final SVCPostSend sendChain;
+  /** A ring, whose length is a power of two. */
+  private final Arrival[] arrivals;
 
   private long arrived;
   private long consumed;
-  private long reposted;
-  private int readAt = HEADER_BYTES;
   private int owed;
+  private int credits = Sizes.MIN_CREDITS;
   private boolean ended;
+  private long endRequest = Long.MAX_VALUE;
 
-  private long filled;
-  private long posted;
-  private long signalled;
-  private long acknowledged;
-  private int credits = Sizes.MIN_SLOTS;
-  private boolean endAcknowledged;
-
-  /** Posts every receive. The queue pair must not be connected yet. */
-  MessageStream(IbvQP qp, Pinned pinned, int serial, int slots, int inlineBytes)
-      throws IOException {
-    this.serial = serial;
-    this.slots = slots;
-    this.inlineBytes = inlineBytes;
-    this.pinned = pinned;
-    rings = pinned.memory.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-    lengths = new int[2 * slots];
-    owed = slots - Sizes.MIN_SLOTS;
-    receives = new SVCPostRecv[slots];
-    for (int slot = 0; slot < slots; slot++) {
-      var request = new IbvRecvWR();
-      request.setWr_id(Request.id(serial, Request.RECEIVE, 0));
-      request.setSg_list(pinned.list(slot * SLOT_BYTES, SLOT_BYTES));
-      request.setNum_sge(1);
-      receives[slot] = qp.postRecv(List.of(request), null).execute();
-    }
-    sendOne = Request.chain(qp, pinned, IBV_WR_SEND);
-    sendChain = Request.chain(qp, pinned, IBV_WR_SEND, IBV_WR_SEND, IBV_WR_SEND, IBV_WR_SEND);
+  MessageStream(Device device, SendQueue sends, Receives receives) {
+    this.device = device;
+    this.sends = sends;
+    this.receives = receives;
+    arrivals = new Arrival[device.sizes.credits()];
+    Arrays.setAll(arrivals, _ -> new Arrival());
+    owed = arrivals.length - Sizes.MIN_CREDITS;
   }
 
   boolean hasArrivals() {
@@ -91,45 +66,59 @@ final class MessageStream {
   }
 
   boolean isEndAcknowledged() {
-    return endAcknowledged;
+    return sends.hasSucceeded(endRequest);
   }
 
   boolean hasRoom() {
-    return credits > RESERVED_CREDITS && filled - acknowledged < slots;
+    return credits > RESERVED_CREDITS && canPost();
   }
 
-  /** Receives complete in the order in which they were posted, which is that of the ring. */
-  void onArrived(int length) throws IOException {
-    int slot = receiveSlot(arrived);
-    int returned = rings.getInt(slot * SLOT_BYTES);
-    if (length < HEADER_BYTES || returned < END || returned > MAX_CREDITS - credits) {
+  /** Leaves room for the end. The pool grows for a link that no completion would wake. */
+  private boolean canPost() {
+    return sends.room() > 1 && (device.slots.hasSpare() || !sends.awaitsCompletion());
+  }
+
+  /** Takes a message, and sees to it that its slot is posted again. */
+  void onArrived(int slot, int length) throws IOException {
+    int start = slot * SLOT_BYTES;
+    int returned = receives.bytes.getInt(start);
+    if (length < HEADER_BYTES
+        || returned < END
+        || returned > MAX_CREDITS - credits
+        || arrived - consumed == arrivals.length) {
+      receives.post(slot);
       throw new IOException("it does not speak Oriel's protocol");
-    } else if (returned == END) {
-      ended = true;
-    } else {
-      // Credits count at once, even while the data before them waits to be read.
-      credits += returned;
-      lengths[slot] = length;
-      arrived++;
     }
+    ended |= returned == END;
+    // Credits count at once, even while the data before them waits to be read.
+    credits += Math.max(0, returned);
+    if (length == HEADER_BYTES) {
+      receives.post(slot);
+      owed++;
+      return;
+    }
+    Arrival arrival = arrival(arrived);
+    if (receives.hold()) {
+      arrival.slot = slot;
+    } else {
+      arrival.copy = ByteBuffer.allocate(length).put(0, receives.bytes, start, length);
+      start = 0;
+      receives.post(slot);
+    }
+    arrival.at = start + HEADER_BYTES;
+    arrival.end = start + length;
+    arrived++;
   }
 
-  void onAcknowledged(int messages) {
-    acknowledged += messages;
-  }
-
-  void onEndAcknowledged() {
-    endAcknowledged = true;
-  }
-
-  /** Copies what has arrived. {@link #replenish} must follow. */
-  int read(ByteBuffer destination) {
+  /** Copies what has arrived. {@link #returnCredits} must follow. */
+  int read(ByteBuffer destination) throws IOException {
     int total = 0;
-    while (hasArrivals()) {
-      int slot = receiveSlot(consumed);
-      int count = Math.min(lengths[slot] - readAt, destination.remaining());
+    while (hasArrivals() && destination.hasRemaining()) {
+      Arrival arrival = arrival(consumed);
+      ByteBuffer bytes = arrival.copy != null ? arrival.copy : receives.bytes;
+      int count = Math.min(arrival.end - arrival.at, destination.remaining());
       try {
-        destination.put(destination.position(), rings, slot * SLOT_BYTES + readAt, count);
+        destination.put(destination.position(), bytes, arrival.at, count);
       } catch (IllegalStateException e) {
         // The buffer's arena has been closed, but the bytes that it took have left the stream.
         if (total > 0) {
@@ -139,107 +128,76 @@ final class MessageStream {
       }
       destination.position(destination.position() + count);
       total += count;
-      readAt += count;
-      if (readAt < lengths[slot]) {
-        break;
+      arrival.at += count;
+      if (arrival.at == arrival.end) {
+        consume();
       }
-      readAt = HEADER_BYTES;
-      consumed++;
     }
     return total;
   }
 
-  /** Posts the receives that have been read, and tells the other end once that is worth it. */
-  void replenish() throws IOException {
-    for (; reposted < consumed; reposted++) {
-      receives[receiveSlot(reposted)].execute();
-      owed++;
-    }
-    if (owed >= slots / 2 && credits >= RESERVED_CREDITS && filled - acknowledged < slots) {
-      seal(HEADER_BYTES);
-      post();
+  /** Tells the other end of the messages that have been read, once that is worth it. */
+  void returnCredits() throws IOException {
+    if (owed >= arrivals.length / 2 && credits >= RESERVED_CREDITS && canPost()) {
+      post(device.slots.next(), HEADER_BYTES);
     }
   }
 
   /** Sends as much as there is room for. */
   void write(ByteBuffer[] sources, int count) throws IOException {
-    int length = HEADER_BYTES;
-    try {
-      for (int i = 0; i < count && hasRoom(); ) {
-        ByteBuffer source = sources[i];
-        int taken = Math.min(source.remaining(), SLOT_BYTES - length);
-        rings.put(sendSlot(filled) * SLOT_BYTES + length, source, source.position(), taken);
-        source.position(source.position() + taken);
-        length += taken;
-        i += source.hasRemaining() ? 0 : 1;
-        if (length == SLOT_BYTES) {
-          seal(length);
-          length = HEADER_BYTES;
-          if (filled - posted == CHAIN) {
-            post();
-          }
+    for (int i = 0; i < count && hasRoom(); ) {
+      Buffer buffer = device.slots.next();
+      int length = HEADER_BYTES;
+      try {
+        while (i < count && length < SLOT_BYTES) {
+          ByteBuffer source = sources[i];
+          int taken = Math.min(source.remaining(), SLOT_BYTES - length);
+          buffer.bytes.put(length, source, source.position(), taken);
+          source.position(source.position() + taken);
+          length += taken;
+          i += source.hasRemaining() ? 0 : 1;
+        }
+      } finally {
+        // Also when a source's arena has been closed: what was taken from the others must leave.
+        if (length > HEADER_BYTES) {
+          post(buffer, length);
         }
       }
-    } finally {
-      // Also when a source's arena has been closed: what was taken from the others must leave.
-      if (length > HEADER_BYTES) {
-        seal(length);
-      }
-      post();
     }
   }
 
   /** Sends the last message, whose acknowledgement proves that all the others have arrived. */
   void end() throws IOException {
-    int at = 2 * slots * SLOT_BYTES;
-    rings.putInt(at, END);
-    long id = Request.id(serial, Request.END, 0);
-    Request.fill(sendOne.getWrMod(0), id, IBV_SEND_SIGNALED, pinned.address(at), HEADER_BYTES);
-    sendOne.execute();
+    Buffer buffer = device.slots.next().take();
+    buffer.bytes.putInt(0, END);
+    sends.send(buffer.memory.address(), HEADER_BYTES, buffer);
+    endRequest = sends.last();
   }
 
-  void free() {
-    sendOne.free();
-    sendChain.free();
-    for (SVCPostRecv receive : receives) {
-      receive.free();
+  /** Gives up the shared slots whose messages will never be read. */
+  void discard() throws IOException {
+    while (hasArrivals()) {
+      consume();
     }
   }
 
-  private void seal(int length) {
-    int slot = sendSlot(filled++);
-    rings.putInt(slot * SLOT_BYTES, owed);
-    lengths[slot] = length;
+  private void consume() throws IOException {
+    Arrival arrival = arrival(consumed++);
+    owed++;
+    if (arrival.copy == null) {
+      receives.release(arrival.slot);
+    }
+    arrival.copy = null;
+  }
+
+  private void post(Buffer buffer, int length) throws IOException {
+    buffer.bytes.putInt(0, owed);
     owed = 0;
     credits--;
+    sends.send(buffer.memory.address(), length, device.fitsInline(length) ? null : buffer.take());
   }
 
-  private void post() throws IOException {
-    while (posted < filled) {
-      int count = filled - posted >= CHAIN ? CHAIN : 1;
-      SVCPostSend call = count == CHAIN ? sendChain : sendOne;
-      for (int i = 0; i < count; i++) {
-        int slot = sendSlot(posted++);
-        int flags = lengths[slot] <= inlineBytes ? IBV_SEND_INLINE : 0;
-        // One completion frees a quarter of the ring, so a full ring always has some on the way.
-        int covered = (int) (posted - signalled);
-        if (covered >= slots / 4) {
-          flags |= IBV_SEND_SIGNALED;
-          signalled = posted;
-        }
-        long id = Request.id(serial, Request.MESSAGE, covered);
-        Request.fill(call.getWrMod(i), id, flags, pinned.address(slot * SLOT_BYTES), lengths[slot]);
-      }
-      call.execute();
-    }
-  }
-
-  /** The number of slots is a power of two. */
-  private int receiveSlot(long message) {
-    return (int) message & (slots - 1);
-  }
-
-  private int sendSlot(long message) {
-    return slots + receiveSlot(message);
+  private Arrival arrival(long message) {
+    return arrivals[(int) message & (arrivals.length - 1)];
   }
 }

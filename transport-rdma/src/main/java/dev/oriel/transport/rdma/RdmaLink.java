@@ -1,5 +1,7 @@
 package dev.oriel.transport.rdma;
 
+import static java.util.Objects.requireNonNull;
+
 import com.ibm.disni.verbs.IbvQP;
 import com.ibm.disni.verbs.IbvWC;
 import com.ibm.disni.verbs.RdmaCmEvent.EventType;
@@ -7,52 +9,69 @@ import com.ibm.disni.verbs.RdmaCmId;
 import com.ibm.disni.verbs.RdmaConnParam;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
+import dev.oriel.transport.rdma.verbs.Calls;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One reliable connection, from its first step in rdma_cm until its queue pair is destroyed. The
- * methods of {@link Link} take the network's lock; the callers of the others hold it.
+ * methods of {@link Link} take the device's lock; the callers of the others hold it.
  */
 final class RdmaLink implements Link {
-  static final int RESOLVE_MILLIS = 3000;
+  private static final int RESOLVE_MILLIS = 3000;
 
-  private static final long CONNECT_SECONDS = 15;
+  /** An event's status for {@code ETIMEDOUT}. */
+  private static final int TIMED_OUT = -110;
+
   private static final long DRAIN_NANOS = 500_000_000;
-  private static final long DRAIN_PAUSE_NANOS = 20_000;
-  private static final byte MAX_RETRIES = 7;
-
-  /** Credits make these retries needless, and 7 would mean for ever. */
-  private static final byte NOT_READY_RETRIES = 6;
+  private static final long PAUSE_NANOS = 20_000;
 
   final int serial;
   final RdmaCmId id;
 
-  private final RdmaNetwork network;
+  /** Whether the port lists it among the links that may be ready. */
+  boolean listed;
+
+  private final Port port;
   private final Device device;
-  private final Object lock;
-  private final long deadline = System.nanoTime() + CONNECT_SECONDS * 1_000_000_000;
+  private final long deadline;
   private final @Nullable ByteBuffer[] single = new ByteBuffer[1];
 
+  private @Nullable InetSocketAddress destination;
+  private byte[] token = {};
   private @Nullable IbvQP qp;
-  private @Nullable Pinned buffers;
+  private @Nullable Receives ownReceives;
+  private @Nullable SendQueue sends;
   private @Nullable MessageStream stream;
   private @Nullable Transfers transfers;
   private @Nullable String failure;
+  private long pollsAtLastRead;
   private boolean established;
   private boolean closed;
   private boolean watchesReads;
   private boolean watchesWrites;
 
-  RdmaLink(RdmaNetwork network, Device device, RdmaCmId id) throws IOException {
-    this.network = network;
-    this.device = device;
+  RdmaLink(Port port, RdmaCmId id) throws IOException {
+    this.port = port;
     this.id = id;
-    lock = network.lock;
+    device = port.device;
     serial = device.nextSerial();
+    deadline = System.nanoTime() + port.options.connectNanos();
+  }
+
+  void dial(InetSocketAddress address, byte[] newToken) throws IOException {
+    destination = address;
+    token = newToken;
+    port.options.setTrafficClass(device.extensions, id);
+    resolveAddress();
+  }
+
+  private void resolveAddress() throws IOException {
+    id.resolveAddr(new InetSocketAddress(localAddress(), 0), destination, RESOLVE_MILLIS);
   }
 
   /** Takes the next step of connecting, or learns that the connection has ended. */
@@ -63,18 +82,12 @@ final class RdmaLink implements Link {
     try {
       switch (event) {
         case RDMA_CM_EVENT_ADDR_RESOLVED -> id.resolveRoute(RESOLVE_MILLIS);
-        case RDMA_CM_EVENT_ROUTE_RESOLVED -> id.connect(prepare());
-        case RDMA_CM_EVENT_CONNECT_REQUEST -> {
-          id.accept(prepare());
-          allowRemoteAccess(false);
-        }
-        case RDMA_CM_EVENT_ESTABLISHED -> {
-          allowRemoteAccess(false);
-          established = true;
-        }
+        case RDMA_CM_EVENT_ROUTE_RESOLVED -> device.extensions.connect(id, prepare(), token);
+        case RDMA_CM_EVENT_CONNECT_REQUEST -> id.accept(prepare());
+        case RDMA_CM_EVENT_ESTABLISHED -> onEstablished();
         case RDMA_CM_EVENT_DISCONNECTED -> fail("its connection closed");
         case RDMA_CM_EVENT_ADDR_ERROR, RDMA_CM_EVENT_ROUTE_ERROR, RDMA_CM_EVENT_UNREACHABLE ->
-            fail("no RDMA route leads there (%s, status %d)".formatted(event, status));
+            onNoRoute(event, status);
         case RDMA_CM_EVENT_REJECTED -> fail("the RDMA connection was refused");
         case RDMA_CM_EVENT_CONNECT_ERROR, RDMA_CM_EVENT_DEVICE_REMOVAL ->
             fail("the RDMA connection failed (%s, status %d)".formatted(event, status));
@@ -85,57 +98,79 @@ final class RdmaLink implements Link {
     }
   }
 
-  private RdmaConnParam prepare() throws IOException {
-    qp = device.createQueuePair(id);
-    buffers = Pinned.allocate(device.domain, device.sizes.linkBytes());
-    stream = new MessageStream(qp, buffers, serial, device.sizes.slots(), device.inlineBytes());
-    var parameters = new RdmaConnParam();
-    parameters.setRetry_count(MAX_RETRIES);
-    parameters.setRnr_retry_count(NOT_READY_RETRIES);
-    return parameters;
+  /** A subnet manager is slow when a large job starts, so a timeout is no verdict. */
+  private void onNoRoute(EventType event, int status) throws IOException {
+    if (status != TIMED_OUT || event == EventType.RDMA_CM_EVENT_UNREACHABLE) {
+      fail("no RDMA route leads there (%s, status %d)".formatted(event, status));
+    } else if (event == EventType.RDMA_CM_EVENT_ADDR_ERROR) {
+      resolveAddress();
+    } else {
+      id.resolveRoute(RESOLVE_MILLIS);
+    }
   }
 
-  /** Keys are short enough to guess, so a stranger's queue pair must not be able to use any. */
-  private void allowRemoteAccess(boolean allowed) throws IOException {
-    if (qp != null) {
-      device.extensions.allowRemoteAccess(qp, allowed);
+  private RdmaConnParam prepare() throws IOException {
+    qp = device.createQueuePair(id);
+    device.byQueuePair.put(qp.getQp_num(), this);
+    Receives receives = device.sharedReceives();
+    if (receives == null) {
+      receives = ownReceives = new Receives(device, device.sizes.receives());
+      receives.postAll(qp, serial);
     }
+    sends = new SendQueue(qp, serial, device.sizes.sends());
+    stream = new MessageStream(device, sends, receives);
+    return port.options.prepare(device.extensions, id);
+  }
+
+  private void onEstablished() throws IOException {
+    // Whoever answers at a dialled address has proved nothing yet.
+    device.extensions.allowRemoteAccess(requireNonNull(qp), false);
+    if (ownReceives == null) {
+      device.extensions.shortenNotReadyPause(qp);
+    }
+    established = true;
+    port.list(this);
   }
 
   void completed(IbvWC completion) {
     MessageStream messages = stream;
-    if (completion.getStatus() != 0) {
-      var statuses = IbvWC.IbvWcStatus.values();
-      int status = completion.getStatus();
-      fail("its queue pair failed with " + (status < statuses.length ? statuses[status] : status));
-    } else if (messages != null) {
-      try {
-        long request = completion.getWr_id();
-        switch (Request.kind(request)) {
-          case Request.RECEIVE -> messages.onArrived(completion.getByte_len());
-          case Request.MESSAGE -> messages.onAcknowledged(Request.count(request));
-          case Request.END -> messages.onEndAcknowledged();
-          default -> {
-            if (transfers != null) {
-              transfers.onCompleted();
-            }
-          }
-        }
-      } catch (IOException e) {
-        fail(e);
-      }
-      if (messages.hasEnded()) {
-        fail("its connection closed");
-      }
-      // Credits may have been waiting for a free slot, or for credit of their own.
-      replenish(messages);
+    if (messages == null || sends == null) {
+      return;
     }
+    long request = completion.getWr_id();
+    int status = completion.getStatus();
+    port.list(this);
+    if (status != 0) {
+      var names = IbvWC.IbvWcStatus.values();
+      fail("its queue pair failed with " + (status < names.length ? names[status] : status));
+    }
+    try {
+      if (!RequestId.isReceive(request)) {
+        sends.onCompleted(request, status == 0);
+        if (transfers != null) {
+          transfers.onCompleted();
+        }
+      } else if (status == 0) {
+        messages.onArrived(RequestId.slot(request), completion.getByte_len());
+      }
+    } catch (IOException e) {
+      fail(e);
+    }
+    if (messages.hasEnded()) {
+      fail("its connection closed");
+    }
+    // Credits may have been waiting for room, or for credit of their own.
+    returnCredits();
   }
 
-  void expire(long now) {
+  /** Returns whether it is still connecting, and has time left for that. */
+  boolean isConnecting(long now) {
     if (!established && now - deadline > 0) {
-      fail("the RDMA connection was not established within " + CONNECT_SECONDS + " s");
+      fail(
+          "the RDMA connection was not established within %s s"
+              .formatted(port.options.connectNanos() / 1e9));
     }
+    return !established && failure == null;
   }
 
   void fail(IOException cause) {
@@ -144,8 +179,9 @@ final class RdmaLink implements Link {
 
   void fail(String reason) {
     if (failure == null) {
-      failure = reason;
-      network.rouse();
+      failure = reason + port.trouble();
+      port.list(this);
+      port.rouse();
     }
   }
 
@@ -156,26 +192,29 @@ final class RdmaLink implements Link {
   /** Returns whether the host has something to do here. */
   boolean isReady() {
     if (failure != null) {
-      return watchesReads || watchesWrites;
+      return !closed && (watchesReads || watchesWrites);
     }
     return established
         && stream != null
         && ((watchesReads && stream.hasArrivals())
             || (watchesWrites && stream.hasRoom())
-            || (transfers != null && transfers.hasFinished()));
+            || (transfers != null && transfers.hasNews()));
   }
 
   @Override
   public int read(ByteBuffer destination) throws IOException {
-    synchronized (lock) {
+    synchronized (device.lock) {
       MessageStream messages = stream;
-      // After a failure too: messages that arrived before it may still be in the queue.
-      if (messages != null && !messages.hasArrivals()) {
+      // One poll serves a round over all links. After a failure, the last messages may be queued.
+      if (messages != null
+          && !messages.hasArrivals()
+          && (pollsAtLastRead == device.polls || failure != null)) {
         device.poll();
       }
+      pollsAtLastRead = device.polls;
       if (messages != null && messages.hasArrivals() && (established || failure != null)) {
         int count = messages.read(destination);
-        replenish(messages);
+        returnCredits();
         return count;
       } else if (failure != null) {
         throw new IOException(failure);
@@ -184,10 +223,10 @@ final class RdmaLink implements Link {
     }
   }
 
-  private void replenish(MessageStream messages) {
+  void returnCredits() {
     try {
-      if (isUsable()) {
-        messages.replenish();
+      if (stream != null && isUsable()) {
+        stream.returnCredits();
       }
     } catch (IOException e) {
       fail(e);
@@ -209,7 +248,7 @@ final class RdmaLink implements Link {
 
   @Override
   public void write(ByteBuffer[] sources, int count) throws IOException {
-    synchronized (lock) {
+    synchronized (device.lock) {
       MessageStream messages = stream;
       if (messages != null && isUsable() && !messages.hasRoom()) {
         device.poll();
@@ -229,23 +268,28 @@ final class RdmaLink implements Link {
 
   @Override
   public void watch(boolean reads, boolean writes) {
-    synchronized (lock) {
+    synchronized (device.lock) {
       boolean wider = (reads && !watchesReads) || (writes && !watchesWrites);
       watchesReads = reads;
       watchesWrites = writes;
       if (wider && isReady()) {
-        network.rouse();
+        port.list(this);
+        port.rouse();
       }
     }
   }
 
   @Override
   public @Nullable DirectAccess directAccess() {
-    synchronized (lock) {
-      if (transfers == null && qp != null && isUsable() && device.sizes.transfers() > 0) {
+    synchronized (device.lock) {
+      if (transfers == null
+          && qp != null
+          && sends != null
+          && isUsable()
+          && device.limits.reads() > 0) {
         try {
-          allowRemoteAccess(true);
-          transfers = new Transfers(this, qp, device, lock);
+          device.extensions.allowRemoteAccess(qp, true);
+          transfers = new Transfers(this, device, sends);
         } catch (IOException e) {
           fail(e);
         }
@@ -256,13 +300,13 @@ final class RdmaLink implements Link {
 
   @Override
   public InetAddress localAddress() {
-    return network.address();
+    return port.bound.getAddress();
   }
 
   /** When this returns, the other end can no longer reach this rank's memory. */
   @Override
   public void close() {
-    synchronized (lock) {
+    synchronized (device.lock) {
       if (closed) {
         return;
       }
@@ -271,23 +315,34 @@ final class RdmaLink implements Link {
       if (usable && stream != null) {
         drain(stream);
       }
-      failure = "the link has been closed";
-      network.forget(this);
-      if (established) {
-        try {
-          id.disconnect();
-        } catch (IOException _) {
-          // It is already down, and destroying it is all that remains.
-        }
-      }
-      if (qp != null) {
-        Device.release(id::destroyQP);
-      }
-      Device.release(id::destroyId);
-      // The flushed requests must leave the queue before another link counts on their room.
-      device.poll();
-      freeBuffers();
+      abort("the link has been closed");
+      port.forget(this);
+      Calls.release(id::destroyId);
     }
+  }
+
+  /** Fails the link, and ends all that the adapter does for it. */
+  void abort(String reason) {
+    fail(reason);
+    if (qp == null) {
+      return;
+    }
+    try {
+      if (established) {
+        id.disconnect();
+        // Destroying a queue pair drops its completions, and with them the shared slots.
+        LockSupport.parkNanos(PAUSE_NANOS);
+      }
+    } catch (IOException _) {
+      // It is already down, and destroying it is all that remains.
+    }
+    device.poll();
+    device.byQueuePair.values().remove(this);
+    Calls.release(id::destroyQP);
+    qp = null;
+    // The flushed requests must leave the queue before another link counts on their room.
+    device.poll();
+    freeBuffers();
   }
 
   /** A queue pair, unlike a socket, takes what is unsent with it. This lasts one round trip. */
@@ -304,22 +359,28 @@ final class RdmaLink implements Link {
     while (failure == null
         && !messages.isEndAcknowledged()
         && System.nanoTime() - start < DRAIN_NANOS) {
-      LockSupport.parkNanos(DRAIN_PAUSE_NANOS);
+      LockSupport.parkNanos(PAUSE_NANOS);
       device.poll();
     }
   }
 
   private void freeBuffers() {
     if (transfers != null) {
-      transfers.free();
+      transfers.close();
     }
-    if (stream != null) {
-      stream.free();
-      stream = null;
+    if (sends != null) {
+      sends.close();
     }
-    if (buffers != null) {
-      buffers.close();
-      buffers = null;
+    if (ownReceives != null) {
+      ownReceives.close();
+    } else if (stream != null) {
+      try {
+        stream.discard();
+      } catch (IOException e) {
+        device.failAll(String.valueOf(e.getMessage()));
+      }
     }
+    stream = null;
+    ownReceives = null;
   }
 }

@@ -1,277 +1,153 @@
 package dev.oriel.transport.rdma;
 
-import com.ibm.disni.verbs.RdmaCm;
-import com.ibm.disni.verbs.RdmaCmEvent;
-import com.ibm.disni.verbs.RdmaCmEvent.EventType;
-import com.ibm.disni.verbs.RdmaCmId;
-import com.ibm.disni.verbs.RdmaEventChannel;
 import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
-import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
+import dev.oriel.transport.rdma.Addresses.Local;
 import dev.oriel.transport.rdma.verbs.Extensions;
-import dev.oriel.transport.rdma.verbs.Providers;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.concurrent.locks.LockSupport;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * One rank's RDMA links, on one device, and the thread that serves them while no caller polls.
- *
- * <p>One lock guards the device and all links. The host calls in with its own lock held, so the
- * thread lets go of this one before it calls the host.
+ * One rank's adapters, and the choice among them. It listens on the fastest of each subnet, and
+ * announces each with its speed and its {@linkplain Tokens ticket}.
  */
 final class RdmaNetwork implements Network {
-  private static final int BACKLOG = 1024;
-  private static final long PAUSE_NANOS = 1_000_000;
+  /** Each costs a thread and a completion queue, even if it is never used. */
+  private static final int MAX_PORTS = 4;
 
-  /** How late a time limit may be noticed. */
-  private static final int SLEEP_MILLIS = 1000;
+  private static final Pattern OFFER = Pattern.compile(Transport.RDMA + " (\\d{1,9}) (\\w+)");
 
-  private static final EventType[] EVENTS = EventType.values();
-
-  final Object lock;
-
-  private final Host host;
-  private final RdmaEventChannel channel;
-  private final RdmaCmId listener;
-  private final InetSocketAddress bound;
-  private final Device device;
-  private final Extensions.Sleeper sleeper;
-  private final Thread thread;
-  private final Map<RdmaCmId, RdmaLink> byId = new HashMap<>();
-  private final ArrayList<RdmaLink> links = new ArrayList<>();
-
-  /** What the thread has to tell the host. */
-  private final ArrayList<RdmaLink> accepted = new ArrayList<>();
-
-  private final ArrayList<RdmaLink> ready = new ArrayList<>();
-
-  private boolean asleep;
-  private volatile boolean closed;
-
-  private RdmaNetwork(
-      Host host, String name, Extensions extensions, RdmaEventChannel channel, RdmaCmId listener)
-      throws IOException {
-    this.host = host;
-    this.channel = channel;
-    this.listener = listener;
-    lock = new Object();
-    bound = (InetSocketAddress) listener.getSource();
-    device = new Device(extensions, listener, host.jobSize(), lock);
-    try {
-      sleeper = extensions.sleeper(channel, device.queue);
-    } catch (IOException e) {
-      device.close();
-      throw e;
+  /** A way from one of this rank's ports to one of another's. */
+  private record Route(Port from, InetSocketAddress to, int megabits, String ticket) {
+    boolean isInOneSubnet() {
+      return from.local.sharesSubnetWith(to.getAddress());
     }
-    thread = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
   }
 
-  /** Opens the first device that works, or throws with what is wrong with each. */
-  static Network open(Host host, String name) throws IOException {
-    Extensions extensions = Providers.install(host.setting("ORIEL_RDMA_PROVIDER"));
-    List<InetAddress> addresses = Addresses.candidates(host.setting("ORIEL_RDMA_INTERFACE"));
-    RdmaEventChannel channel = Device.made(RdmaEventChannel.createEventChannel(), "event channel");
+  /** The fastest first. */
+  private final List<Port> ports;
+
+  private RdmaNetwork(List<Port> ports) {
+    this.ports = ports;
+  }
+
+  /** Opens the devices that work, or throws with what is wrong with each. */
+  static Network open(Host host, int rank, Extensions extensions, List<Local> addresses)
+      throws IOException {
     var reasons = new StringJoiner("; ", "no address has a usable RDMA device: ", "");
-    for (InetAddress address : addresses) {
-      RdmaCmId id = null;
+    var found = new ArrayList<Port>();
+    for (Local local : Addresses.named(addresses, host.setting("ORIEL_RDMA_INTERFACE"))) {
       try {
-        id = Device.made(channel.createId(RdmaCm.RDMA_PS_TCP), "connection id");
-        id.bindAddr(new InetSocketAddress(address, 0));
-        if (id.getVerbs() == null) {
-          throw new IOException("it belongs to none");
-        }
-        var network = new RdmaNetwork(host, name, extensions, channel, id);
-        network.thread.start();
-        return network;
+        found.add(Port.open(host, rank, extensions, local));
       } catch (IOException e) {
-        reasons.add(address.getHostAddress() + ": " + e.getMessage());
-        if (id != null) {
-          Device.release(id::destroyId);
-        }
+        reasons.add(local.address().getHostAddress() + ": " + e.getMessage());
       }
     }
-    Device.release(channel::destroyEventChannel);
-    throw new IOException(reasons.toString());
+    List<Port> ports = choose(host, found);
+    found.stream().filter(port -> !ports.contains(port)).forEach(Port::close);
+    if (ports.isEmpty()) {
+      throw new IOException(reasons.toString());
+    }
+    var network = new RdmaNetwork(ports);
+    Device first = ports.getFirst().device;
+    try {
+      synchronized (first.lock) {
+        // A limit that leaves no room for the buffers is better found now than by every peer.
+        first.prepare();
+      }
+    } catch (IOException e) {
+      network.close();
+      throw e;
+    }
+    return network;
   }
 
-  /** Listens at the device's own address, whichever is asked for. */
+  /** {@code ORIEL_INTERFACE} decides, unless it names an interface that has no adapter. */
+  private static List<Port> choose(Host host, List<Port> found) {
+    List<Port> named = found.stream().filter(port -> host.isChosen(port.local.address())).toList();
+    var bySpeed = new ArrayList<>(named.isEmpty() ? found : named);
+    bySpeed.sort(Comparator.comparingInt(port -> -port.device.limits.megabits()));
+    var chosen = new ArrayList<Port>();
+    for (Port port : bySpeed) {
+      if (chosen.size() < MAX_PORTS
+          && chosen.stream()
+              .noneMatch(other -> other.local.sharesSubnetWith(port.local.address()))) {
+        chosen.add(port);
+      }
+    }
+    return chosen;
+  }
+
+  /** Listens at the devices' own addresses, whichever is asked for. */
   @Override
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
-    synchronized (lock) {
-      listener.listen(BACKLOG);
-      return bound;
+    for (Port port : ports) {
+      port.listen();
     }
+    return ports.getFirst().bound;
+  }
+
+  @Override
+  public Map<String, InetSocketAddress> offers() {
+    var offers = new HashMap<String, InetSocketAddress>();
+    for (Port port : ports) {
+      String name = Transport.RDMA + " " + port.device.limits.megabits() + " " + port.tokens.ticket;
+      offers.put(name, port.bound);
+    }
+    return offers;
   }
 
   @Override
   public Link dial(InetSocketAddress address) throws IOException {
-    synchronized (lock) {
-      if (closed) {
-        throw new IOException("the network has been closed");
-      }
-      RdmaLink link = add(Device.made(channel.createId(RdmaCm.RDMA_PS_TCP), "connection id"));
-      try {
-        link.id.resolveAddr(new InetSocketAddress(address(), 0), address, RdmaLink.RESOLVE_MILLIS);
-        return link;
-      } catch (IOException e) {
-        link.close();
-        throw e;
-      }
-    }
+    return dial(address, Map.of());
   }
 
-  /** Ends only the pause while callers poll. Any other sleep ends when a link has news. */
+  /** Prefers two ports in one subnet, which are sure to reach each other, and then the fastest. */
+  @Override
+  public Link dial(InetSocketAddress address, Map<String, InetSocketAddress> offers)
+      throws IOException {
+    var routes = new ArrayList<Route>();
+    for (Port port : ports) {
+      for (var offer : new TreeMap<>(offers).entrySet()) {
+        Matcher parts = OFFER.matcher(offer.getKey());
+        if (parts.matches()) {
+          int megabits = Math.min(port.device.limits.megabits(), Integer.parseInt(parts.group(1)));
+          routes.add(new Route(port, offer.getValue(), megabits, parts.group(2)));
+        }
+      }
+    }
+    Route best =
+        routes.stream()
+            .max(Comparator.comparing(Route::isInOneSubnet).thenComparingInt(Route::megabits))
+            .orElseThrow(() -> new IOException("it has issued no ticket for RDMA"));
+    return best.from.dial(best.to, best.ticket);
+  }
+
+  @Override
+  public boolean isDirect() {
+    return true;
+  }
+
   @Override
   public void wake() {
-    LockSupport.unpark(thread);
+    for (int i = 0; i < ports.size(); i++) {
+      ports.get(i).wake();
+    }
   }
 
   @Override
   public void close() {
-    synchronized (lock) {
-      if (!closed) {
-        closed = true;
-        List.copyOf(links).forEach(RdmaLink::close);
-        device.regions.close();
-        Device.release(listener::destroyId);
-        rouse();
-      }
-    }
-  }
-
-  InetAddress address() {
-    return bound.getAddress();
-  }
-
-  /** Makes the thread look at the links again. The caller holds the lock. */
-  void rouse() {
-    if (asleep) {
-      asleep = false;
-      sleeper.wake();
-    }
-  }
-
-  void forget(RdmaLink link) {
-    byId.remove(link.id);
-    links.remove(link);
-    device.links[link.serial % device.links.length] = null;
-  }
-
-  /** Destroys the id if there is no room, which refuses a caller. */
-  private RdmaLink add(RdmaCmId id) throws IOException {
-    RdmaLink link;
-    try {
-      link = new RdmaLink(this, device, id);
-    } catch (IOException e) {
-      Device.release(id::destroyId);
-      throw e;
-    }
-    byId.put(id, link);
-    links.add(link);
-    device.links[link.serial % device.links.length] = link;
-    return link;
-  }
-
-  private void run() {
-    boolean events = true;
-    while (!closed) {
-      try {
-        events = turn(events);
-      } catch (IOException e) {
-        synchronized (lock) {
-          device.failAll("the RDMA device failed: " + e.getMessage());
-          findReady();
-        }
-        tellHost();
-        LockSupport.parkNanos(100 * PAUSE_NANOS);
-      } catch (RuntimeException | OutOfMemoryError e) {
-        Log.warn("RDMA hit an error", e);
-        LockSupport.parkNanos(100 * PAUSE_NANOS);
-      }
-    }
-    synchronized (lock) {
-      asleep = false;
-      sleeper.close();
-      device.close();
-      Device.release(channel::destroyEventChannel);
-    }
-  }
-
-  /** Serves the links or sleeps, and returns whether connections may have events afterwards. */
-  private boolean turn(boolean events) throws IOException {
-    boolean aside = host.callersPoll();
-    boolean idle;
-    synchronized (lock) {
-      asleep = false;
-      if (closed) {
-        return false;
-      }
-      if (events) {
-        takeEvents();
-      }
-      if (!aside) {
-        // Whoever polls a later completion, the event comes, so nothing is left unserved.
-        device.arm();
-      }
-      device.poll();
-      findReady();
-      idle = accepted.isEmpty() && ready.isEmpty();
-      asleep = idle && !aside;
-    }
-    tellHost();
-    if (aside) {
-      LockSupport.parkNanos(PAUSE_NANOS);
-    }
-    return sleeper.sleep(idle && !aside ? SLEEP_MILLIS : 0);
-  }
-
-  private void takeEvents() throws IOException {
-    for (RdmaCmEvent event = channel.getCmEvent(0); event != null; event = channel.getCmEvent(0)) {
-      event.ackEvent();
-      if (event.getEvent() >= EVENTS.length) {
-        continue;
-      }
-      EventType type = EVENTS[event.getEvent()];
-      if (type == EventType.RDMA_CM_EVENT_CONNECT_REQUEST) {
-        try {
-          accepted.add(add(event.getConnIdPriv()));
-        } catch (IOException _) {
-          // The caller has been refused, and reports that.
-        }
-      }
-      RdmaLink link = byId.get(event.getConnIdPriv());
-      if (link != null) {
-        link.onEvent(type, event.getStatus());
-      }
-    }
-  }
-
-  private void findReady() {
-    long now = System.nanoTime();
-    for (int i = 0; i < links.size(); i++) {
-      RdmaLink link = links.get(i);
-      link.expire(now);
-      if (link.isReady()) {
-        ready.add(link);
-      }
-    }
-  }
-
-  private void tellHost() {
-    while (!accepted.isEmpty()) {
-      host.accepted(Transport.RDMA, accepted.removeLast());
-    }
-    while (!ready.isEmpty()) {
-      host.ready(ready.removeLast());
-    }
+    ports.forEach(Port::close);
   }
 }

@@ -4,6 +4,7 @@ import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Network;
 import dev.oriel.spi.NetworkProvider;
+import dev.oriel.transport.rdma.verbs.Providers;
 import java.io.File;
 import java.io.IOException;
 
@@ -24,6 +25,7 @@ public final class RdmaNetworkProvider implements NetworkProvider {
     if (devices == null || devices.length == 0) {
       throw new IOException("this machine has no RDMA device (none in /sys/class/infiniband)");
     }
-    return RdmaNetwork.open(host, "oriel-rdma-" + rank);
+    return RdmaNetwork.open(
+        host, rank, Providers.install(host.setting("ORIEL_RDMA_PROVIDER")), Addresses.all());
   }
 }

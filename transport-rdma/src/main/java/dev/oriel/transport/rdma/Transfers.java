@@ -1,79 +1,124 @@
 package dev.oriel.transport.rdma;
 
-import static com.ibm.disni.verbs.IbvSendWR.IBV_SEND_SIGNALED;
-import static com.ibm.disni.verbs.IbvSendWR.IBV_WR_RDMA_READ;
-import static com.ibm.disni.verbs.IbvSendWR.IBV_WR_RDMA_WRITE;
 import static java.util.Objects.requireNonNull;
 
-import com.ibm.disni.verbs.IbvQP;
-import com.ibm.disni.verbs.SVCPostSend;
 import dev.oriel.spi.DirectAccess;
+import dev.oriel.transport.rdma.memory.ArenaWatch;
+import dev.oriel.transport.rdma.memory.BufferPool;
+import dev.oriel.transport.rdma.memory.BufferPool.Buffer;
+import dev.oriel.transport.rdma.memory.Lease;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The WRITEs and READs of one link, between staging buffers and the other end's memory. */
+/** The WRITEs and READs of one link. */
 final class Transfers implements DirectAccess {
-  private record Calls(SVCPostSend write, SVCPostSend writeAndRead, SVCPostSend read) {}
+  /** An operation and its two marks. */
+  private static final int REQUESTS = 3;
+
+  private static final long SETTLE_NANOS = 1_000_000_000;
+  private static final long PAUSE_NANOS = 20_000;
+
+  final Device device;
 
   private final RdmaLink link;
-  private final IbvQP qp;
-  private final Device device;
-  private final Regions regions;
-  private final Object lock;
-  private final long id;
-  private final ArrayDeque<MemorySegment> started = new ArrayDeque<>();
-  private @Nullable Calls calls;
+  private final SendQueue sends;
 
-  /** How many of those started have completed. They do so in order. */
-  private int completed;
+  /** A ring of the operations that are reported: their requests, and the buffers that they fill. */
+  private final long[] requests;
 
-  Transfers(RdmaLink link, IbvQP qp, Device device, Object lock) {
+  private final @Nullable Buffer[] sinks;
+  private long begun;
+  private long taken;
+  private long lastInPlace;
+
+  /** The buffer that the host is filling or emptying, which it does without the device's lock. */
+  private @Nullable Buffer lent;
+
+  /** Whether an operation has found no room, and whether something has completed since. */
+  private boolean blocked;
+
+  private boolean unblocked;
+
+  Transfers(RdmaLink link, Device device, SendQueue sends) {
     this.link = link;
-    this.qp = qp;
     this.device = device;
-    this.lock = lock;
-    regions = device.regions;
-    id = Request.id(link.serial, Request.TRANSFER, 0);
+    this.sends = sends;
+    requests = new long[sends.depth];
+    sinks = new Buffer[sends.depth];
   }
 
   @Override
-  public Registration register(MemorySegment memory, boolean closable) throws IOException {
-    return regions.expose(memory, closable);
+  public Registration expose(MemorySegment memory, @Nullable Runnable beforeFreed)
+      throws IOException {
+    return new Exposed(memory, beforeFreed);
   }
 
   @Override
-  public @Nullable MemorySegment nextBuffer() throws IOException {
-    synchronized (lock) {
-      if (!link.isUsable() || started.size() == device.sizes.transfers()) {
-        return null;
-      }
-      if (calls == null) {
-        Pinned staging = regions.staging();
-        calls =
-            new Calls(
-                Request.chain(qp, staging, IBV_WR_RDMA_WRITE),
-                Request.chain(qp, staging, IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ),
-                Request.chain(qp, staging, IBV_WR_RDMA_READ));
-      }
-      return regions.spare.peekFirst();
+  public MemorySegment share(MemorySegment confined) throws IOException {
+    return ArenaWatch.share(confined);
+  }
+
+  /** A quarter of the queue is left to messages. */
+  @Override
+  public boolean hasRoom() {
+    synchronized (device.lock) {
+      boolean room =
+          link.isUsable()
+              && sends.room() >= sends.depth / 4 + REQUESTS
+              && begun - taken < requests.length;
+      blocked |= !room;
+      return room;
     }
   }
 
   @Override
-  public void write(long address, int key, int length, boolean last) {
-    synchronized (lock) {
-      long local = start();
-      SVCPostSend call = last ? requireNonNull(calls).writeAndRead : requireNonNull(calls).write;
+  public @Nullable MemorySegment nextBuffer(int length) {
+    synchronized (device.lock) {
+      takeBack();
+      if (!hasRoom()) {
+        return null;
+      }
+      BufferPool pool = length > Sizes.SLOT_BYTES ? device.staging() : device.slots;
+      if (!pool.hasSpare() && (sends.awaitsCompletion() || begun > taken)) {
+        blocked = true;
+        return null;
+      }
       try {
-        fill(call.getWrMod(0), last ? 0 : IBV_SEND_SIGNALED, local, address, key, length);
-        if (last) {
-          // A WRITE is acknowledged by the adapter, perhaps before its data is in memory. A READ
-          // cannot pass it, so the READ's completion proves that.
-          fill(call.getWrMod(1), IBV_SEND_SIGNALED, regions.sink(), address + length - 1, key, 1);
-        }
-        call.execute();
+        // Other links may hang with all the buffers, which must not stop this one.
+        lent = (pool.hasSpare() ? pool : device.slots).next().take();
+        return lent.memory;
+      } catch (IOException e) {
+        link.fail(e);
+        return null;
+      }
+    }
+  }
+
+  @Override
+  public void write(long address, int key, int length) {
+    synchronized (device.lock) {
+      Buffer buffer = requireNonNull(lent);
+      Lease lease = device.fitsInline(length) ? null : buffer;
+      lent = lease == null ? buffer : null;
+      try {
+        sends.write(buffer.memory.address(), length, lease, address, key);
+      } catch (IOException e) {
+        link.fail(e);
+      }
+      takeBack();
+    }
+  }
+
+  @Override
+  public void read(long address, int key, int length) {
+    synchronized (device.lock) {
+      Buffer buffer = requireNonNull(lent);
+      lent = null;
+      report(buffer);
+      try {
+        sends.read(buffer.memory.address(), length, buffer.kept, address, key);
       } catch (IOException e) {
         link.fail(e);
       }
@@ -81,13 +126,55 @@ final class Transfers implements DirectAccess {
   }
 
   @Override
-  public void read(long address, int key, int length) {
-    synchronized (lock) {
-      long local = start();
-      SVCPostSend call = requireNonNull(calls).read;
+  public int moveInPlace(MemorySegment own, long address, int key, boolean reads) {
+    // The file system would not see what an adapter writes to the pages of a mapped file.
+    if (reads && own.isMapped()) {
+      return 0;
+    }
+    int length = (int) Math.min(own.byteSize(), device.limits.messageBytes());
+    synchronized (device.lock) {
+      Lease lease;
       try {
-        fill(call.getWrMod(0), IBV_SEND_SIGNALED, local, address, key, length);
-        call.execute();
+        lease = device.domain.cache.lease(own.asSlice(0, length), reads);
+      } catch (IOException _) {
+        return 0;
+      }
+      report(null);
+      try {
+        if (reads) {
+          sends.read(own.address(), length, lease, address, key);
+        } else {
+          sends.write(own.address(), length, lease, address, key);
+        }
+        lastInPlace = sends.last();
+      } catch (IOException e) {
+        link.fail(e);
+      }
+      return length;
+    }
+  }
+
+  @Override
+  public void mark(long address, int key, boolean set) {
+    synchronized (device.lock) {
+      Buffer constants = device.constants();
+      try {
+        long local = constants.memory.address() + (set ? Device.ONE_AT : Device.ZERO_AT);
+        sends.write(local, 1, device.fitsInline(1) ? null : constants.kept, address, key);
+      } catch (IOException e) {
+        link.fail(e);
+      }
+    }
+  }
+
+  /** A WRITE may be acknowledged before its data is in memory, but no READ can pass it. */
+  @Override
+  public void confirm(long address, int key) {
+    synchronized (device.lock) {
+      Buffer constants = device.constants();
+      report(null);
+      try {
+        sends.read(constants.memory.address() + Device.SINK_AT, 1, constants.kept, address, key);
       } catch (IOException e) {
         link.fail(e);
       }
@@ -96,47 +183,73 @@ final class Transfers implements DirectAccess {
 
   @Override
   public @Nullable MemorySegment takeFinished() {
-    synchronized (lock) {
-      if (completed == 0) {
+    synchronized (device.lock) {
+      unblocked = false;
+      takeBack();
+      if (!hasFinished()) {
         return null;
       }
-      completed--;
-      MemorySegment buffer = started.removeFirst();
-      regions.spare.addFirst(buffer);
-      return buffer;
+      lent = takeSink();
+      return lent == null ? MemorySegment.NULL : lent.memory;
+    }
+  }
+
+  @Override
+  public void awaitInPlace() {
+    synchronized (device.lock) {
+      long start = System.nanoTime();
+      while (!sends.isRetired(lastInPlace)) {
+        if (System.nanoTime() - start > SETTLE_NANOS) {
+          link.abort("a transfer that was given up did not end within 1 s");
+        } else {
+          LockSupport.parkNanos(PAUSE_NANOS);
+          device.poll();
+        }
+      }
     }
   }
 
   void onCompleted() {
-    completed++;
+    unblocked |= blocked;
+    blocked = false;
   }
 
-  boolean hasFinished() {
-    return completed > 0;
+  /** Returns whether the host has something to take, or room that it waits for. */
+  boolean hasNews() {
+    return unblocked || hasFinished();
   }
 
   /** The queue pair has been destroyed, so the adapter is done with the buffers. */
-  void free() {
-    regions.spare.addAll(started);
-    started.clear();
-    completed = 0;
-    if (calls != null) {
-      calls.write.free();
-      calls.writeAndRead.free();
-      calls.read.free();
+  void close() {
+    takeBack();
+    while (taken < begun) {
+      lent = takeSink();
+      takeBack();
     }
   }
 
-  private long start() {
-    MemorySegment buffer = regions.spare.removeFirst();
-    started.addLast(buffer);
-    return buffer.address();
+  private boolean hasFinished() {
+    return taken < begun && sends.hasSucceeded(requests[(int) taken & (requests.length - 1)]);
   }
 
-  private void fill(
-      SVCPostSend.SendWRMod request, int flags, long local, long remote, int key, int length) {
-    Request.fill(request, id, flags, local, length);
-    request.getRdmaMod().setRemote_addr(remote);
-    request.getRdmaMod().setRkey(key);
+  /** Notes the request that is posted next. */
+  private void report(@Nullable Buffer sink) {
+    int at = (int) begun++ & (requests.length - 1);
+    requests[at] = sends.last() + 1;
+    sinks[at] = sink;
+  }
+
+  private @Nullable Buffer takeSink() {
+    int at = (int) taken++ & (requests.length - 1);
+    Buffer sink = sinks[at];
+    sinks[at] = null;
+    return sink;
+  }
+
+  private void takeBack() {
+    if (lent != null) {
+      lent.release();
+      lent = null;
+    }
   }
 }

@@ -12,28 +12,37 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SizesTest {
   @ParameterizedTest
   @CsvSource({
-    "262144, 32768, 4194303, 16, 1073741824, 2",
-    "262144, 32768, 4194303, 16, 1073741824, 65536",
-    "64, 100, 1000, 1, 65536, 500",
-    "4, 16, 100, 4, 8192, 8",
-    "100, 63, 4096, 0, 65536, 8",
+    "262144, 32768, 4194303, 32767, false, 2, true",
+    "262144, 32768, 4194303, 32767, false, 65536, true",
+    "262144, 32768, 4194303, 32767, true, 8, false",
+    "64, 100, 1000, 300, false, 500, true",
+    "4, 16, 100, 1000, false, 8, false",
+    "100, 63, 4096, 0, false, 8, false",
   })
   void nothingExceedsWhatTheDeviceAllows(
-      int queuePairs, int requests, int completions, int reads, long messageBytes, int jobSize)
+      int queuePairs,
+      int requests,
+      int completions,
+      int shared,
+      boolean iwarp,
+      int jobSize,
+      boolean shares)
       throws IOException {
-    var limits = new Limits(queuePairs, requests, completions, reads, messageBytes, 1 << 30);
+    var limits = new Limits(queuePairs, requests, completions, 1, shared, 8192, 1 << 30, 0, iwarp);
     Sizes sizes = Sizes.of(limits, jobSize);
     assertThat(sizes.links()).isBetween(1, queuePairs);
-    assertThat(sizes.sendRequests()).isLessThanOrEqualTo(requests);
+    assertThat(Math.max(sizes.sends(), sizes.receives())).isLessThanOrEqualTo(requests);
     assertThat(sizes.completions()).isLessThanOrEqualTo(completions);
-    assertThat((long) sizes.transferBytes()).isLessThanOrEqualTo(messageBytes);
-    assertThat(Integer.bitCount(sizes.slots())).isOne();
-    assertThat(sizes.transfers() > 0).isEqualTo(reads > 0);
+    assertThat(sizes.sharedReceives()).isLessThanOrEqualTo(shared);
+    assertThat(sizes.sharedReceives() > 0).isEqualTo(shares);
+    assertThat(Integer.bitCount(sizes.credits())).isOne();
+    assertThat(Integer.bitCount(sizes.sends())).isOne();
   }
 
   @Test
   void aDeviceWithTooShortQueuesIsRefused() {
-    assertThatThrownBy(() -> Sizes.of(new Limits(100, 15, 4096, 4, 1 << 20, 1 << 30), 2))
+    assertThatThrownBy(
+            () -> Sizes.of(new Limits(100, 15, 4096, 4, 0, 1 << 20, 1 << 30, 0, false), 2))
         .hasMessageContaining("too small");
   }
 }

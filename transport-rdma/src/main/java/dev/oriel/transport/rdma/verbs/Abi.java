@@ -10,6 +10,19 @@ final class Abi {
 
   static final int IBV_QP_ACCESS_FLAGS = 8;
   static final int IBV_PORT_ACTIVE = 4;
+  static final int IBV_QP_MIN_RNR_TIMER = 32768;
+  static final int IBV_TRANSPORT_IWARP = 1;
+  static final int IBV_EVENT_CQ_ERR = 0;
+  static final int IBV_EVENT_QP_FATAL = 1;
+  static final int IBV_EVENT_QP_REQ_ERR = 2;
+  static final int IBV_EVENT_QP_ACCESS_ERR = 3;
+  static final int IBV_EVENT_DEVICE_FATAL = 8;
+  static final int IBV_EVENT_PORT_ACTIVE = 9;
+  static final int IBV_EVENT_PORT_ERR = 10;
+  static final int IBV_EVENT_SRQ_ERR = 14;
+  static final int RDMA_OPTION_ID = 0;
+  static final int RDMA_OPTION_ID_TOS = 0;
+  static final int RDMA_OPTION_ID_ACK_TIMEOUT = 3;
   static final int RDMA_MAX_RESP_RES = 255;
   static final int RDMA_MAX_INIT_DEPTH = 255;
   static final int AF_INET = 2;
@@ -26,6 +39,9 @@ final class Abi {
   static final Field CONTEXT_POST_SEND = new Field("ibv_context", "ops.post_send", 208, 8);
   static final Field CONTEXT_POST_RECV = new Field("ibv_context", "ops.post_recv", 216, 8);
   static final Field CONTEXT_CMD_FD = new Field("ibv_context", "cmd_fd", 264, 4);
+  static final Field CONTEXT_ASYNC_FD = new Field("ibv_context", "async_fd", 268, 4);
+  static final Field CONTEXT_DEVICE = new Field("ibv_context", "device", 0, 8);
+  static final Field CONTEXT_POST_SRQ_RECV = new Field("ibv_context", "ops.post_srq_recv", 168, 8);
   static final Field CONTEXT_NUM_COMP_VECTORS =
       new Field("ibv_context", "num_comp_vectors", 272, 4);
 
@@ -37,10 +53,24 @@ final class Abi {
   static final Field DEVICE_MAX_QP_RD_ATOM = new Field("ibv_device_attr", "max_qp_rd_atom", 144, 4);
   static final Field DEVICE_MAX_QP_INIT_RD_ATOM =
       new Field("ibv_device_attr", "max_qp_init_rd_atom", 156, 4);
+  static final Field DEVICE_MAX_SRQ = new Field("ibv_device_attr", "max_srq", 212, 4);
+  static final Field DEVICE_MAX_SRQ_WR = new Field("ibv_device_attr", "max_srq_wr", 216, 4);
+  static final Field DEVICE_TRANSPORT = new Field("ibv_device", "transport_type", 20, 4);
 
   static final Struct PORT = new Struct("ibv_port_attr", 52);
   static final Field PORT_STATE = new Field("ibv_port_attr", "state", 0, 4);
   static final Field PORT_MAX_MSG_SZ = new Field("ibv_port_attr", "max_msg_sz", 20, 4);
+  static final Field PORT_ACTIVE_WIDTH = new Field("ibv_port_attr", "active_width", 43, 1);
+  static final Field PORT_ACTIVE_SPEED = new Field("ibv_port_attr", "active_speed", 44, 1);
+
+  static final Struct ASYNC = new Struct("ibv_async_event", 16);
+  static final Field ASYNC_ELEMENT = new Field("ibv_async_event", "element.qp", 0, 8);
+  static final Field ASYNC_PORT = new Field("ibv_async_event", "element.port_num", 0, 4);
+  static final Field ASYNC_TYPE = new Field("ibv_async_event", "event_type", 8, 4);
+
+  static final Struct SRQ_INIT = new Struct("ibv_srq_init_attr", 24);
+  static final Field SRQ_INIT_MAX_WR = new Field("ibv_srq_init_attr", "attr.max_wr", 8, 4);
+  static final Field SRQ_INIT_MAX_SGE = new Field("ibv_srq_init_attr", "attr.max_sge", 12, 4);
 
   static final Field COMPLETIONS_FD = new Field("ibv_comp_channel", "fd", 8, 4);
 
@@ -53,10 +83,12 @@ final class Abi {
 
   static final Struct QP_ATTR = new Struct("ibv_qp_attr", 144);
   static final Field QP_ATTR_QP_ACCESS_FLAGS = new Field("ibv_qp_attr", "qp_access_flags", 32, 4);
+  static final Field QP_ATTR_MIN_RNR_TIMER = new Field("ibv_qp_attr", "min_rnr_timer", 128, 1);
 
   static final Struct INIT = new Struct("ibv_qp_init_attr", 64);
   static final Field INIT_SEND_CQ = new Field("ibv_qp_init_attr", "send_cq", 8, 8);
   static final Field INIT_RECV_CQ = new Field("ibv_qp_init_attr", "recv_cq", 16, 8);
+  static final Field INIT_SRQ = new Field("ibv_qp_init_attr", "srq", 24, 8);
   static final Field INIT_MAX_SEND_WR = new Field("ibv_qp_init_attr", "cap.max_send_wr", 32, 4);
   static final Field INIT_MAX_RECV_WR = new Field("ibv_qp_init_attr", "cap.max_recv_wr", 36, 4);
   static final Field INIT_MAX_SEND_SGE = new Field("ibv_qp_init_attr", "cap.max_send_sge", 40, 4);
@@ -104,6 +136,8 @@ final class Abi {
   static final Field ID_PORT_NUM = new Field("rdma_cm_id", "port_num", 348, 1);
 
   static final Struct CONN = new Struct("rdma_conn_param", 24);
+  static final Field CONN_PRIVATE_DATA = new Field("rdma_conn_param", "private_data", 0, 8);
+  static final Field CONN_PRIVATE_DATA_LEN = new Field("rdma_conn_param", "private_data_len", 8, 1);
   static final Field CONN_RESPONDER_RESOURCES =
       new Field("rdma_conn_param", "responder_resources", 9, 1);
   static final Field CONN_INITIATOR_DEPTH = new Field("rdma_conn_param", "initiator_depth", 10, 1);
@@ -114,6 +148,10 @@ final class Abi {
   static final Field EVENT_LISTEN_ID = new Field("rdma_cm_event", "listen_id", 8, 8);
   static final Field EVENT_EVENT = new Field("rdma_cm_event", "event", 16, 4);
   static final Field EVENT_STATUS = new Field("rdma_cm_event", "status", 20, 4);
+  static final Field EVENT_PRIVATE_DATA =
+      new Field("rdma_cm_event", "param.conn.private_data", 24, 8);
+  static final Field EVENT_PRIVATE_DATA_LEN =
+      new Field("rdma_cm_event", "param.conn.private_data_len", 32, 1);
 
   static final Struct POLL = new Struct("pollfd", 8);
 

@@ -68,6 +68,7 @@ final class ForeignCm extends RdmaCm {
       long init = Native.allocate(arena, Abi.INIT);
       Abi.INIT_SEND_CQ.set(init, ((CompletionQueue) wanted.getSend_cq()).pointer);
       Abi.INIT_RECV_CQ.set(init, ((CompletionQueue) wanted.getRecv_cq()).pointer);
+      Abi.INIT_SRQ.set(init, wanted.getSrq());
       Abi.INIT_MAX_SEND_WR.set(init, wanted.cap().getMax_send_wr());
       Abi.INIT_MAX_RECV_WR.set(init, wanted.cap().getMax_recv_wr());
       Abi.INIT_MAX_SEND_SGE.set(init, wanted.cap().getMax_send_sge());
@@ -125,11 +126,14 @@ final class ForeignCm extends RdmaCm {
     }
     try {
       long id = Abi.EVENT_ID.get(event);
+      long data = Abi.EVENT_PRIVATE_DATA.get(event);
+      long dataBytes = data == 0 ? 0 : Abi.EVENT_PRIVATE_DATA_LEN.get(event);
       return new Event(
           Abi.EVENT_EVENT.getInt(event),
           Abi.EVENT_STATUS.getInt(event),
           ids.get(Abi.EVENT_LISTEN_ID.get(event)),
-          ids.containsKey(id) ? ids.get(id) : adopt(channel, id));
+          ids.containsKey(id) ? ids.get(id) : adopt(channel, id),
+          Native.MEMORY.asSlice(data, dataBytes).toArray(JAVA_BYTE));
     } finally {
       c.call("rdma_ack_cm_event", event);
     }
@@ -142,17 +146,29 @@ final class ForeignCm extends RdmaCm {
 
   @Override
   public void connect(RdmaCmId id, RdmaConnParam parameters) throws IOException {
-    join("rdma_connect", id, parameters);
+    join("rdma_connect", id, parameters, new byte[0]);
   }
 
   @Override
   public void accept(RdmaCmId id, RdmaConnParam parameters) throws IOException {
-    join("rdma_accept", id, parameters);
+    join("rdma_accept", id, parameters, new byte[0]);
   }
 
-  private void join(String function, RdmaCmId id, RdmaConnParam parameters) throws IOException {
+  void setOption(RdmaCmId id, int option, int value) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long at = arena.allocateFrom(JAVA_BYTE, (byte) value).address();
+      c.check("rdma_set_option", pointer(id), Abi.RDMA_OPTION_ID, option, at, 1);
+    }
+  }
+
+  void join(String function, RdmaCmId id, RdmaConnParam parameters, byte[] privateData)
+      throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       long conn = Native.allocate(arena, Abi.CONN);
+      if (privateData.length > 0) {
+        Abi.CONN_PRIVATE_DATA.set(conn, arena.allocateFrom(JAVA_BYTE, privateData).address());
+        Abi.CONN_PRIVATE_DATA_LEN.set(conn, privateData.length);
+      }
       // DiSNI cannot set these. They ask for as many outstanding READs as both devices allow.
       Abi.CONN_RESPONDER_RESOURCES.set(conn, Abi.RDMA_MAX_RESP_RES);
       Abi.CONN_INITIATOR_DEPTH.set(conn, Abi.RDMA_MAX_INIT_DEPTH);

@@ -119,10 +119,18 @@ final class Handles {
   }
 
   static final class Event extends RdmaCmEvent {
-    Event(int event, int status, @Nullable Connection listener, @Nullable Connection connection)
+    final byte[] privateData;
+
+    Event(
+        int event,
+        int status,
+        @Nullable Connection listener,
+        @Nullable Connection connection,
+        byte[] privateData)
         throws IOException {
       super(event, listener, connection);
       this.status = status;
+      this.privateData = privateData;
     }
   }
 }

@@ -104,7 +104,11 @@ final class Native {
 
   IOException failure(String name, int errno) {
     String text = MEMORY.getString(call("strerror", errno));
-    boolean pins = name.equals("ibv_reg_mr") || name.endsWith("_cq") || name.endsWith("create_qp");
+    boolean pins =
+        name.equals("ibv_reg_mr")
+            || name.endsWith("_cq")
+            || name.endsWith("_srq")
+            || name.endsWith("create_qp");
     return new IOException(
         name
             + " failed: "

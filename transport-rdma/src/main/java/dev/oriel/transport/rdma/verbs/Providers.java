@@ -56,7 +56,7 @@ public final class Providers {
       return RdmaProvider.provider();
     } catch (LinkageError e) {
       throw new IOException(
-          "DiSNI's JNI provider needs libdisni on java.library.path and slf4j-api on the class path: "
+          "DiSNI's JNI provider needs libdisni on java.library.path, and slf4j-api, which `oriel classpath` lists while ORIEL_RDMA_PROVIDER is set: "
               + e,
           e);
     }

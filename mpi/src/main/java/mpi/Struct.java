@@ -258,14 +258,20 @@ public abstract class Struct {
 
     @Override
     final int at(int offset, int index, Datatype item) {
-      Field field = fields.get(offset);
-      if (field == null) {
-        throw new IllegalArgumentException(
-            "no field starts at offset %d; they start at %s".formatted(offset, fields.keySet()));
+      var entry = fields.floorEntry(offset);
+      if (entry != null) {
+        Field field = entry.getValue();
+        boolean sameType = field.type.equals(item);
+        assert sameType : "the field at offset " + entry.getKey() + " has another type";
+        long each = sameType ? field.extentBytes : Datatype.of(item).extent();
+        long place = offset + index * each;
+        if (index >= 0 && place + each <= entry.getKey() + field.length * field.extentBytes) {
+          return Math.toIntExact(start + place);
+        }
       }
-      assert field.type.equals(item) : "the field at offset " + offset + " has another type";
-      return Math.toIntExact(
-          Objects.checkIndex(index, field.length) * field.extentBytes + start + offset);
+      throw new IndexOutOfBoundsException(
+          "element %d from offset %d lies in no field; they start at %s"
+              .formatted(index, offset, fields.keySet()));
     }
   }
 }

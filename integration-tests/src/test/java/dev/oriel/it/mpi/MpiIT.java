@@ -60,6 +60,15 @@ class MpiIT {
     assertThat(result.err()).contains("the program raised error 74");
   }
 
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"TCP", "SHM"})
+  void deathFailsTheCallsUnderWayAndTheSurvivorsRegroup(Transport transport) {
+    Command job = Command.ranks(4, Survivors.class).transport(transport).option("--keep-going");
+    assertThat(job.run().assertStatus(9).outLines())
+        .isEqualTo(Collections.nCopies(3, "the survivors' ranks add up to 3"));
+  }
+
   @Test
   void sourceFileRunsUnchanged() {
     Path source =

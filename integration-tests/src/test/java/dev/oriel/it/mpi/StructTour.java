@@ -120,8 +120,9 @@ final class StructTour extends Ring {
         holds(ints(values.length, i -> (int) values[i]), i -> n + i);
         assertThatThrownBy(() -> putInt(twoInts, 2, 0))
             .isInstanceOf(IndexOutOfBoundsException.class);
-        assertThatThrownBy(() -> getInt(oneInt + 1))
-            .hasMessageContaining("no field starts at offset");
+        assertThat(getInt(twoInts + Integer.BYTES)).isEqualTo(n + 7);
+ assertThatThrownBy(() -> getInt(oneInt + 1))
+            .hasMessageContaining("lies in no field");
       }
     }
   }

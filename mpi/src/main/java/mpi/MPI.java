@@ -223,6 +223,7 @@ public final class MPI {
       ERR_RMA_FLAVOR = 70,
       ERR_RMA_SHARED = 71,
       ERR_PROC_FAILED = 75,
+      ERR_REVOKED = 77,
       ERR_ERRHANDLER = 80,
       ERR_INTERRUPTED = 81,
       ERR_TIMEOUT = 82,

@@ -77,6 +77,7 @@ public final class MPIException extends Exception {
       case PROC_FAILED -> MPI.ERR_PROC_FAILED;
       case RANK -> MPI.ERR_RANK;
       case REQUEST -> MPI.ERR_REQUEST;
+      case REVOKED -> MPI.ERR_REVOKED;
       case RMA_ATTACH -> MPI.ERR_RMA_ATTACH;
       case RMA_CONFLICT -> MPI.ERR_RMA_CONFLICT;
       case RMA_FLAVOR -> MPI.ERR_RMA_FLAVOR;

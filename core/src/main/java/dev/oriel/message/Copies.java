@@ -10,6 +10,8 @@ public final class Copies {
   private Copies() {}
 
   public static void copy(MemorySegment from, long at, MemorySegment to, long into, long length) {
-    MemorySegment.copy(from, at, to, into, length);
+    if (length > 0) {
+      MemorySegment.copy(from, at, to, into, length);
+    }
   }
 }

@@ -45,8 +45,10 @@ final class Contact {
   /** Until this awake time another rank's roll call deals with it. */
   long coveredUntil = -1;
 
-  /** Since which awake time some other rank has heard it while this one has not, or -1. */
-  long heardElsewhereAt = -1;
+  /** How many other ranks hear it while this one does not, and since which awake time. */
+  int hearers;
+
+  long hearersSince;
 
   /** Since which awake time its frames have waited for an accumulate lock, or -1. */
   long stalledAt = -1;

@@ -55,6 +55,11 @@ public final class FailureDetector {
     return timeoutNanos / 4;
   }
 
+  /** Returns for how long answers must stay the same, to be more than the wake of some pause. */
+  long steadyNanos() {
+    return 4 * beatNanos;
+  }
+
   /**
    * Returns the silence after which a peer has stopped, if it runs. Its last frame may have left a
    * beat before the link fell silent, and each end looks only once a period.

@@ -230,6 +230,9 @@ public final class RollCall {
       answer(sender, roll);
     } else {
       sender.echo = roll.stamp();
+      if (clock.getAsLong() - roll.stamp() < time.doubtNanos()) {
+        sender.deafUntil = -1;
+      }
       sender.opinions = new HashMap<>();
       roll.opinions().forEach(opinion -> sender.opinions.put(opinion.peer(), opinion));
       sender.endHails(true);
@@ -268,6 +271,7 @@ public final class RollCall {
   public void onDispute(int from, Control.Dispute dispute) {
     IntPredicate stands = peer -> membership.isMember(peer) && shunning(peer) == null;
     if (!ended && stands.test(from) && stands.test(dispute.winner())) {
+      watch(dispute.loser());
       with(dispute.loser(), contact -> shun(List.of(contact), _ -> dispute.reason()));
     }
   }
@@ -306,7 +310,7 @@ public final class RollCall {
       return;
     } else if (begins) {
       lease.beginCall();
-      contacts.values().forEach(contact -> contact.heardElsewhereAt = -1);
+      
     }
     if (begins || beats) {
       ask();
@@ -333,16 +337,7 @@ public final class RollCall {
             }
           });
     }
-    for (Contact missed : contacts.values()) {
-      boolean heard =
-          missed.isSilent()
-              && contacts.values().stream()
-                  .anyMatch(other -> !other.isOut() && other.verdictOn(missed) == Verdict.HEARD);
-      if (!heard || missed.heardElsewhereAt < 0) {
-        missed.heardElsewhereAt = heard ? time.awakeNanos() : -1;
-      }
     }
-  }
 
   private Roll question(boolean stalled) {
     var opinions = new ArrayList<Opinion>();

@@ -39,6 +39,16 @@ final class Tally {
         awaited++;
       }
     }
+    for (Contact contact : contacts) {
+      int hearers =
+          contact.isOut() && isComplete()
+              ? (int) witnesses.stream().filter(one -> one.verdictOn(contact) == Verdict.HEARD).count()
+              : 0;
+      if (hearers != contact.hearers) {
+        contact.hearers = hearers;
+        contact.hearersSince = time.awakeNanos();
+      }
+    }
   }
 
   /** Returns whether every member has answered or is given up. Nothing is decided before. */
@@ -52,25 +62,19 @@ final class Tally {
    */
   @Nullable Quarrel quarrel(int self) {
     for (Contact other : out) {
-      boolean lasting =
-          other.isOverdue()
-              && other.heardElsewhereAt >= 0
-              && time.awakeNanos() - other.heardElsewhereAt > time.doubtNanos();
-      if (other.shunned != null
-          || !(lasting || other.outlivesLink)
-          || !all(witness -> witness.verdictOn(other) != null)) {
-        continue;
-      }
-      List<Contact> hearing =
-          witnesses.stream().filter(witness -> witness.verdictOn(other) == Verdict.HEARD).toList();
-      if (!hearing.isEmpty()) {
-        long cutsOfOther = 1L + witnesses.size() - hearing.size();
+      if (other.shunned == null
+          && (other.isOverdue() || other.outlivesLink)
+          && other.hearers > 0
+          && time.awakeNanos() - other.hearersSince >= time.steadyNanos()
+          && all(witness -> witness.verdictOn(other) != null)) {
+        long cutsOfOther = 1L + witnesses.size() - other.hearers;
         long ownCuts = deaf + out.stream().filter(each -> each.shunned == null).count();
         boolean losesTie = !other.linked || PeerIds.rank(other.peer) > PeerIds.rank(self);
+        // The two ends of one cut path have the same witnesses, and so turn to the same one.
         return new Quarrel(
             other,
             cutsOfOther == ownCuts ? losesTie : cutsOfOther > ownCuts,
-            Collections.min(hearing, Comparator.comparingInt(each -> each.peer)));
+            Collections.min(witnesses, Comparator.comparingInt(each -> each.peer)));
       }
     }
     return null;

@@ -182,8 +182,7 @@ final class RegroupingJob {
       assertThat(lost).as("the lost").isEmpty();
     } else if (upheavals.struck.size() == 1
         && upheavals.struck.getFirst() != Kind.PARTITION
-        && size > 2
-        && !sights.contains(Sight.GROWN)) {
+        && size > 2) {
       assertThat(lost).as("the lost").hasSizeLessThan(2);
       if (upheavals.struck.getFirst() != Kind.BAD_HOST) {
         assertThat(IntStream.of(lost)).as("the lost").allMatch(upheavals.victims::get);

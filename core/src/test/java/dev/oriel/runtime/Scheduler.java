@@ -2,7 +2,6 @@ package dev.oriel.runtime;
 
 import dev.oriel.memory.Interleavings;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,12 @@ final class Scheduler {
     }
   }
 
-  private record Event(long time, long order, int rank, Runnable action) {}
+  private record Event(long time, long order, int rank, Runnable action) implements Comparable<Event> {
+    @Override
+    public int compareTo(Event other) {
+      return time != other.time ? Long.compare(time, other.time) : Long.compare(order, other.order);
+    }
+  }
 
   private static final class Actor {
     final int rank;
@@ -47,7 +51,7 @@ final class Scheduler {
   final SplittableRandom random;
 
   private final PriorityQueue<Event> events =
-      new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
+      new PriorityQueue<>();
   private final List<Actor> actors = new ArrayList<>();
   private final Map<Thread, Actor> byThread = new HashMap<>();
   private final Semaphore returned = new Semaphore(0);

@@ -20,6 +20,8 @@ final class Upheavals {
     SHORT_PAUSE,
     CUT,
     ONE_WAY_CUT,
+    /** All others pause for less than the timeout, about when the ends of a cut accuse each other. */
+    CUT_WHILE_OTHERS_PAUSE,
     /** One process loses its paths to two others or more. */
     BAD_HOST,
     PARTITION,
@@ -98,6 +100,13 @@ final class Upheavals {
       case LONG_PAUSE -> pause(victim, random.nextInt(90, 400));
       case SHORT_PAUSE -> pause(victim, random.nextInt(10, 70));
       case CUT -> simulation.cut(victim, other);
+      case CUT_WHILE_OTHERS_PAUSE -> {
+        simulation.cut(victim, other);
+        int length = random.nextInt(30, 70);
+        simulation.after(
+            percent(random.nextInt(50, 120)),
+            () -> IntStream.of(running).filter(each -> each != victim && each != other).forEach(each -> pause(each, length)));
+      }
       case ONE_WAY_CUT -> simulation.cutOneWay(victim, other);
       case BAD_HOST -> others.forEach(each -> simulation.cut(victim, each));
       case PARTITION -> {
@@ -112,8 +121,7 @@ final class Upheavals {
               simulation.now().plus(percent(random.nextInt(20, 200))).toNanos();
     }
     if (kind == Kind.CUT
-        || kind == Kind.ONE_WAY_CUT
-        || (kind == Kind.BAD_HOST && others.size() < 2)) {
+        || kind == Kind.ONE_WAY_CUT || kind == Kind.CUT_WHILE_OTHERS_PAUSE || (kind == Kind.BAD_HOST && others.size() < 2)) {
       victims.set(other);
     }
     struck.add(kind);

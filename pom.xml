@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+<project child.project.url.inherit.append.path="false"
+         xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
@@ -10,6 +11,7 @@
 
   <name>Oriel</name>
   <description>MPI's one-sided communication for Java</description>
+  <url>${oriel.url}</url>
 
   <licenses>
     <license>
@@ -18,7 +20,21 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Oriel contributors</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false"
+       child.scm.developerConnection.inherit.append.path="false">
+    <url>${oriel.url}</url>
+    <connection>scm:git:${oriel.url}</connection>
+    <developerConnection>scm:git:${oriel.url}</developerConnection>
+  </scm>
+
   <modules>
+    <module>bom</module>
     <module>proto</module>
     <module>core</module>
     <module>transport-tcp</module>
@@ -31,6 +47,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every entry in a jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <oriel.test.limit>60s</oriel.test.limit>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
@@ -97,6 +115,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -106,10 +136,73 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- Tests run on the class path, and use parts of the JDK that the modules do not. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <!-- Moves Protobuf and Netty into Oriel's jars and packages, out of the way of the versions
+             that a program has. Their modules are compiled with those on the class path. -->
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <configuration>
+            <relocations>
+              <relocation>
+                <pattern>com.google.protobuf</pattern>
+                <shadedPattern>dev.oriel.shaded.protobuf</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.netty</pattern>
+                <shadedPattern>dev.oriel.shaded.netty</shadedPattern>
+              </relocation>
+            </relocations>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>module-info.class</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>com.google.protobuf:*</artifact>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                  <exclude>google/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>dev.oriel:oriel-proto</artifact>
+                <includes>
+                  <include>dev/**</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>io.netty:*</artifact>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <transformers>
+              <!-- The plugin drops every descriptor, though this one is written for its result. -->
+              <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                <resource>module-info.class</resource>
+                <file>${project.build.outputDirectory}/module-info.class</file>
+              </transformer>
+            </transformers>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -151,8 +244,8 @@
       </activation>
       <build>
         <plugins>
-          <!-- An older Java's jar tool cannot read a descriptor of Java 25. The jars are then
-               automatic modules of the same names. -->
+          <!-- An older Java's jar tool cannot read a descriptor of Java 25. The jars that
+               are not shaded are then automatic modules of the same names. -->
           <plugin>
             <artifactId>maven-jar-plugin</artifactId>
             <configuration>
@@ -316,11 +409,49 @@
       </modules>
     </profile>
 
-    <!-- Adds a jar of sources and one of Javadoc to each module. -->
+    <!-- What Maven Central asks for, but the signatures. It needs -Doriel.url=REPOSITORY. -->
     <profile>
       <id>release</id>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>oriel.url</property>
+                      <message>A release needs -Doriel.url=URL, the address of the source repository.</message>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Writes that address into the poms, after shading has reduced them. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.7.3</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+                <configuration>
+                  <flattenMode>ossrh</flattenMode>
+                  <updatePomFile>true</updatePomFile>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.3.1</version>
@@ -338,6 +469,22 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <!-- The entry points alone, on a class path that has the module's own jar for the rest. -->
+              <legacyMode>true</legacyMode>
+              <sourceFileIncludes>
+                <include>dev/oriel/*.java</include>
+                <include>dev/oriel/cli/Main.java</include>
+                <include>dev/oriel/transport/*/*Provider.java</include>
+                <include>mpi/*.java</include>
+              </sourceFileIncludes>
+              <additionalDependencies>
+                <dependency>
+                  <groupId>dev.oriel</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${project.version}</version>
+                </dependency>
+              </additionalDependencies>
               <detectOfflineLinks>false</detectOfflineLinks>
               <additionalJOptions>
                 <option>-J-XX:TieredStopAtLevel=1</option>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-cli</artifactId>
+  <name>Oriel command</name>
   <description>The oriel command</description>
 
   <!-- Whatever is listed here is on the class path of every rank that the command starts. -->
@@ -72,6 +73,9 @@
         <version>3.9.0</version>
         <configuration>
           <includeScope>runtime</includeScope>
+          <!-- These are inside Oriel's jars, though within one build Maven still lists them. -->
+          <excludeGroupIds>com.google.protobuf,io.netty</excludeGroupIds>
+          <excludeArtifactIds>oriel-proto</excludeArtifactIds>
         </configuration>
         <executions>
           <execution>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-core</artifactId>
+  <name>Oriel core</name>
   <description>The public API, and everything that does not depend on a transport</description>
 
   <dependencies>
@@ -34,10 +35,16 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <!-- Tests run on the class path, and use parts of the JDK that the module does not. -->
-          <useModulePath>false</useModulePath>
-        </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.oriel=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -51,11 +58,8 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.oriel</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
+          <!-- Or the shaded jar of the last build would be shaded again. -->
+          <forceCreation>true</forceCreation>
         </configuration>
         <executions>
           <!-- Carries the simulator to the integration tests. -->
@@ -65,6 +69,17 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>dev.oriel:oriel-proto</include>
+              <include>com.google.protobuf:*</include>
+            </includes>
+          </artifactSet>
+        </configuration>
       </plugin>
     </plugins>
   </build>

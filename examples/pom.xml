@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-examples</artifactId>
+  <name>Oriel examples</name>
   <description>Programs to copy. They run from source, and are compiled here for the linters</description>
 
   <properties>

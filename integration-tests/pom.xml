@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-integration-tests</artifactId>
+  <name>Oriel integration tests</name>
   <description>Tests of whole jobs: *Test classes in one JVM, *IT classes in real processes</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-mpi</artifactId>
+  <name>Oriel for MPI programs</name>
   <description>Package mpi, for programs written against the Java bindings of Open MPI</description>
 
   <dependencies>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-stress</artifactId>
+  <name>Oriel stress tests</name>
   <description>jcstress tests and JMH benchmarks, which stress/run builds and runs</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-transport-rdma</artifactId>
+  <name>Oriel over RDMA</name>
   <description>Links over InfiniBand and RoCE, on DiSNI. Add it beside the TCP transport</description>
 
   <dependencies>

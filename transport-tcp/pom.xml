@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>oriel-transport-tcp</artifactId>
+  <name>Oriel over TCP</name>
   <description>TCP links and the agent, on Netty. This one dependency is enough to use Oriel</description>
 
   <dependencies>
@@ -27,13 +28,33 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.oriel.transport.tcp=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.oriel.transport.tcp</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
+          <!-- Or the shaded jar of the last build would be shaded again. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>io.netty:*</include>
+            </includes>
+          </artifactSet>
         </configuration>
       </plugin>
     </plugins>

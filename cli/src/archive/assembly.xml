@@ -39,6 +39,11 @@
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>com.google.protobuf:*</exclude>
+        <exclude>dev.oriel:oriel-proto</exclude>
+        <exclude>io.netty:*</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

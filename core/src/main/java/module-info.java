@@ -2,10 +2,11 @@ import org.jspecify.annotations.NullMarked;
 
 /** MPI's one-sided communication for Java. Transports are found on the class or module path. */
 @NullMarked
-@SuppressWarnings({"requires-automatic", "module"}) // The transports are built after this module.
+@SuppressWarnings("module") // The transports are built after this module.
 module dev.oriel {
-  requires com.google.protobuf;
-  requires dev.oriel.proto;
+  // Protobuf, which the jar holds, needs these two.
+  requires java.logging;
+  requires jdk.unsupported;
   requires static java.management;
   requires static jdk.jfr;
   requires static transitive org.jspecify;

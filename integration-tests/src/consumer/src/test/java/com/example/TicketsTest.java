@@ -2,26 +2,29 @@ package com.example;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.oriel.Cluster;
-import dev.oriel.Epoch;
-import dev.oriel.LockType;
-import dev.oriel.Window;
+import dev.oriel.Transport;
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TicketsTest {
   @Test
   void fourRanksDrawFourTickets() {
-    Set<Long> tickets = ConcurrentHashMap.newKeySet();
-    Cluster.runLocal(
-        4,
-        world -> {
-          try (Window counter = world.allocateWindow(Long.BYTES);
-              Epoch _ = counter.lock(LockType.SHARED, 0)) {
-            tickets.add(counter.fetchAndAdd(0, 0, 1));
-          }
-        });
-    assertEquals(Set.of(0L, 1L, 2L, 3L), tickets);
+    assertEquals(Set.of(0L, 1L, 2L, 3L), Tickets.draw(Transport.TCP));
+    assertEquals(Set.of(0L, 1L, 2L, 3L), Tickets.draw(Transport.SHM));
+  }
+
+  @Test
+  void theOnlyNettyOrProtobufIsTheProjectsOwn() {
+    String own = "-" + System.getProperty("other.version") + ".jar";
+    String path =
+        System.getProperty("java.class.path") + ":" + System.getProperty("jdk.module.path");
+    assertEquals(1, Stream.of(path.split(":")).filter(jar -> jar.endsWith(own)).limit(1).count());
+    assertEquals(
+        List.of(),
+        Stream.of(path.split(":"))
+            .filter(jar -> jar.matches(".*/(netty|protobuf)-[^/]*") && !jar.endsWith(own))
+            .toList());
   }
 }

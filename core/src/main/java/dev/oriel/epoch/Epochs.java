@@ -76,7 +76,7 @@ public final class Epochs {
   }
 
   /** Enters the locks that were taken without asking, which every check must do first. */
-  private void adoptQuickLocks() {
+  public void adoptQuickLocks() {
     if (!quickLocks) {
       return;
     }

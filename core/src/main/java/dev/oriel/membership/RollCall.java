@@ -41,6 +41,9 @@ public final class RollCall {
     /** Learns that a member has exited or is expelled. */
     void onFailed(int peer, String reason);
 
+    /** Learns that this rank may have been expelled, or that a majority has confirmed it. */
+    void hold(boolean lapsed);
+
     /** Learns that this rank must stop. */
     void resign(String reason);
   }
@@ -58,6 +61,7 @@ public final class RollCall {
   private final Map<Integer, String> unconfirmed = new LinkedHashMap<>();
 
   private boolean calling;
+  private boolean held;
   private boolean reviewDue;
   private boolean ended;
 
@@ -298,6 +302,10 @@ public final class RollCall {
       lease.renew(now);
     }
     boolean lapsed = lease.hasLapsed(now);
+    if (lapsed != held) {
+      held = lapsed;
+      listener.hold(lapsed);
+    }
     if (!lapsed) {
       new LinkedHashMap<>(unconfirmed).forEach(listener::onFailed);
     }

@@ -43,6 +43,9 @@ public interface ContextHandler {
     then.run();
   }
 
+  /** Learns that calls must come to the engine, which is on hold. */
+  default void onHold() {}
+
   /** Learns that the program has closed its cluster. */
   default void onLeaving() {}
 

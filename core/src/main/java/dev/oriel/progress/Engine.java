@@ -18,6 +18,7 @@ public final class Engine {
   Runnable beforeUnlock = () -> {};
 
   private final EngineLock lock;
+  private boolean onHold;
   private volatile boolean closed;
   private volatile @Nullable Fault stopped;
 
@@ -78,6 +79,16 @@ public final class Engine {
     changed = true;
   }
 
+  /** Makes calls that synchronise wait, or lets them go on: this rank may have been expelled. */
+  public void setOnHold(boolean held) {
+    onHold = held;
+    changed();
+  }
+
+  boolean isOnHold() {
+    return onHold;
+  }
+
   /** Refuses the program's further calls. The rank goes on serving the others. */
   public void close() {
     closed = true;
@@ -86,6 +97,7 @@ public final class Engine {
   /** Makes all calls throw, those that are waiting too. */
   public void stop(Fault fault) {
     stopped = fault;
+    onHold = false;
     changed();
   }
 

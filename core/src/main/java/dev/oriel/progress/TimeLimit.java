@@ -146,13 +146,24 @@ public final class TimeLimit {
   }
 
   /**
-   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2).
+   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2),
+   * and after a long pause for the word that this rank is still in the job (R1).
    *
    * @param except one that the caller's own request will follow on the same stream anyway
    * @return whether it waited, in which case the caller's checks are stale
    */
   public boolean awaitGrants(@Nullable Access except) {
+    if (engine.isOnHold()) {
+      await(confirmation(), 0);
+      var _ = awaitGrantsUnless(access -> access == except);
+      return true;
+    }
     return lazyLocks.anyBeside(except) && awaitGrantsUnless(access -> access == except);
+  }
+
+  private Condition confirmation() {
+    return Condition.of(
+        Condition.ANYBODY, () -> !engine.isOnHold(), () -> "a majority to confirm this rank");
   }
 
   public boolean awaitGrantsUnless(Predicate<Access> except) {
@@ -166,6 +177,9 @@ public final class TimeLimit {
 
   /** Waits for all of this thread's lazy locks, and returns whether the limit was enough. */
   public boolean tryAwaitGrants(long limit) {
+    if (engine.isOnHold() && !tryAwait(confirmation(), 0, limit)) {
+      return false;
+    }
     long thread = Thread.currentThread().threadId();
     Access access;
     do {

@@ -177,6 +177,14 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   }
 
   @Override
+  public void hold(boolean lapsed) {
+    engine.setOnHold(lapsed);
+    if (lapsed) {
+      contexts.all().forEach(ContextHandler::onHold);
+    }
+  }
+
+  @Override
   public void resign(String reason) {
     fail(ErrorClass.PROC_FAILED, "this rank has been declared failed, since ", reason);
   }

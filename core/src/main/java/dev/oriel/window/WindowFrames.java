@@ -100,6 +100,11 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
   }
 
   @Override
+  public void onHold() {
+    window.origin.epochs.adoptQuickLocks();
+  }
+
+  @Override
   public void onStopped(Fault fault) {
     window.stop(fault);
   }

@@ -255,6 +255,18 @@ public final class Simulation {
         && transports[b] != Transport.TCP;
   }
 
+  /** Keeps a rank from sharing memory. */
+  public Simulation useSockets(int rank) {
+    transports[rank] = Transport.TCP;
+    Arrays.setAll(transports, each -> transports[each] == Transport.SHM ? Transport.AUTO : transports[each]);
+    return this;
+  }
+
+  /** Returns whether a rank's calls throw, because it has failed or its job is over. */
+  public boolean hasStopped(int rank) {
+    return nodes[rank].engine.isStopped();
+  }
+
   public boolean hasCrashed(int rank) {
     return crashed[rank];
   }

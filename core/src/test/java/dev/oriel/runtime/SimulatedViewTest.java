@@ -1,0 +1,189 @@
+package dev.oriel.runtime;
+
+import static dev.oriel.ErrorClass.LOCK_POISONED;
+import static dev.oriel.ErrorClass.PROC_FAILED;
+import static dev.oriel.runtime.Story.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.Communicator;
+import dev.oriel.Epoch;
+import dev.oriel.ErrorClass;
+import dev.oriel.LockType;
+import dev.oriel.Op;
+import dev.oriel.RmaException;
+import dev.oriel.window.WindowFrames;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Who goes on when paths are cut or ranks are paused. The timeout is 4 s. */
+class SimulatedViewTest {
+  /** The minority is given as a mask. Its last rank holds a lock at the majority's first. */
+  @ParameterizedTest
+  @CsvSource({"3, 4", "3, 1", "4, 12", "4, 6", "7, 7", "12, 3968"})
+  void theMinorityStopsBeforeItsLockIsGivenAway(int size, long mask) {
+    BitSet minority = BitSet.valueOf(new long[] {mask});
+    int owner = minority.nextClearBit(0);
+    tell(
+        size,
+        story -> {
+          if (story.rank() == minority.length() - 1) {
+            story.holdAndPut(owner, 1);
+          }
+          story.at(1);
+          part(story, minority);
+          if (minority.get(story.rank())) {
+            assertFails(PROC_FAILED, "cut off from the majority", () -> story.world().agree(0));
+            return;
+          }
+          assertFails(LOCK_POISONED, "exclusive holder", () -> story.read(owner));
+          assertThat(minority.stream()).allMatch(story.simulation()::hasStopped);
+          assertThat(story.seconds()).isLessThan(7);
+          assertThat(story.world().shrink().size()).isEqualTo(size - minority.cardinality());
+        });
+  }
+
+  @Test
+  void withoutTheRuleEverySideGoesOn() {
+    Story.tell(
+        simulation(0, 5).set("ORIEL_REQUIRE_MAJORITY", false),
+        story -> {
+          story.at(1);
+          part(story, BitSet.valueOf(new long[] {0b00110}));
+          boolean few = story.rank() == 1 || story.rank() == 2;
+          assertThat(story.world().shrink().allReduce(1L, Op.SUM)).isEqualTo(few ? 2 : 3);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3, 6})
+  void aHostThatLosesSomePathsGoesAndNoOther(int bad) {
+    tell(
+        7,
+        story -> {
+          story.at(1);
+          story.simulation().cut(bad, 1);
+          story.simulation().cut(bad, 5);
+          story.at(12);
+          assertThat(story.simulation().hasStopped(story.rank())).isEqualTo(story.rank() == bad);
+          if (story.rank() != bad) {
+            assertThat(story.world().failedRanks()).containsExactly(bad);
+            assertThat(story.simulation().log()).hasSize(6);
+          }
+        });
+  }
+
+  @Test
+  void aRankThatWakesWithoutAMajorityTakesNoLockThoughTheOthersHaveExited() {
+    tell(
+        3,
+        story -> {
+          story.read(story.rank());
+          story.at(1);
+          if (story.rank() == 0) {
+            part(story, BitSet.valueOf(new long[] {1}));
+            story.simulation().pause(0, Duration.ofSeconds(20));
+            story.at(2);
+            story.at(22);
+            assertFails(PROC_FAILED, "cut off from the majority", () -> story.read(0));
+            assertThat(story.world().failedRanks()).isEmpty();
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 9})
+  void aRankWithoutDescriptorsWaitsOrElseStopsItself(int seconds) {
+    tell(
+        12,
+        story -> {
+          story.at(1);
+          if (story.rank() == 3) {
+            story.simulation().network(3).withoutDescriptorsUntil = (1 + seconds) * 1_000_000_000L;
+            try {
+              assertThat(story.read(8)).isZero();
+            } catch (RmaException e) {
+              assertThat(seconds).as(e.getMessage()).isGreaterThan(4);
+            }
+          }
+          story.at(12);
+          assertThat(IntStream.of(story.world().failedRanks())).isSubsetOf(3);
+        });
+  }
+
+  /** The accumulate holds up the only link between the two ranks that make the majority. */
+  @Test
+  void aRankThatStopsInAnAccumulateCostsNoOther() {
+    var simulation = new Simulation(0, 3, Fabric.SHARED_MEMORY).set("ORIEL_FAILURE_TIMEOUT", "4s");
+    simulation.useSockets(2).endsStoppedRanks = true;
+    Story.tell(
+        simulation,
+        story -> {
+          story.at(1);
+          if (story.rank() == 1) {
+            var frames = (WindowFrames) simulation.node(1).contexts.get(story.window().handle());
+            assertThat(frames.window().origin.access(0).part().stripes().tryLock(0)).isTrue();
+            simulation.pause(1, Duration.ofHours(1));
+          }
+          story.at(2);
+          if (story.rank() == 2) {
+            try (Epoch _ = story.window().lock(LockType.SHARED, 0)) {
+              assertFails(PROC_FAILED, "rank 1 has stopped", () -> story.window().fetchAndAdd(0, 0, 1));
+            }
+          }
+          assertThat(story.world().shrink().size()).isEqualTo(2);
+        });
+  }
+
+  @Test
+  void aPartOfTheJobCannotAdmitRanks() {
+    tell(
+        4,
+        story -> {
+          Communicator half = story.world().split(story.rank() % 2, 0);
+          assertFails(ErrorClass.COMM, "lacks world rank", () -> half.grow(3));
+          story.world().barrier();
+        });
+  }
+
+  @Test
+  void aThousandRanksShrinkOnLogarithmicLinks() {
+    int size = 1024;
+    var simulation = new Simulation(1, size);
+    var victims = BitSet.valueOf(new long[] {0b1011, 0, 0, 1});
+    simulation.run(
+        world -> {
+          assertThat(world.agree(-1)).isEqualTo(-1);
+          if (victims.get(world.rank())) {
+            int rank = world.rank();
+            simulation.after(Duration.ZERO, () -> simulation.crash(rank));
+            simulation.sleep(Duration.ofSeconds(1));
+          }
+          Communicator rest = world.shrink();
+          assertThat(rest.group()).isEqualTo(world.group().exclude(victims.stream().toArray()));
+          assertThat(rest.agree(world.rank() == size - 1 ? 5 : 7)).isEqualTo(5);
+          assertThat(simulation.linkCount(world.rank())).isLessThanOrEqualTo(4 * 10);
+        });
+  }
+
+  private static Simulation simulation(long seed, int size) {
+    return new Simulation(seed, size).set("ORIEL_FAILURE_TIMEOUT", "4s");
+  }
+
+  private static void tell(int size, Consumer<Story> story) {
+    Simulation.seeds(2).forEach(seed -> Story.tell(simulation(seed, size), story));
+  }
+
+  private static void part(Story story, BitSet side) {
+    for (int other = 0; other < story.world().size(); other++) {
+      if (side.get(other) != side.get(story.rank())) {
+        story.simulation().cut(story.rank(), other);
+      }
+    }
+  }
+}

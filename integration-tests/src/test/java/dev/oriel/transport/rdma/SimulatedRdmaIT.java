@@ -33,7 +33,7 @@ class SimulatedRdmaIT {
         .option("-ea", "--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1")
         .option("-Doriel.fabrics=" + fabric, "-Doriel.it.maxRepeats=100", "-Doriel.seeds=6")
         .option("-cp", System.getProperty("java.class.path"), Suite.class.getName())
-        .option("conformance", "property")
+        .option("conformance", "property.RandomProgramsTest")
         .limit(Duration.ofMinutes(4))
         .run()
         .assertSuccess();

@@ -13,6 +13,7 @@ import dev.oriel.Cluster;
 import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.LockType;
+import dev.oriel.Request;
 import dev.oriel.Transport;
 import dev.oriel.Window;
 import dev.oriel.transport.rdma.SimulatedFabric.Model;
@@ -288,6 +289,39 @@ class AdaptersTest {
 
   private long warned(String text) {
     return warnings.stream().filter(warning -> warning.contains(text)).count();
+  }
+
+  @Test
+  void aTestOfARequestPollsOnceHoweverManyLinksAreIdle() {
+    int size = 6;
+    SimulatedAdapter adapter = fabric.adapter(0);
+    fabric
+        .builder()
+        .runLocal(
+            size,
+            world -> {
+              if (world.rank() > 0) {
+                world.send(0, 0, new byte[1]);
+                world.receive(0, 0, new byte[1]);
+                if (world.rank() == 1) {
+                  world.send(0, 1, new byte[1]);
+                }
+                return;
+              }
+              for (int peer = 1; peer < size; peer++) {
+                world.receive(peer, 0, new byte[1]);
+              }
+              Request request = world.ireceive(1, 1, new byte[1]);
+              long before = ask(fabric, () -> adapter.callersPolls);
+              for (int i = 0; i < 100; i++) {
+                assertThat(request.test()).isFalse();
+              }
+              assertThat(ask(fabric, () -> adapter.callersPolls) - before).isBetween(1L, 110L);
+              for (int peer = 1; peer < size; peer++) {
+                world.send(peer, 0, new byte[1]);
+              }
+              request.await();
+            });
   }
 
   @Test

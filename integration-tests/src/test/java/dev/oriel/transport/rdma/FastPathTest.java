@@ -6,6 +6,7 @@ import static dev.oriel.transport.rdma.Jobs.assertSame;
 import static dev.oriel.transport.rdma.Jobs.change;
 import static dev.oriel.transport.rdma.Jobs.noise;
 import static dev.oriel.transport.rdma.Jobs.until;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Cluster;
@@ -13,6 +14,8 @@ import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.LockType;
+import dev.oriel.Op;
+import dev.oriel.Request;
 import dev.oriel.Window;
 import dev.oriel.WindowFlavor;
 import dev.oriel.transport.rdma.Jobs.Shown;
@@ -22,9 +25,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -237,6 +242,80 @@ class FastPathTest {
             });
   }
 
+  @Test
+  void anUnlockThatGivesUpReturnsOnlyOnceTheAdapterHasLeftTheBuffer() {
+    MemorySegment data = noise(Arena.ofAuto(), MIB, 1);
+    fabric
+        .builder()
+        .runLocal(
+            2,
+            world -> {
+              Window window = world.createWindow(data);
+              if (world.rank() == 0) {
+                MemorySegment buffer = Arena.ofAuto().allocate(MIB);
+                window.lock(LockType.SHARED, 1);
+                change(fabric, () -> fabric.outage = Duration.ofSeconds(1));
+                window.get(1, 0, buffer);
+                window.setTimeLimit(Duration.ofMillis(1));
+                var unlocker = Thread.currentThread();
+                var repair =
+                    new FutureTask<>(
+                        () -> {
+                          until(
+                              () ->
+                                  Arrays.toString(unlocker.getStackTrace())
+                                      .contains("awaitInPlace"));
+                          change(fabric, () -> fabric.outage = Duration.ZERO);
+                          return true;
+                        });
+                Thread.ofPlatform().start(repair);
+                try {
+                  assertRefused(ErrorClass.TIMEOUT, () -> window.unlock(1));
+                  assertSame(buffer, data);
+                } finally {
+                  repair.cancel(true);
+                  change(fabric, () -> fabric.outage = Duration.ZERO);
+                }
+              }
+              world.barrier();
+              window.close();
+            });
+  }
+
+  @Test
+  void noFramePassesTheReadBeforeIt() {
+    var done = new CyclicBarrier(2);
+    fabric
+        .builder()
+        .runLocal(
+            2,
+            world -> {
+              Window window = world.allocateWindow(2 * Long.BYTES);
+              MemorySegment back = Arena.ofAuto().allocate(Long.BYTES);
+              window.lockAll();
+              world.barrier();
+              for (int round = 0; world.rank() == 0 && round < 3; round++) {
+                long before = window.getLong(1, 0);
+                // The READ stays in the adapter until the frame could have been posted behind it.
+                change(fabric, () -> fabric.outage = Duration.ofSeconds(1));
+                window.get(1, 0, back);
+                long posted = fabric.counts().requests();
+                window.accumulateLong(1, 0, 1, Op.SUM);
+
+                Request pending = window.rget(1, Long.BYTES, Arena.ofAuto().allocate(1));
+                assertThat(pending.test()).isFalse();
+                long passed = fabric.counts().requests() - posted;
+                change(fabric, () -> fabric.outage = Duration.ZERO);
+                window.flush(1);
+                assertThat(passed).isZero();
+                assertThat(back.get(JAVA_LONG, 0)).isEqualTo(before);
+              }
+              done.await();
+              window.unlockAll();
+              window.free();
+            });
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   @SuppressWarnings("MustBeClosedChecker") // When the arena closes is what is tested.
@@ -333,7 +412,8 @@ class FastPathTest {
               Window window = world.allocateWindow((long) world.rank() * MIB);
               SimulatedAdapter adapter = fabric.adapter(world.rank());
               for (int shortRank : new int[] {0, 1}) {
-                Window tried = shortRank == 0 ? window : world.allocateWindow((long) world.rank() * MIB);
+                Window tried =
+                    shortRank == 0 ? window : world.allocateWindow((long) world.rank() * MIB);
                 change(
                     fabric,
                     () ->

@@ -33,6 +33,9 @@ final class SimulatedAdapter implements Extensions {
   long pinLimit = Long.MAX_VALUE;
   long registrations;
 
+  /** How often a thread other than the agent has polled a completion queue. */
+  long callersPolls;
+
   /** Whether its CPU learns of nothing, as if the process were stopped. */
   boolean stopped;
 

@@ -226,6 +226,8 @@ final class SimulatedDevice extends IbvContext {
         public SVCPollCq execute() {
           synchronized (fabric) {
             fabric.moveSome();
+            adapter.callersPolls +=
+                Thread.currentThread().getName().startsWith("oriel-rdma") ? 0 : 1;
             for (count = 0; count < most && !adapter.stopped && !waiting.isEmpty(); count++) {
               Completion next = waiting.remove();
               next.qp.onPolled(next.number);

@@ -126,6 +126,27 @@ class SimulatedNonblockingTest {
   }
 
   @Test
+  void revokingEndsTheCallsThatAreUnderWayOrQueued() {
+    Story.tell(
+        3,
+        story -> {
+          Communicator copy = story.world().dup();
+          if (story.rank() == 0) {
+            story.at(1);
+            copy.revoke();
+          } else {
+            Request first = copy.iallReduce(new long[1], new long[1], LONG, SUM);
+            var second = copy.ibarrier().future();
+            story.at(2);
+            assertThat(second).isCompletedExceptionally();
+            assertFails(ErrorClass.REVOKED, "revoked", first::await);
+          }
+          assertFails(ErrorClass.REVOKED, "revoked", copy::ibarrier);
+          story.world().barrier();
+        });
+  }
+
+  @Test
   void anInterruptedWaitCanBeMadeAgainAndOutlivesItsCommunicator() {
     Story.tell(
         3,

@@ -56,6 +56,15 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- The demo's tests issue too many operations to follow each one's buffers. -->
+            <ORIEL_LATE_RESULTS>false</ORIEL_LATE_RESULTS>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

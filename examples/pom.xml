@@ -48,6 +48,7 @@
           <configuration>
             <java>
               <includes>
+                <include>spark/src/**/*.java</include>
                 <include>*.java</include>
               </includes>
             </java>

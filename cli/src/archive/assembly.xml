@@ -29,6 +29,8 @@
         <include>docs/**</include>
         <include>examples/*.java</include>
         <include>examples/README.md</include>
+        <include>examples/spark/pom.xml</include>
+        <include>examples/spark/src/**</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import java.util.function.Function;
 import dev.oriel.runtime.Counts;
 import dev.oriel.runtime.LocalJob;
 import dev.oriel.runtime.Node;
@@ -54,6 +55,18 @@ public final class Cluster implements AutoCloseable {
   /** As {@link Builder#runLocal}, with default settings. */
   public static void runLocal(int size, Program program) {
     builder().runLocal(size, program);
+  }
+
+  /**
+   * Crashes the calling rank of a {@link #runLocal} job, to try the others' recovery. They see what
+   * they would if its process had died: {@link ErrorClass#PROC_FAILED}, and poison on the parts
+   * that it had locked exclusively. This never returns, but throws an {@link Error} to end the
+   * program, whose later calls have no effect. {@code runLocal} ignores whatever that rank throws.
+   *
+   * @throws RmaException {@link ErrorClass#ARG} unless this thread is such a rank, or one started it
+   */
+  public static void crash() {
+    LocalJob.crash();
   }
 
   /** Returns a builder, whose settings take precedence over the environment's. */
@@ -138,7 +151,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Settings for joining a job. Each but the interceptors has an environment variable. {@code
+   * Settings for joining a job. Each but {@link #interceptor} and {@link #bootstrap} has an environment variable. {@code
    * ORIEL_RDMA_PROVIDER} has no method here, because it applies to the whole JVM.
    */
   public static final class Builder {
@@ -265,6 +278,45 @@ public final class Cluster implements AutoCloseable {
       return set("ORIEL_JMX", on);
     }
 
+    /**
+     * Has the ranks meet through the engine that runs them, in place of a rank, a size and a
+     * rendezvous. Rank 0 listens on a free port, on every interface unless {@link
+     * #networkInterface} picks one. A job with no {@link #secret} gets a new one, which passes
+     * through {@code allGather}. Such a job cannot replace ranks or grow.
+     *
+     * {@snippet :
+     * var context = BarrierTaskContext.get(); // in a barrier stage of Spark
+     * Cluster.builder().bootstrap(context.partitionId(), context.numPartitions(), context::allGather)
+     * }
+     *
+     * @param allGather turns this rank's string into those of all ranks, in rank order. {@link
+     *     #join} calls it once, on the caller's thread, and sets no limit to its wait.
+     */
+    public Builder bootstrap(int rank, int size, Function<String, String[]> allGather) {
+      options.bootstrap(rank, size, allGather);
+      return this;
+    }
+
+    /**
+     * Sets whether operations keep their buffers for as long as the rules allow: {@code
+     * ORIEL_LATE_RESULTS}, by default only in {@link #runLocal}. A result then appears when its
+     * operation completes and no sooner, so that a missing flush shows on any transport. The
+     * completing call throws {@link ErrorClass#BUFFER} if a buffer was changed meanwhile (C11).
+     */
+    public Builder lateResults(boolean late) {
+      return set("ORIEL_LATE_RESULTS", late);
+    }
+
+    /**
+     * Sets whether an operation that conflicts with another (A5) throws {@link
+     * ErrorClass#RMA_CONFLICT}, which names the source lines of both: {@code ORIEL_CHECK}, off by
+     * default. Give all ranks the same. It implies {@link #lateResults}, makes every operation much
+     * slower, and cannot see plain loads and stores.
+     */
+    public Builder check(boolean on) {
+      return set("ORIEL_CHECK", on);
+    }
+
     /** Adds an interceptor. The first one added is the outermost. */
     public Builder interceptor(Interceptor interceptor) {
       options.add(interceptor);
@@ -281,6 +333,9 @@ public final class Cluster implements AutoCloseable {
      * all have finished. Meant for tests. If a rank throws, the others are interrupted and the
      * first exception that is no mere effect of another rank's is thrown here; a checked one
      * becomes the cause of an {@link RmaException}.
+     *
+     * @see #lateResults
+     * @see Cluster#crash
      */
     public void runLocal(int size, Program program) {
       LocalJob.run(options, size, program);

@@ -46,7 +46,7 @@ public enum ErrorClass {
   REQUEST,
   /** The memory overlaps a region that is already attached. */
   RMA_ATTACH,
-  /** Conflicting accesses. Defined by MPI, and never raised (A5). */
+  /** Conflicting accesses (A5), which only {@link Cluster.Builder#check} looks for. */
   RMA_CONFLICT,
   /** The window is not of the flavor that the call needs. */
   RMA_FLAVOR,

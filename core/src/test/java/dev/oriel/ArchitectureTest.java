@@ -37,9 +37,10 @@ class ArchitectureTest {
   /** Each row is a package, and those that it may use beside the API. */
   static List<String> stack() {
     return List.of(
-        "runtime facade rma sync window comm request bootstrap config shm" + CALLS + PROTOCOL,
-        "facade rma sync window comm request" + CALLS + PROTOCOL,
-        "rma window request epoch origin membership" + CALLS,
+        "runtime facade check rma sync window comm request bootstrap config shm" + CALLS + PROTOCOL,
+        "facade check rma sync window comm request" + CALLS + PROTOCOL,
+        "rma check window request epoch origin membership" + CALLS,
+        "check progress support memory layout",
         "sync window comm" + CALLS + PROTOCOL,
         "window comm plan bootstrap config shm" + CALLS + PROTOCOL,
         "comm plan request" + CALLS + PROTOCOL,

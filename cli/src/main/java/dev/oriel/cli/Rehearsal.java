@@ -24,7 +24,8 @@ final class Rehearsal {
       Cluster.builder()
           .secret(UUID.randomUUID().toString())
           .transport(transport)
-          .runLocal(2, Rehearsal::rank);
+          .lateResults(false)
+.runLocal(2, Rehearsal::rank);
     }
     System.exit(0);
   }

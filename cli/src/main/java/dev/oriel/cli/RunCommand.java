@@ -44,6 +44,9 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--tag-output", description = "Put the rank before each line of output.")
   boolean tagOutput;
 
+  @Option(names = "--check", description = "Fail on operations that race, and name their lines.")
+  boolean check;
+
   @Option(
       names = "--trace",
       paramLabel = "FILE",
@@ -84,7 +87,8 @@ final class RunCommand implements Callable<Integer> {
         .keepGoing(keepGoing)
         .restarts(restarts)
         .tagOutput(tagOutput)
-        .trace(trace)
+        .check(check)
+.trace(trace)
         .run();
   }
 

@@ -56,7 +56,7 @@ public final class Claims {
   }
 
   public static void leave(Settings settings) {
-    if (!(settings.rendezvous() instanceof Rendezvous.InMemory)) {
+    if (!(settings.rendezvous() instanceof Rendezvous.InMemory || settings.rendezvous() instanceof Gathered)) {
       LEFT.add(settings.rendezvous().toString());
     }
   }

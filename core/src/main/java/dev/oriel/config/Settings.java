@@ -34,7 +34,7 @@ public record Settings(
     Duration failureTimeout,
     boolean requireMajority,
     Path sharedMemoryFolder,
-    boolean jmx) {
+    boolean jmx, boolean check, boolean lateResults) {
 
   static final int MAX_SIZE = 1 << 16;
 
@@ -64,13 +64,16 @@ public record Settings(
     String restarts = value(variables, "TORCHELASTIC_RESTART_COUNT");
     int restart =
         restarts == null ? 0 : number("TORCHELASTIC_RESTART_COUNT", restarts, 0, Integer.MAX_VALUE);
+    // Checked ranks make more collective calls, so they too refuse any others.
+    boolean check = flag(variables, "ORIEL_CHECK", false);
+    String checked = check ? " with ORIEL_CHECK" : "";
     return new Settings(
         own,
         ranks,
         rendezvous,
         secret(variables, rendezvous),
         InterfaceChoice.parse(value(variables, "ORIEL_INTERFACE")),
-        restart == 0 ? job : (job + " restart " + restart).strip(),
+        (job + (restart == 0 ? "" : " restart " + restart) + checked).strip(),
         restart > 0,
         transport(variables, own),
         transportVariables(variables),
@@ -78,7 +81,7 @@ public record Settings(
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
         flag(variables, "ORIEL_REQUIRE_MAJORITY", true),
         Path.of(folder == null ? "/dev/shm" : folder),
-        flag(variables, "ORIEL_JMX", false));
+        flag(variables, "ORIEL_JMX", false), check, flag(variables, "ORIEL_LATE_RESULTS", false));
   }
 
   /** Returns settings with which a rank that cannot join can still tell the others so. */
@@ -96,8 +99,7 @@ public record Settings(
         limit,
         failureTimeout,
         requireMajority,
-        sharedMemoryFolder,
-        false);
+        sharedMemoryFolder, false, false, false);
   }
 
   private static boolean flag(Map<String, String> variables, String name, boolean fallback) {

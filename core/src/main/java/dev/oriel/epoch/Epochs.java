@@ -290,6 +290,11 @@ public final class Epochs {
     return mode == Mode.FENCING;
   }
 
+  /** Returns whether a fence epoch with operations is open. */
+  public boolean isFenced() {
+    return mode == Mode.FENCED;
+  }
+
   public void endFence(boolean opensEpoch) {
     closeAll(opensEpoch ? Mode.IDLE : Mode.NONE);
   }

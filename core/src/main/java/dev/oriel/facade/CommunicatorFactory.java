@@ -1,5 +1,11 @@
 package dev.oriel.facade;
 
+import java.util.function.UnaryOperator;
+import java.util.function.IntPredicate;
+import dev.oriel.check.Loans;
+import dev.oriel.check.Conflicts;
+import dev.oriel.check.Checker;
+import dev.oriel.Info;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Communicator;
@@ -137,17 +143,42 @@ public record CommunicatorFactory(
   Window window(
       Team parent, CollectiveCalls collectives, Function<WindowFactory, WindowState> steps) {
     WindowState state = steps.apply(job.newWindow(parent, collectives));
-    var window =
-        new WindowImpl(
-            engine,
-            futures,
-            state,
-            job.operations(state.origin),
-            interception,
-            handles,
-            this::handleInWorld);
+    var parts = parts(state, this::handleInWorld);
+    Checker checker = interception.checker();
+    WindowImpl window =
+        checker != null
+            ? checked(parts, checker, parent, collectives)
+            : interception.lateResults()
+                ? new LateWindow(parts, new Loans(false))
+                : new WindowImpl(parts);
     handles.add(state.team.ownContext(), window);
     return window.facade();
+  }
+
+  private WindowImpl.Parts parts(WindowState state, UnaryOperator<RmaException> worldHandler) {
+    return new WindowImpl.Parts(
+        engine, futures, state, job.operations(state.origin), interception, handles, worldHandler);
+  }
+
+  private WindowImpl checked(
+      WindowImpl.Parts parts, Checker checker, Team team, CollectiveCalls collectives) {
+    WindowImpl books = null;
+    try {
+      WindowState state =
+          job.newWindow(team, collectives).allocate(Conflicts.PART_BYTES, 1, Info.EMPTY);
+      books = new WindowImpl(parts(state, error -> error));
+      boolean oneClock =
+          checker.learnFrom(collectives.allGather(Collective.ALL_GATHER, checker.arrival()));
+      IntPredicate hasFailed =
+          rank -> engine.get(() -> membership.failure(team.worldRank(rank)) != null);
+      return new CheckedWindow(
+          parts, checker, new Conflicts(checker, books, team.rank(), oneClock, hasFailed), books);
+    } catch (RmaException e) {
+      try (Window _ = books;
+          Window _ = new WindowImpl(parts)) {
+        throw e;
+      }
+    }
   }
 
   /** Gives the world's error handler an error of something that has ended (H1). */

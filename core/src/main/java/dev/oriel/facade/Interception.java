@@ -1,5 +1,7 @@
 package dev.oriel.facade;
 
+import java.util.ArrayList;
+import dev.oriel.check.Checker;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
@@ -15,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +27,30 @@ public final class Interception {
   private static final String PROPERTY = "oriel.interceptor";
 
   private final List<Interceptor> interceptors;
+  private final boolean lateResults;
+  private final @Nullable Checker checker;
 
-  public Interception(List<Interceptor> interceptors) {
+  /** A checker comes behind the builder's interceptors, which may replace a call. */
+  public Interception(List<Interceptor> given, boolean lateResults, @Nullable Checker checker) {
+    this.lateResults = lateResults;
+    this.checker = checker;
+    var all = new ArrayList<>(given);
+    if (checker != null) {
+      all.add(checker);
+    }
     String installed = System.getProperty(PROPERTY, "");
-    this.interceptors =
-        installed.isEmpty()
-            ? interceptors
-            : Stream.concat(interceptors.stream(), Stream.of(load(installed))).toList();
+    if (!installed.isEmpty()) {
+      all.add(load(installed));
+    }
+    interceptors = List.copyOf(all);
+  }
+
+  boolean lateResults() {
+    return lateResults;
+  }
+
+  @Nullable Checker checker() {
+    return checker;
   }
 
   private static Interceptor load(String className) {

@@ -73,7 +73,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Epoch lock(LockType type, int rank) {
+  public Epoch lock(LockType type, int rank) {
     try {
       return passive.lock(type, rank, false);
     } catch (RuntimeException e) {
@@ -82,7 +82,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Epoch lock(LockType type, int rank, Assertion... assertions) {
+  public Epoch lock(LockType type, int rank, Assertion... assertions) {
     try {
       return passive.lock(type, rank, assertions, false);
     } catch (RuntimeException e) {
@@ -91,7 +91,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Epoch lockLazily(LockType type, int rank) {
+  public Epoch lockLazily(LockType type, int rank) {
     try {
       return passive.lock(type, rank, true);
     } catch (RuntimeException e) {
@@ -100,12 +100,12 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
+  public Optional<Epoch> tryLock(LockType type, int rank, Duration timeout) {
     return call("tryLock", () -> passive.tryLock(type, rank, timeout));
   }
 
   @Override
-  public final Epoch lockForRecovery(int rank) {
+  public Epoch lockForRecovery(int rank) {
     return call("lockForRecovery", () -> passive.lockForRecovery(rank));
   }
 
@@ -115,7 +115,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final void unlock(int rank) {
+  public void unlock(int rank) {
     try {
       passive.unlock(rank);
     } catch (RuntimeException e) {
@@ -124,37 +124,37 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Epoch lockAll(Assertion... assertions) {
+  public Epoch lockAll(Assertion... assertions) {
     return call("lockAll", () -> passive.lockAll(assertions));
   }
 
   @Override
-  public final void unlockAll() {
+  public void unlockAll() {
     run("unlockAll", () -> passive.unlockAll());
   }
 
   @Override
-  public final void flush(int rank) {
+  public void flush(int rank) {
     flush("flush", rank, true);
   }
 
   @Override
-  public final void flushAll() {
+  public void flushAll() {
     flushAll("flushAll", true);
   }
 
   @Override
-  public final void flushLocal(int rank) {
+  public void flushLocal(int rank) {
     flush("flushLocal", rank, false);
   }
 
   @Override
-  public final void flushLocalAll() {
+  public void flushLocalAll() {
     flushAll("flushLocalAll", false);
   }
 
   @Override
-  public final void sync() {
+  public void sync() {
     try {
       state.origin.checkLive();
       VarHandle.fullFence();
@@ -169,7 +169,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final void fence(Assertion... assertions) {
+  public void fence(Assertion... assertions) {
     try {
       active.fence(assertions);
     } catch (RuntimeException e) {
@@ -197,7 +197,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final Epoch start(Group targets, Assertion... assertions) {
+  public Epoch start(Group targets, Assertion... assertions) {
     try {
       return active.start(targets, assertions);
     } catch (RuntimeException e) {
@@ -206,7 +206,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final void complete() {
+  public void complete() {
     try {
       active.complete();
     } catch (RuntimeException e) {
@@ -215,12 +215,12 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final void await() {
+  public void await() {
     endPost("await", true);
   }
 
   @Override
-  public final boolean test() {
+  public boolean test() {
     return endPost("test", false);
   }
 
@@ -505,7 +505,7 @@ abstract class WindowCalls extends Owner implements Synchronization, Transfers, 
   }
 
   @Override
-  public final long awaitSignal(int source, long counter, long atLeast) {
+  public long awaitSignal(int source, long counter, long atLeast) {
     try {
       return signals.await(source, counter, atLeast);
     } catch (RuntimeException e) {

@@ -24,7 +24,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A window as the program sees it: its name, attributes, hints and error handler. */
-final class WindowImpl extends WindowCalls implements Window {
+class WindowImpl extends WindowCalls implements Window {
   private static final int MAX_NAME_CHARS = 127;
 
   private final WindowOrigin origin;
@@ -34,23 +34,26 @@ final class WindowImpl extends WindowCalls implements Window {
   private final WindowCloser closer;
   private volatile ErrorHandler<Window> handler = (_, _) -> {};
 
-  WindowImpl(
+  /** What a window is made of. */
+  record Parts(
       Engine engine,
       Futures futures,
       WindowState state,
       Operations operations,
       Interception interception,
       Handles handles,
-      UnaryOperator<RmaException> worldHandler) {
-    super(engine, futures, state, operations);
-    this.worldHandler = worldHandler;
+      UnaryOperator<RmaException> worldHandler) {}
+
+  WindowImpl(Parts parts) {
+    super(parts.engine, parts.futures, parts.state, parts.operations);
+    worldHandler = parts.worldHandler;
     origin = state.origin;
-    facade = interception.wrap(Window.class, this);
+    facade = parts.interception.wrap(Window.class, this);
     attributes = new Attributes(facade, state);
     origin.timeLimit.setOwner(this);
     Runnable onEnd =
         () -> {
-          handles.remove(state.team.ownContext());
+          parts.handles.remove(state.team.ownContext());
           operations.forgetRoutes();
         };
     closer = new WindowCloser(engine, state, attributes, onEnd);

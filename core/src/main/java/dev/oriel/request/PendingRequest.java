@@ -26,6 +26,7 @@ public final class PendingRequest implements Request {
   private volatile @Nullable Status status;
 
   // Guarded by the engine lock.
+  private @Nullable Runnable onOver;
   private boolean settled;
   private @Nullable RuntimeException failure;
   private @Nullable CompletableFuture<Void> future;
@@ -34,7 +35,8 @@ public final class PendingRequest implements Request {
     this.engine = engine;
     this.futures = futures;
     this.owner = owner;
-    this.work = work;
+    this.work = work instanceof Work.Watched watched ? watched.work() : work;
+    onOver = work instanceof Work.Watched watched ? watched.onOver() : null;
   }
 
   @Override
@@ -131,7 +133,8 @@ public final class PendingRequest implements Request {
       // Otherwise it would be a race whether the flush or unlock throws too.
       Fault fault =
           operation.access().completion().faultOf(operation.transfer(), operation.ticket());
-      cause = fault == null ? null : fault.exception();
+      tellWatcher();
+      cause = fault == null ? failure : fault.exception();
     } else {
       cause = settle();
     }
@@ -144,6 +147,7 @@ public final class PendingRequest implements Request {
   private @Nullable RuntimeException settle() {
     if (!settled) {
       settled = true;
+      tellWatcher();
       try {
         status = work.finish();
       } catch (RmaException | IllegalStateException e) {
@@ -151,6 +155,18 @@ public final class PendingRequest implements Request {
       }
     }
     return failure;
+  }
+
+  private void tellWatcher() {
+    Runnable once = onOver;
+    onOver = null;
+    try {
+      if (once != null) {
+        once.run();
+      }
+    } catch (RmaException e) {
+      failure = e;
+    }
   }
 
   /** Reports the completion of work that is over. The caller does not hold the lock. */

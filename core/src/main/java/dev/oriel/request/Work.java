@@ -47,6 +47,26 @@ public interface Work extends Condition {
     }
   }
 
+  /** An operation, and what its request runs under the engine lock once it is over. */
+  record Watched(Work work, Runnable onOver) implements Work {
+    public static Watched of(Work work, Runnable onOver) {
+      if (!(work instanceof Watched earlier)) {
+        return new Watched(work, onOver);
+      }
+      return new Watched(
+          earlier.work,
+          () -> {
+            onOver.run();
+            earlier.onOver.run();
+          });
+    }
+
+    @Override
+    public boolean isMet(long ticket) {
+      return work.isMet(ticket);
+    }
+  }
+
   /** A send, a receive or a collective call, which must be finished only once. */
   interface Message extends Work {
     /** Has a listener run, under the engine lock, when traffic may have completed the message. */

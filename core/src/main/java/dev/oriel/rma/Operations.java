@@ -1,5 +1,8 @@
 package dev.oriel.rma;
 
+import java.util.function.IntConsumer;
+import dev.oriel.check.Loans;
+import dev.oriel.check.Conflicts;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
@@ -31,7 +34,7 @@ public final class Operations {
   private final Engine engine;
   private final OperationCounters counters;
   private final WindowOrigin window;
-  private final Function<Access, Route> newRoute;
+  private Function<Access, Route> newRoute;
   private final @Nullable Route[] routes;
 
   public Operations(
@@ -46,6 +49,18 @@ public final class Operations {
             access.part() != null
                 ? new MappedRoute(engine, counters, window, access)
                 : new RemoteRoute(engine, staging, counters, window, access);
+  }
+
+  /** Puts a {@link LateRoute} before every route. Like the next, it precedes any operation. */
+  public void holdBuffers(Loans loans, IntConsumer awaitResults) {
+    Function<Access, Route> behind = newRoute;
+    newRoute = access -> new LateRoute(behind.apply(access), access, loans, awaitResults);
+  }
+
+  /** Puts a {@link CheckedRoute} before every route. */
+  public void refuseConflicts(Conflicts conflicts) {
+    Function<Access, Route> behind = newRoute;
+    newRoute = access -> new CheckedRoute(behind.apply(access), engine, window, access, conflicts);
   }
 
   /** Lets go of the parts, once the window has ended. */

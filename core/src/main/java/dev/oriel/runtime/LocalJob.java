@@ -1,5 +1,7 @@
 package dev.oriel.runtime;
 
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -18,6 +20,9 @@ import java.util.concurrent.TimeUnit;
 public final class LocalJob {
   /** How long the others get to end after one rank has thrown. Their threads are daemons. */
   private static final long GRACE_SECONDS = 5;
+
+  /** What crashes the rank that a thread belongs to. */
+  private static final ThreadLocal<@Nullable Runnable> CRASH = new InheritableThreadLocal<>();
 
   private final Options options;
   private final Cluster.Program program;
@@ -53,6 +58,7 @@ public final class LocalJob {
     var rendezvous = Rendezvous.inMemory();
     variables.put("ORIEL_SIZE", Integer.toString(size));
     variables.put("ORIEL_SECRET", Secret.nonce());
+    variables.putIfAbsent("ORIEL_LATE_RESULTS", "true");
     var ranks = new ArrayList<Settings>();
     for (int rank = 0; rank < size; rank++) {
       variables.put("ORIEL_RANK", Integer.toString(rank));
@@ -60,6 +66,15 @@ public final class LocalJob {
     }
     ranks.forEach(job::startRank);
     job.await();
+  }
+
+  public static void crash() {
+    Runnable crash = CRASH.get();
+    if (crash == null) {
+      throw new RmaException(ErrorClass.ARG, "only a rank of runLocal can crash");
+    }
+    crash.run();
+    throw new Error("the rank has crashed, by Cluster.crash");
   }
 
   private void startRank(Settings settings) {
@@ -74,11 +89,22 @@ public final class LocalJob {
 
   private void runRank(Settings settings) {
     Node node = null;
+    var crashed = new AtomicBoolean();
     try {
       node = Node.join(settings, platform, new SharedMemory(), options.interceptors());
+      Node joined = node;
+      CRASH.set(
+          () -> {
+            crashed.set(true);
+            joined.crash();
+          });
       program.run(node.world());
     } catch (Throwable e) {
-      fail(e);
+      if (!crashed.get()) {
+        fail(e);
+      }
+    } finally {
+      CRASH.remove();
     }
     try {
       if (node == null) {
@@ -87,8 +113,8 @@ public final class LocalJob {
         node.close(this::rankEnded);
       }
     } catch (RuntimeException e) {
-      fail(e);
-    }
+ if (!crashed.get()) { fail(e); }
+ }
   }
 
   private void rankEnded() {

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.check.Checker;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -185,7 +186,7 @@ public final class Node {
         new WindowAssembler(
             engine, links, contexts, channels, membership, origin, lazyLocks, target);
     var futures = new Futures(engine, platform, waiter, messenger, membership);
-    interception = new Interception(interceptors);
+    interception = new Interception(interceptors, settings.lateResults(), settings.check() ? new Checker(platform) : null);
     factory =
         new CommunicatorFactory(
             engine,
@@ -384,6 +385,11 @@ public final class Node {
     return rank == settings.rank()
         ? Optional.of("a rank needs no link to itself")
         : engine.get(() -> Optional.ofNullable(connector.choice.obstacle(peer)));
+  }
+
+  /** Stops at once, as far as the other ranks can tell like a process that has died. */
+  void crash() {
+    engine.locked(() -> lifecycle.resign("it called Cluster.crash"));
   }
 
   public void close() {

@@ -1,5 +1,8 @@
 package dev.oriel.runtime;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
+import dev.oriel.config.Gathered;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
@@ -25,6 +28,7 @@ public final class Options {
 
   private final Map<String, String> overrides = new HashMap<>();
   private final List<Interceptor> interceptors = new ArrayList<>();
+  private @Nullable Supplier<Gathered> meeting;
 
   public void set(String variable, @Nullable Object value) {
     Object given = Checks.given(value, ErrorClass.ARG, "value for " + variable);
@@ -40,6 +44,11 @@ public final class Options {
     interceptors.add(Checks.given(interceptor, ErrorClass.ARG, "interceptor"));
   }
 
+  public void bootstrap(int rank, int size, @Nullable Function<String, String[]> allGather) {
+    var given = Checks.given(allGather, ErrorClass.ARG, "allGather");
+    meeting = () -> new Gathered(rank, size, given);
+  }
+
   public static OptionalInt launchedSize() {
     return Launch.size(Variables.tidy(System.getenv()));
   }
@@ -50,6 +59,9 @@ public final class Options {
    */
   Settings settings(BiConsumer<Settings, RmaException> excuse) {
     var variables = variables();
+    if (meeting != null) {
+      return meeting.get().settings(variables);
+    }
     var essentials = new HashMap<>(variables);
     essentials.keySet().removeIf(name -> name.matches(TUNING));
     Settings place = Launch.settings(essentials);

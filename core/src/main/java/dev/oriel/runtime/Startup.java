@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.config.Gathered;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -62,7 +63,7 @@ final class Startup {
   private final LocalPeers localPeers;
   private final NetworkSetup setup;
   private final Network tcp;
-  private final long start;
+  private long start;
   private final boolean hasPredecessor;
 
   /** Whether the rendezvous led to a running job when this rank came. */
@@ -149,6 +150,10 @@ final class Startup {
     boolean moved = false;
     try {
       settings.rendezvous().publish(requireNonNull(own.endpoints().get(Transport.TCP.name())));
+      if (settings.rendezvous() instanceof Gathered) {
+        // That was a wait for the other ranks, which the host limits.
+        start = platform.nanoTime();
+      }
       moved = !gather(own);
       if (addressBook.isComplete()) {
         settings.rendezvous().publishRanks(addressBook.tcpEndpoints());

@@ -36,6 +36,7 @@ public final class Launcher {
   private boolean keepGoing;
   private int restarts;
   private boolean tagOutput;
+  private boolean check;
   private boolean inheritOutput;
   private boolean reportsOwnErrors;
 
@@ -107,6 +108,12 @@ public final class Launcher {
   /** Sets whether each line of output starts with its rank. */
   public Launcher tagOutput(boolean tagOutput) {
     this.tagOutput = tagOutput;
+    return this;
+  }
+
+  /** Sets whether the ranks look for races. Otherwise that is up to the environment. */
+  public Launcher check(boolean check) {
+    this.check = check;
     return this;
   }
 
@@ -270,6 +277,9 @@ public final class Launcher {
     environment.put("ORIEL_RENDEZVOUS", "file:" + folder.rendezvous());
     environment.put("ORIEL_SECRET_FILE", folder.secret().toString());
     environment.remove("ORIEL_SECRET");
+    if (check) {
+      environment.put("ORIEL_CHECK", "true");
+    }
     if (transport != null) {
       environment.put("ORIEL_TRANSPORT", TransportOption.nameOf(transport));
     }

@@ -66,7 +66,7 @@ public record Fabric(String name, UnaryOperator<Cluster.Builder> settings) {
   }
 
   private Cluster.Builder builder() {
-    return settings.apply(Cluster.builder());
+    return settings.apply(Cluster.builder().lateResults(false));
   }
 
   @Override

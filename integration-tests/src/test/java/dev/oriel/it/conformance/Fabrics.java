@@ -16,7 +16,8 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** The fabrics that the suite knows, and the choice among them. */
 final class Fabrics implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "tcp,shm,mixed";
+  private static final String DEFAULT = "tcp,shm,mixed+late";
+  private static final String LATE = "+late";
 
   private static final Map<String, SimulatedFabric.Model> SIMULATED =
       Map.of(
@@ -56,7 +57,10 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
     return new Invocation(new Fabric(name, adapters::attach), adapters::close);
   }
 
-  private static Fabric named(String name) {
+  static Fabric named(String name) {
+    if (name.endsWith(LATE)) {
+      return named(name.replace(LATE, "")).with(builder -> builder.lateResults(true));
+    }
     return KNOWN.stream()
         .filter(fabric -> fabric.name().equals(name))
         .findFirst()

@@ -70,6 +70,36 @@ class ExamplesIT {
   }
 
   @ParameterizedTest
+  @MethodSource("examples")
+  @Tag("slow")
+  void hasNoRace(String name) {
+    assertPassed(compiled(3, Transport.SHM).option("--check", name).run());
+    assertPassed(compiled(3, Transport.TCP).option("--check", name).run());
+  }
+
+  @Test
+  void checkNamesBothLinesOfARaceBetweenProcesses() throws IOException {
+    Path source =
+        Files.writeString(
+            temp.resolve("Racy.java"),
+            """
+            import dev.oriel.*;
+            void main() {
+              try (Cluster cluster = Cluster.join();
+                  Window window = cluster.world().allocateWindow(8);
+                  Epoch _ = window.lock(LockType.SHARED, 0)) {
+                if (cluster.world().rank() == 0) window.putLong(0, 0, 1);
+                else window.getLong(0, 0);
+              }
+            }
+            """);
+    Result result = run(2).option("--check", source.toString()).run();
+    result.assertStatus(1);
+    assertThat(result.err())
+        .contains("RMA_CONFLICT", "0's putLong at Racy.java:6", "1's getLong at Racy.java:7");
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"SHM", "TCP"})
   void theBankFinishesTheTransferOfADeadRank(Transport transport) {
     Result result = compiled(4, transport).option("--keep-going", "Bank", "kill").run();

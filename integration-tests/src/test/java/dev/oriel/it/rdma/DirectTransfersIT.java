@@ -32,7 +32,7 @@ class DirectTransfersIT {
   private static final long PIECE = 64 << 20;
 
   private static void run(int size, Cluster.Program program) {
-    Cluster.builder().transport(Transport.RDMA).rdmaTrafficClass(106).runLocal(size, program);
+    Cluster.builder().transport(Transport.RDMA).rdmaTrafficClass(106).lateResults(false).runLocal(size, program);
   }
 
   @Test

@@ -102,7 +102,7 @@ public final class SimulatedFabric implements AutoCloseable {
   }
 
   public Cluster.Builder builder() {
-    return attach(Cluster.builder());
+    return attach(Cluster.builder().lateResults(false));
   }
 
   synchronized SimulatedAdapter adapter(int rank) {

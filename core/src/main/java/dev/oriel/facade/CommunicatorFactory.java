@@ -1,5 +1,6 @@
 package dev.oriel.facade;
 
+import dev.oriel.comm.FailureListeners;
 import java.util.function.UnaryOperator;
 import java.util.function.IntPredicate;
 import dev.oriel.check.Loans;

@@ -1,5 +1,6 @@
 package dev.oriel.facade;
 
+import dev.oriel.comm.FailureListeners;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;

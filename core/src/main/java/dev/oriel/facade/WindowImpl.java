@@ -1,5 +1,7 @@
 package dev.oriel.facade;
 
+import dev.oriel.sync.WindowCloser;
+import dev.oriel.window.Attributes;
 import dev.oriel.AttributeKey;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;

@@ -1,4 +1,4 @@
-package dev.oriel.facade;
+package dev.oriel.comm;
 
 import dev.oriel.Group;
 import dev.oriel.RmaException;
@@ -12,7 +12,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** One communicator's listeners. Each call of one has a thread of its own. */
-final class FailureListeners {
+public final class FailureListeners {
   private static final long RETRY_NANOS = 100_000_000;
 
   private final Platform platform;
@@ -22,14 +22,14 @@ final class FailureListeners {
   private final List<IntConsumer> listeners = new ArrayList<>();
   private final List<IntConsumer> leaveListeners = new ArrayList<>();
 
-  FailureListeners(Platform platform, Peers peers, Membership membership, Group group) {
+  public FailureListeners(Platform platform, Peers peers, Membership membership, Group group) {
     this.platform = platform;
     this.peers = peers;
     this.membership = membership;
     this.group = group;
   }
 
-  int[] failedRanks() {
+  public int[] failedRanks() {
     return membership.crashed().stream()
         .flatMapToInt(rank -> group.rankOf(rank).stream())
         .sorted()
@@ -37,25 +37,25 @@ final class FailureListeners {
   }
 
   /** Tells a listener the rank of each member's crash, past and future. */
-  void add(IntConsumer listener) {
+  public void add(IntConsumer listener) {
     listeners.add(listener);
     membership.crashed().forEach(worldRank -> start(listener, worldRank));
   }
 
-  void onFailed(int peer) {
+  public void onFailed(int peer) {
     if (!membership.hasDeparted(peer)) {
       listeners.forEach(listener -> start(listener, peer));
     }
   }
 
-  int[] liveRanks() {
+  public int[] liveRanks() {
     return IntStream.range(0, group.size())
         .filter(rank -> membership.isActive(group.worldRank(rank)))
         .toArray();
   }
 
   /** Tells a listener the rank of each member that has left, or later does. */
-  void addForLeaving(IntConsumer listener) {
+  public void addForLeaving(IntConsumer listener) {
     leaveListeners.add(listener);
     IntStream.range(0, group.size())
         .map(group::worldRank)
@@ -63,11 +63,11 @@ final class FailureListeners {
         .forEach(peer -> start(listener, peer));
   }
 
-  void onLeft(int peer) {
+  public void onLeft(int peer) {
     leaveListeners.forEach(listener -> start(listener, peer));
   }
 
-  void clear() {
+  public void clear() {
     listeners.clear();
     leaveListeners.clear();
   }

@@ -1,5 +1,6 @@
-package dev.oriel.facade;
+package dev.oriel.sync;
 
+import dev.oriel.window.Attributes;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
@@ -9,7 +10,6 @@ import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Failures;
 import dev.oriel.support.Platform;
-import dev.oriel.sync.Completions;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Fault;
@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The two ways to end a window: free, which waits for the other ranks, and close (W8). */
-final class WindowCloser {
+public final class WindowCloser {
   private final WindowState state;
   private final WindowOrigin window;
   private final Engine engine;
@@ -31,7 +31,7 @@ final class WindowCloser {
   /** Why some operation of the epochs that a close ended was not applied. */
   private @Nullable Fault loss;
 
-  WindowCloser(Engine engine, WindowState state, Attributes attributes, Runnable onEnd) {
+  public WindowCloser(Engine engine, WindowState state, Attributes attributes, Runnable onEnd) {
     this.engine = engine;
     this.state = state;
     this.attributes = attributes;
@@ -40,7 +40,7 @@ final class WindowCloser {
     timeLimit = window.timeLimit;
   }
 
-  void free() {
+  public void free() {
     var call = new Call(engine);
     call.locked(this::checkFree);
     attributes.deleteAll();
@@ -59,7 +59,7 @@ final class WindowCloser {
         });
   }
 
-  void close() {
+  public void close() {
     if (window.hasEnded() || closing.getAndSet(true)) {
       return;
     }

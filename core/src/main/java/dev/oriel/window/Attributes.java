@@ -1,4 +1,4 @@
-package dev.oriel.facade;
+package dev.oriel.window;
 
 import dev.oriel.AttributeKey;
 import dev.oriel.AttributeKey.DeleteCallback;
@@ -9,7 +9,6 @@ import dev.oriel.Window;
 import dev.oriel.support.Checks;
 import dev.oriel.support.Failures;
 import dev.oriel.support.HiddenFields;
-import dev.oriel.window.WindowState;
 import java.lang.invoke.VarHandle;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The values stored on one window. No lock is held while a callback runs (K8). */
-final class Attributes {
+public final class Attributes {
   private static final VarHandle CALLBACK =
       HiddenFields.find(AttributeKey.class, "callback", DeleteCallback.class);
 
@@ -46,7 +45,7 @@ final class Attributes {
   private final Map<AttributeKey<?>, Object> predefined;
   private final SequencedMap<AttributeKey<?>, Stored<?>> stored = new LinkedHashMap<>();
 
-  Attributes(Window window, WindowState state) {
+  public Attributes(Window window, WindowState state) {
     this.window = window;
     this.state = state;
     predefined =
@@ -62,19 +61,19 @@ final class Attributes {
   }
 
   @SuppressWarnings("unchecked") // A value is stored only under a key of its type.
-  synchronized <T> Optional<T> get(AttributeKey<T> key) {
+  public synchronized <T> Optional<T> get(AttributeKey<T> key) {
     checkKnown(key, ErrorClass.KEYVAL);
     Stored<?> entry = stored.get(key);
     Object fixed = key.equals(AttributeKey.BASE) ? state.memory.own().data() : predefined.get(key);
     return Optional.ofNullable((T) (entry != null ? entry.value : fixed));
   }
 
-  synchronized boolean has(AttributeKey<?> key) {
+  public synchronized boolean has(AttributeKey<?> key) {
     checkKnown(key, ErrorClass.KEYVAL);
     return key.isPredefined() || stored.containsKey(key);
   }
 
-  <T> void set(AttributeKey<T> key, @Nullable T value) {
+  public <T> void set(AttributeKey<T> key, @Nullable T value) {
     checkChangeable(key, ErrorClass.KEYVAL);
     if (key.isFreed()) {
       throw freed(key, ErrorClass.KEYVAL);
@@ -84,20 +83,20 @@ final class Attributes {
     }
   }
 
-  void delete(AttributeKey<?> key) {
+  public void delete(AttributeKey<?> key) {
     checkChangeable(key, ErrorClass.OTHER);
     remove(key);
   }
 
   /** Deletes the values, newest first, and stops at the first callback that throws (K7). */
-  void deleteAll() {
+  public void deleteAll() {
     for (var keys = keys(); !keys.isEmpty(); keys = keys()) {
       keys.forEach(this::remove);
     }
   }
 
   /** Deletes the values, newest first, whatever their callbacks throw. */
-  void discardAll(Failures failures) {
+  public void discardAll(Failures failures) {
     keys().forEach(key -> failures.collect(() -> remove(key)));
   }
 

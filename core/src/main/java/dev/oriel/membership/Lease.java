@@ -62,7 +62,7 @@ final class Lease {
 
   /** Learns that a peer has been without a majority since then, and so perhaps this rank too. */
   void alarm(long since) {
-    if (!alarmed && since - confirmedAt > 0) {
+    if (!alarmed) {
       alarmed = true;
       alarmAt = since;
     }

@@ -99,7 +99,8 @@ public final class SharedWeights {
           weights.accumulate(owner, 0, slice(change, owner), Op.SUM);
         }
       }
-      return new Outcome(read(weights), ProcessHandle.current().pid(), context.stageAttemptNumber());
+      return new Outcome(
+          read(weights), ProcessHandle.current().pid(), context.stageAttemptNumber());
     }
   }
 

@@ -93,7 +93,8 @@ public final class RingStress {
   }
 
   private static final class Ends {
-    private final MemorySegment memory = NativeMemory.allocate(Ring.CONTROL_BYTES + 2 * Ring.LINE_BYTES);
+    private final MemorySegment memory =
+        NativeMemory.allocate(Ring.CONTROL_BYTES + 2 * Ring.LINE_BYTES);
     private final ByteBuffer source = ByteBuffer.allocate(Long.BYTES);
     private final ByteBuffer destination = ByteBuffer.allocate(Long.BYTES);
     final Ring writer = new Ring(memory);

@@ -42,7 +42,11 @@ public class MappedPartBenchmark {
   public void start() {
     job =
         CompletableFuture.runAsync(
-            () -> Cluster.builder().transport(Transport.SHM).lateResults(false).runLocal(2, this::lendWindows),
+            () ->
+                Cluster.builder()
+                    .transport(Transport.SHM)
+                    .lateResults(false)
+                    .runLocal(2, this::lendWindows),
             Thread.ofPlatform().daemon()::start);
     CompletableFuture.anyOf(started, job).join();
   }

@@ -1,6 +1,5 @@
 package dev.oriel;
 
-import java.util.function.Function;
 import dev.oriel.runtime.Counts;
 import dev.oriel.runtime.LocalJob;
 import dev.oriel.runtime.Node;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 
 /**
  * This process's membership of a job: the place to start.
@@ -63,7 +63,8 @@ public final class Cluster implements AutoCloseable {
    * that it had locked exclusively. This never returns, but throws an {@link Error} to end the
    * program, whose later calls have no effect. {@code runLocal} ignores whatever that rank throws.
    *
-   * @throws RmaException {@link ErrorClass#ARG} unless this thread is such a rank, or one started it
+   * @throws RmaException {@link ErrorClass#ARG} unless this thread is such a rank, or one started
+   *     it
    */
   public static void crash() {
     LocalJob.crash();
@@ -151,8 +152,9 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Settings for joining a job. Each but {@link #interceptor} and {@link #bootstrap} has an environment variable. {@code
-   * ORIEL_RDMA_PROVIDER} has no method here, because it applies to the whole JVM.
+   * Settings for joining a job. Each but {@link #interceptor} and {@link #bootstrap} has an
+   * environment variable. {@code ORIEL_RDMA_PROVIDER} has no method here, because it applies to the
+   * whole JVM.
    */
   public static final class Builder {
     private final Options options = new Options();

@@ -25,7 +25,7 @@ final class Rehearsal {
           .secret(UUID.randomUUID().toString())
           .transport(transport)
           .lateResults(false)
-.runLocal(2, Rehearsal::rank);
+          .runLocal(2, Rehearsal::rank);
     }
     System.exit(0);
   }

@@ -88,7 +88,7 @@ final class RunCommand implements Callable<Integer> {
         .restarts(restarts)
         .tagOutput(tagOutput)
         .check(check)
-.trace(trace)
+        .trace(trace)
         .run();
   }
 

@@ -1,6 +1,5 @@
 package dev.oriel.check;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.Interceptor;
@@ -9,6 +8,7 @@ import dev.oriel.support.Platform;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;

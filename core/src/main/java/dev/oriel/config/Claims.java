@@ -56,7 +56,8 @@ public final class Claims {
   }
 
   public static void leave(Settings settings) {
-    if (!(settings.rendezvous() instanceof Rendezvous.InMemory || settings.rendezvous() instanceof Gathered)) {
+    if (!(settings.rendezvous() instanceof Rendezvous.InMemory
+        || settings.rendezvous() instanceof Gathered)) {
       LEFT.add(settings.rendezvous().toString());
     }
   }

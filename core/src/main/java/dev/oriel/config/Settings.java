@@ -34,7 +34,9 @@ public record Settings(
     Duration failureTimeout,
     boolean requireMajority,
     Path sharedMemoryFolder,
-    boolean jmx, boolean check, boolean lateResults) {
+    boolean jmx,
+    boolean check,
+    boolean lateResults) {
 
   static final int MAX_SIZE = 1 << 16;
 
@@ -81,7 +83,9 @@ public record Settings(
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
         flag(variables, "ORIEL_REQUIRE_MAJORITY", true),
         Path.of(folder == null ? "/dev/shm" : folder),
-        flag(variables, "ORIEL_JMX", false), check, flag(variables, "ORIEL_LATE_RESULTS", false));
+        flag(variables, "ORIEL_JMX", false),
+        check,
+        flag(variables, "ORIEL_LATE_RESULTS", false));
   }
 
   /** Returns settings with which a rank that cannot join can still tell the others so. */
@@ -99,7 +103,10 @@ public record Settings(
         limit,
         failureTimeout,
         requireMajority,
-        sharedMemoryFolder, false, false, false);
+        sharedMemoryFolder,
+        false,
+        false,
+        false);
   }
 
   private static boolean flag(Map<String, String> variables, String name, boolean fallback) {

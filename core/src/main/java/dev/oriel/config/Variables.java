@@ -12,13 +12,15 @@ public final class Variables {
   /** Every variable that any module or script reads. Any other draws a warning. */
   public static final List<String> KNOWN =
       List.of(
-          "ORIEL_BUILD", "ORIEL_CHECK",
+          "ORIEL_BUILD",
+          "ORIEL_CHECK",
           "ORIEL_FAILURE_TIMEOUT",
           "ORIEL_INTERFACE",
           "ORIEL_JMX",
           "ORIEL_JOB",
           "ORIEL_JOIN_TIMEOUT",
-          "ORIEL_KEEP_BBR", "ORIEL_LATE_RESULTS",
+          "ORIEL_KEEP_BBR",
+          "ORIEL_LATE_RESULTS",
           "ORIEL_RANK",
           "ORIEL_RDMA_INTERFACE",
           "ORIEL_RDMA_PROVIDER",

@@ -1,21 +1,19 @@
 package dev.oriel.facade;
 
-import dev.oriel.comm.FailureListeners;
-import java.util.function.UnaryOperator;
-import java.util.function.IntPredicate;
-import dev.oriel.check.Loans;
-import dev.oriel.check.Conflicts;
-import dev.oriel.check.Checker;
-import dev.oriel.Info;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Communicator;
 import dev.oriel.Group;
+import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.check.Checker;
+import dev.oriel.check.Conflicts;
+import dev.oriel.check.Loans;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
+import dev.oriel.comm.FailureListeners;
 import dev.oriel.membership.Agreements;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
@@ -32,6 +30,8 @@ import dev.oriel.wire.Team;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Makes one rank's communicators, and the windows that the program asks them for. */

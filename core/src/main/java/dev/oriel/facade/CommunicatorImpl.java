@@ -1,6 +1,5 @@
 package dev.oriel.facade;
 
-import dev.oriel.comm.FailureListeners;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
@@ -12,6 +11,7 @@ import dev.oriel.Window;
 import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveFacade;
+import dev.oriel.comm.FailureListeners;
 import dev.oriel.comm.GroupExchange;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;

@@ -1,17 +1,17 @@
 package dev.oriel.facade;
 
-import java.util.ArrayList;
-import dev.oriel.check.Checker;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.Message;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
+import dev.oriel.check.Checker;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

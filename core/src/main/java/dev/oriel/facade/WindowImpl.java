@@ -1,7 +1,5 @@
 package dev.oriel.facade;
 
-import dev.oriel.sync.WindowCloser;
-import dev.oriel.window.Attributes;
 import dev.oriel.AttributeKey;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
@@ -14,6 +12,8 @@ import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
 import dev.oriel.rma.Operations;
 import dev.oriel.support.Checks;
+import dev.oriel.sync.WindowCloser;
+import dev.oriel.window.Attributes;
 import dev.oriel.window.Hints;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;

@@ -177,7 +177,8 @@ public final class RollCall {
       onGone(peer, contact.shunned != null ? contact.shunned : severed);
     } else if (membership.neighbours().anyMatch(neighbour -> neighbour == peer)) {
       String earlier = contact == null ? null : contact.setback;
-      onGone(peer, earlier == null || earlier.equals(reason) ? reason : earlier + "; then " + reason);
+      onGone(
+          peer, earlier == null || earlier.equals(reason) ? reason : earlier + "; then " + reason);
     } else {
       onSetback(peer, reason, false);
     }
@@ -318,7 +319,6 @@ public final class RollCall {
       return;
     } else if (begins) {
       lease.beginCall();
-      
     }
     if (begins || beats) {
       ask();
@@ -345,7 +345,7 @@ public final class RollCall {
             }
           });
     }
-    }
+  }
 
   private Roll question(boolean stalled) {
     var opinions = new ArrayList<Opinion>();

@@ -42,7 +42,8 @@ final class Tally {
     for (Contact contact : contacts) {
       int hearers =
           contact.isOut() && isComplete()
-              ? (int) witnesses.stream().filter(one -> one.verdictOn(contact) == Verdict.HEARD).count()
+              ? (int)
+                  witnesses.stream().filter(one -> one.verdictOn(contact) == Verdict.HEARD).count()
               : 0;
       if (hearers != contact.hearers) {
         contact.hearers = hearers;

@@ -146,8 +146,8 @@ public final class TimeLimit {
   }
 
   /**
-   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2),
-   * and after a long pause for the word that this rank is still in the job (R1).
+   * Waits for the lazy locks that this thread has asked for, so that they are in order (L2), and
+   * after a long pause for the word that this rank is still in the job (R1).
    *
    * @param except one that the caller's own request will follow on the same stream anyway
    * @return whether it waited, in which case the caller's checks are stale

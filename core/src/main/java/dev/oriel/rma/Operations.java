@@ -1,12 +1,11 @@
 package dev.oriel.rma;
 
-import java.util.function.IntConsumer;
-import dev.oriel.check.Loans;
-import dev.oriel.check.Conflicts;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.check.Conflicts;
+import dev.oriel.check.Loans;
 import dev.oriel.epoch.Access;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
@@ -23,6 +22,7 @@ import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**

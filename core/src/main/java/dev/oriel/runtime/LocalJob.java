@@ -1,7 +1,5 @@
 package dev.oriel.runtime;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -15,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A job whose ranks are threads of this JVM. */
 public final class LocalJob {
@@ -113,8 +113,10 @@ public final class LocalJob {
         node.close(this::rankEnded);
       }
     } catch (RuntimeException e) {
- if (!crashed.get()) { fail(e); }
- }
+      if (!crashed.get()) {
+        fail(e);
+      }
+    }
   }
 
   private void rankEnded() {

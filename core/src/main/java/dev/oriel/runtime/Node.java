@@ -1,6 +1,5 @@
 package dev.oriel.runtime;
 
-import dev.oriel.check.Checker;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -15,6 +14,7 @@ import dev.oriel.bootstrap.LocalPeers;
 import dev.oriel.bootstrap.NetworkSetup;
 import dev.oriel.bootstrap.Report;
 import dev.oriel.bootstrap.Welcomes;
+import dev.oriel.check.Checker;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;
@@ -186,7 +186,9 @@ public final class Node {
         new WindowAssembler(
             engine, links, contexts, channels, membership, origin, lazyLocks, target);
     var futures = new Futures(engine, platform, waiter, messenger, membership);
-    interception = new Interception(interceptors, settings.lateResults(), settings.check() ? new Checker(platform) : null);
+    interception =
+        new Interception(
+            interceptors, settings.lateResults(), settings.check() ? new Checker(platform) : null);
     factory =
         new CommunicatorFactory(
             engine,

@@ -1,12 +1,10 @@
 package dev.oriel.runtime;
 
-import java.util.function.Supplier;
-import java.util.function.Function;
-import dev.oriel.config.Gathered;
 import dev.oriel.ErrorClass;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.config.Claims;
+import dev.oriel.config.Gathered;
 import dev.oriel.config.Launch;
 import dev.oriel.config.Settings;
 import dev.oriel.config.Variables;
@@ -19,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a builder has been told, in the form of the variables that it overrides. */

@@ -1,6 +1,5 @@
 package dev.oriel.runtime;
 
-import dev.oriel.config.Gathered;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,6 +15,7 @@ import dev.oriel.bootstrap.Placement;
 import dev.oriel.bootstrap.Report;
 import dev.oriel.bootstrap.Welcomes;
 import dev.oriel.config.Claims;
+import dev.oriel.config.Gathered;
 import dev.oriel.config.Settings;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Waiter;

@@ -1,6 +1,5 @@
 package dev.oriel.sync;
 
-import dev.oriel.window.Attributes;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
@@ -10,6 +9,7 @@ import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Failures;
 import dev.oriel.support.Platform;
+import dev.oriel.window.Attributes;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Fault;

@@ -23,7 +23,8 @@ final class Scheduler {
     }
   }
 
-  private record Event(long time, long order, int rank, Runnable action) implements Comparable<Event> {
+  private record Event(long time, long order, int rank, Runnable action)
+      implements Comparable<Event> {
     @Override
     public int compareTo(Event other) {
       return time != other.time ? Long.compare(time, other.time) : Long.compare(order, other.order);
@@ -50,8 +51,7 @@ final class Scheduler {
 
   final SplittableRandom random;
 
-  private final PriorityQueue<Event> events =
-      new PriorityQueue<>();
+  private final PriorityQueue<Event> events = new PriorityQueue<>();
   private final List<Actor> actors = new ArrayList<>();
   private final Map<Thread, Actor> byThread = new HashMap<>();
   private final Semaphore returned = new Semaphore(0);

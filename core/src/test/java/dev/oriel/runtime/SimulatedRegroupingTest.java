@@ -1,10 +1,10 @@
 package dev.oriel.runtime;
 
-import java.util.EnumSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.runtime.RegroupingJob.Sight;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;

@@ -133,7 +133,8 @@ class SimulatedViewTest {
           story.at(2);
           if (story.rank() == 2) {
             try (Epoch _ = story.window().lock(LockType.SHARED, 0)) {
-              assertFails(PROC_FAILED, "rank 1 has stopped", () -> story.window().fetchAndAdd(0, 0, 1));
+              assertFails(
+                  PROC_FAILED, "rank 1 has stopped", () -> story.window().fetchAndAdd(0, 0, 1));
             }
           }
           assertThat(story.world().shrink().size()).isEqualTo(2);

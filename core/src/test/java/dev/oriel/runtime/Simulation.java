@@ -258,7 +258,8 @@ public final class Simulation {
   /** Keeps a rank from sharing memory. */
   public Simulation useSockets(int rank) {
     transports[rank] = Transport.TCP;
-    Arrays.setAll(transports, each -> transports[each] == Transport.SHM ? Transport.AUTO : transports[each]);
+    Arrays.setAll(
+        transports, each -> transports[each] == Transport.SHM ? Transport.AUTO : transports[each]);
     return this;
   }
 

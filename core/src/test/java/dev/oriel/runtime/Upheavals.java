@@ -20,7 +20,9 @@ final class Upheavals {
     SHORT_PAUSE,
     CUT,
     ONE_WAY_CUT,
-    /** All others pause for less than the timeout, about when the ends of a cut accuse each other. */
+    /**
+     * All others pause for less than the timeout, about when the ends of a cut accuse each other.
+     */
     CUT_WHILE_OTHERS_PAUSE,
     /** One process loses its paths to two others or more. */
     BAD_HOST,
@@ -105,7 +107,10 @@ final class Upheavals {
         int length = random.nextInt(30, 70);
         simulation.after(
             percent(random.nextInt(50, 120)),
-            () -> IntStream.of(running).filter(each -> each != victim && each != other).forEach(each -> pause(each, length)));
+            () ->
+                IntStream.of(running)
+                    .filter(each -> each != victim && each != other)
+                    .forEach(each -> pause(each, length)));
       }
       case ONE_WAY_CUT -> simulation.cutOneWay(victim, other);
       case BAD_HOST -> others.forEach(each -> simulation.cut(victim, each));
@@ -121,7 +126,9 @@ final class Upheavals {
               simulation.now().plus(percent(random.nextInt(20, 200))).toNanos();
     }
     if (kind == Kind.CUT
-        || kind == Kind.ONE_WAY_CUT || kind == Kind.CUT_WHILE_OTHERS_PAUSE || (kind == Kind.BAD_HOST && others.size() < 2)) {
+        || kind == Kind.ONE_WAY_CUT
+        || kind == Kind.CUT_WHILE_OTHERS_PAUSE
+        || (kind == Kind.BAD_HOST && others.size() < 2)) {
       victims.set(other);
     }
     struck.add(kind);

@@ -71,8 +71,9 @@ class FallBackTest {
             "ORIEL_SECRET",
             "shared",
             "ORIEL_FAILURE_TIMEOUT",
- transport.equals("rdma") ? "500ms" : "30s",
- "ORIEL_TRANSPORT", transport);
+            transport.equals("rdma") ? "500ms" : "30s",
+            "ORIEL_TRANSPORT",
+            transport);
     Node node =
         Node.join(
             Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());

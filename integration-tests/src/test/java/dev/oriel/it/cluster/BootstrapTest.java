@@ -1,6 +1,5 @@
 package dev.oriel.it.cluster;
 
-import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +9,7 @@ import dev.oriel.RmaException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -38,8 +38,6 @@ class BootstrapTest {
     assertThat(job(builder -> builder.secret("open sesame")))
         .noneMatch(text -> text.contains("sesame"));
   }
-
-
 
   @Test
   void aRankThatChecksIsRefusedByOneThatDoesNot() {
@@ -81,8 +79,6 @@ class BootstrapTest {
         .doesNotContainPattern("[0-9a-f]{32}");
   }
 
-
-
   /** Runs a job that adds its ranks up, and returns the strings that were gathered. */
   private static List<String> job(UnaryOperator<Cluster.Builder> settings)
       throws InterruptedException, ExecutionException {
@@ -99,7 +95,6 @@ class BootstrapTest {
           };
       ranks.add(
           () -> {
-            
             try (Cluster cluster =
                 settings.apply(builder()).bootstrap(rank, SIZE, allGather).join()) {
               return cluster.world().allReduce(cluster.world().rank() + 1L, Op.SUM);

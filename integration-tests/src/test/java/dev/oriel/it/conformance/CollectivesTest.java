@@ -1,7 +1,5 @@
 package dev.oriel.it.conformance;
 
-import dev.oriel.UserOp;
-import java.util.concurrent.CountDownLatch;
 import static dev.oriel.Datatype.BYTE;
 import static dev.oriel.Datatype.LONG;
 import static dev.oriel.it.conformance.Fixtures.assertBytes;
@@ -19,12 +17,14 @@ import dev.oriel.Group;
 import dev.oriel.Info;
 import dev.oriel.Op;
 import dev.oriel.Request;
+import dev.oriel.UserOp;
 import dev.oriel.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;

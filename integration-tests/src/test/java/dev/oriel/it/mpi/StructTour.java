@@ -121,8 +121,7 @@ final class StructTour extends Ring {
         assertThatThrownBy(() -> putInt(twoInts, 2, 0))
             .isInstanceOf(IndexOutOfBoundsException.class);
         assertThat(getInt(twoInts + Integer.BYTES)).isEqualTo(n + 7);
- assertThatThrownBy(() -> getInt(oneInt + 1))
-            .hasMessageContaining("lies in no field");
+        assertThatThrownBy(() -> getInt(oneInt + 1)).hasMessageContaining("lies in no field");
       }
     }
   }

@@ -32,7 +32,11 @@ class DirectTransfersIT {
   private static final long PIECE = 64 << 20;
 
   private static void run(int size, Cluster.Program program) {
-    Cluster.builder().transport(Transport.RDMA).rdmaTrafficClass(106).lateResults(false).runLocal(size, program);
+    Cluster.builder()
+        .transport(Transport.RDMA)
+        .rdmaTrafficClass(106)
+        .lateResults(false)
+        .runLocal(size, program);
   }
 
   @Test
@@ -273,7 +277,7 @@ class DirectTransfersIT {
                       RmaException.class,
                       e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.RMA_RANGE));
               // The put before a refused get may have been refused too.
- var _ = catchThrowable(() -> window.flush(1));
+              var _ = catchThrowable(() -> window.flush(1));
             } else {
               world.barrier();
             }

@@ -22,7 +22,10 @@ class ResourcesIT {
 
   @Test
   void twoHundredWindowsLeaveNoRegionOrQueuePairBehind() throws InterruptedException {
-    Cluster.builder().transport(Transport.RDMA).lateResults(false).runLocal(2, ResourcesIT::makeWindows);
+    Cluster.builder()
+        .transport(Transport.RDMA)
+        .lateResults(false)
+        .runLocal(2, ResourcesIT::makeWindows);
     assertThat(Adapter.resources("mr")).isEmpty();
     assertThat(Adapter.resources("qp")).isEmpty();
     for (Thread thread : Thread.getAllStackTraces().keySet()) {

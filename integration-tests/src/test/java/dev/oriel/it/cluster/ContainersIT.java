@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.exception.DockerClientException;
 import dev.oriel.it.process.Command;
 import dev.oriel.it.process.Result;
 import java.io.IOException;
@@ -206,12 +207,20 @@ class ContainersIT {
     }
   }
 
-  private static void assertFinishes(GenericContainer<?> rank, String output) {
-    int status =
-        rank.getDockerClient()
-            .waitContainerCmd(rank.getContainerId())
-            .start()
-            .awaitStatusCode(60, TimeUnit.SECONDS);
+  private int awaitExit(GenericContainer<?> rank) {
+    try {
+      return rank.getDockerClient()
+          .waitContainerCmd(rank.getContainerId())
+          .start()
+          .awaitStatusCode(60, TimeUnit.SECONDS);
+    } catch (DockerClientException e) {
+      List<String> logs = ranks.stream().map(each -> "\n" + each.getLogs()).toList();
+      throw new AssertionError("rank " + ranks.indexOf(rank) + " has not ended: " + logs, e);
+    }
+  }
+
+  private void assertFinishes(GenericContainer<?> rank, String output) {
+    int status = awaitExit(rank);
     assertThat(status).as(rank.getLogs()).isZero();
     assertThat(rank.getLogs(OutputType.STDOUT)).isEqualTo("ready\n" + output + "\n");
     assertThat(rank.getLogs()).doesNotContain(SECRET);

@@ -11,9 +11,11 @@ void main(String[] args) throws InterruptedException {
     long killed = Long.MIN_VALUE;
     if (!cluster.joinedLate()) {
       ProcessHandle victim = ProcessHandle.of(world.broadcast(0, pid())).orElseThrow();
-      // Lets the JVMs finish starting, and keeps the victim out of the barrier.
-      Thread.sleep(world.rank() == 0 ? Duration.ofMinutes(1) : Duration.ofSeconds(1));
-      if (world.rank() == 1) {
+      world.barrier();
+      if (world.rank() == 0) {
+        Thread.sleep(Duration.ofMinutes(1));
+      } else if (world.rank() == 1) {
+        Thread.sleep(Duration.ofSeconds(1)); // Lets the JVMs finish starting.
         killed = System.nanoTime();
         victim.destroyForcibly();
       }

@@ -45,8 +45,13 @@ final class LocalMembers {
 
   boolean mayStore(int member, WindowMemory memory) {
     int slot = slotOf(member);
-    return slot >= 0
-        && memory.own().isShared()
-        && !memory.sharedMemory.hasExited(members.get(slot).process);
+    if (slot < 0 || !memory.own().isShared()) {
+      return false;
+    }
+    LocalProcess process = members.get(slot).process;
+    // The JVMs of two containers can have one id and one start time. Unlike two ranks of one JVM,
+    // they map nothing of each other's.
+    boolean twin = process.equals(memory.sharedMemory.self()) && memory.part(member) == null;
+    return !twin && !memory.sharedMemory.hasExited(process);
   }
 }

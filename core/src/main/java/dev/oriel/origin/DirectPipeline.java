@@ -168,6 +168,11 @@ final class DirectPipeline extends Pipeline {
   }
 
   @Override
+  void onFrameDropped() {
+    unanswered = true;
+  }
+
+  @Override
   boolean mayEndEpoch() {
     return flights.isEmpty() && super.mayEndEpoch();
   }

@@ -352,6 +352,9 @@ public class Pipeline implements Task {
     }
   }
 
+  /** Learns that a frame which was admitted has not left, and so brings no answer. */
+  void onFrameDropped() {}
+
   /** Returns whether the target knows of every tear. */
   boolean reportTear() {
     torn = torn && !emitMark(Simple.POISON);

@@ -177,6 +177,7 @@ public final class Transfer implements Step {
         }
       }
     } catch (IllegalStateException _) {
+      owner.onFrameDropped();
       sourceLost();
     }
     if (broken && !owner.reportTear()) {
@@ -231,6 +232,7 @@ public final class Transfer implements Step {
             ? source.slice(position, length)
             : null;
     if (lent != null && !lent.scope().isAlive()) {
+      owner.onFrameDropped();
       sourceLost();
       return true;
     }

@@ -61,6 +61,9 @@ final class Device {
 
   final Map<Integer, RdmaLink> byQueuePair = new HashMap<>();
 
+  /** Until then, links that close wait only briefly for their last bytes to be acknowledged. */
+  long hurriesUntil = System.nanoTime();
+
   /** How often the completion queue has been polled. */
   long polls;
 

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ public final class ArenaWatch {
   private final Set<Consumer<ArenaWatch>> listeners = new LinkedHashSet<>();
   private boolean ended;
 
+  /** The memory that has been asked about, as disjoint ranges. Guarded by {@link #WATCHES}. */
+  private final TreeMap<Long, Long> seen = new TreeMap<>();
+
   private ArenaWatch() {}
 
   /**
@@ -62,18 +66,36 @@ public final class ArenaWatch {
       throw new IOException("this JVM frees an arena's memory without notice");
     }
     synchronized (WATCHES) {
-      ArenaWatch watch = WATCHES.get(scope);
-      if (watch == null) {
-        watch = new ArenaWatch();
+      ArenaWatch watch = WATCHES.computeIfAbsent(scope, _ -> new ArenaWatch());
+      if (watch.isNew(memory.address(), memory.address() + Math.max(1, memory.byteSize()))) {
+        // An action runs ahead of the freeing only of what was allocated before it was added.
         onEnd(scope, watch::end);
-        WATCHES.put(scope, watch);
       }
       return watch;
     }
   }
 
+  /** Records a range, and returns whether it may belong to an allocation not seen before. */
+  private boolean isNew(long start, long end) {
+    boolean overlaps = false;
+    for (var below = seen.lowerEntry(end);
+        below != null && below.getValue() > start;
+        below = seen.lowerEntry(end)) {
+      overlaps = true;
+      start = Math.min(start, below.getKey());
+      end = Math.max(end, below.getValue());
+      seen.remove(below.getKey());
+    }
+    seen.put(start, end);
+    return !overlaps;
+  }
+
   /** Returns a view of the caller's confined memory that any thread can use, under one watch. */
   public static MemorySegment share(MemorySegment confined) throws IOException {
+    if (confined.isMapped()) {
+      // The view would not show that, and the adapter must not keep or fill a file's pages.
+      throw new IOException("a mapped file is not lent to the adapter");
+    }
     ArenaWatch watch = of(confined);
     MemorySegment view = confined.reinterpret(Arena.ofAuto(), null);
     synchronized (WATCHES) {

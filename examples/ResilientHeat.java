@@ -15,6 +15,7 @@ static final int STEPS = 400;
 static final int STEPS_PER_ROUND = 50;
 static final int FATAL_STEP = 230;
 
+@SuppressWarnings("ArrayRecordComponent")
 record Checkpoint(int step, double[] own, double[] left) {}
 
 /** The rank that is to die, if this is its first process. */

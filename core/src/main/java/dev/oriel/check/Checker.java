@@ -84,6 +84,7 @@ public final class Checker implements Interceptor {
     }
   }
 
+  @SuppressWarnings("UndefinedEquals") // A future equals only itself.
   private void watch(CompletableFuture<?> future) {
     futures.add(future);
     var _ =

@@ -101,7 +101,12 @@ public final class Agreements {
 
   private void answerAbsent(int peer, Control.AboutTeam message, long sequence) {
     var absent =
-        new Ballot(message.replyTo(), message.context(), sequence, Stage.ABSENT, Vote.NONE);
+        new Ballot(
+            /* context= */ message.replyTo(),
+            /* replyTo= */ message.context(),
+            sequence,
+            Stage.ABSENT,
+            Vote.NONE);
     peers.outbox(peer).send(jobContext, absent);
   }
 }

@@ -457,7 +457,7 @@ public final class RollCall {
       return contact.setback;
     }
     return "%s heard nothing from it for %s s"
-        .formatted(name(membership.self()), time.timeoutNanos / 1_000_000 / 1000.0);
+        .formatted(name(membership.self()), Math.round(time.timeoutNanos / 1e6) / 1000.0);
   }
 
   private String whyOutnumbered(long now) {

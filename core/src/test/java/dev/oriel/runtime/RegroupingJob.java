@@ -71,7 +71,8 @@ final class RegroupingJob {
   RegroupingJob(long seed) {
     random = new SplittableRandom(~seed);
     size = random.nextInt(2, 8);
-    Fabric fabric = Fabric.values()[Math.max(0, random.nextInt(-3, Fabric.values().length))];
+    Fabric fabric =
+        List.of(Fabric.values()).get(Math.max(0, random.nextInt(-3, Fabric.values().length)));
     simulation = new Simulation(seed, size, fabric).set("ORIEL_JOIN_TIMEOUT", "1500ms");
     simulation.endsStoppedRanks = random.nextBoolean();
     simulation.onReport = this::checkStopped;
@@ -294,7 +295,7 @@ final class RegroupingJob {
             .as("the holders of part %d in round %d", part, round)
             .hasSizeLessThan(2);
       } finally {
-        holding.remove((Integer) process);
+        holding.remove(/* element */ Integer.valueOf(process));
         epoch.close();
       }
     }

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
  * One rank's part in a random collective call, and what a sequential model expects of it. All ranks
  * draw the same call from one seed, and each its own memory, offsets and form.
  */
+@SuppressWarnings({"ArrayRecordComponent", "ReferenceEquality"}) // In place is the same buffer.
 final class RandomCollective {
   enum Kind {
     BROADCAST,

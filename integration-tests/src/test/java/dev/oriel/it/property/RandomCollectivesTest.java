@@ -11,6 +11,7 @@ import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Tag;
 
 /** Every collective, in every form, gives what a sequential model does, on 1 to 9 ranks. */
+@SuppressWarnings("EnumOrdinal")
 class RandomCollectivesTest {
   static final int MAX_RANKS = 9;
   private static final int SMALL_ROUNDS = 3;

@@ -52,7 +52,7 @@ public final class FailureDetector {
 
   /** Returns the silence after which a rank calls the roll. */
   long doubtNanos() {
-    return timeoutNanos / 4;
+    return 5 * beatNanos;
   }
 
   /** Returns for how long answers must stay the same, to be more than the wake of some pause. */
@@ -62,9 +62,10 @@ public final class FailureDetector {
 
   /**
    * Returns the silence after which a peer has stopped, if it runs. Its last frame may have left a
-   * beat before the link fell silent, and each end looks only once a period.
+   * beat before the link fell silent, and each end looks only once a period. If the link
+   * failed in one direction first, the peer may have heard this rank until it began to doubt.
    */
   long expiryNanos() {
-    return timeoutNanos + 3 * beatNanos;
+    return timeoutNanos + doubtNanos() + 4 * beatNanos;
   }
 }

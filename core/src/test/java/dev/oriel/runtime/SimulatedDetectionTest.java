@@ -103,7 +103,7 @@ class SimulatedDetectionTest {
           } else {
             story.at(1);
             assertFails(LOCK_POISONED, "rank 1 has failed", () -> story.read(0));
-            assertThat(story.seconds()).isBetween(31.0, 32.5);
+            assertThat(story.seconds()).isBetween(34.0, 35.5);
             story.at(45);
             assertThat(story.world().failedRanks()).containsExactly(1);
             assertThat(window.memory().asByteBuffer().get(0))

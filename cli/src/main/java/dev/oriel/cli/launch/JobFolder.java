@@ -113,7 +113,7 @@ final class JobFolder implements AutoCloseable {
   }
 
   /** Tells the ranks that are still joining that the job can no longer form. */
-  void noteEnd(int rank) {
+  synchronized void noteEnd(int rank) {
     try {
       Files.writeString(
           Path.of(rendezvous() + ".ended"), Integer.toString(rank), StandardOpenOption.CREATE_NEW);
@@ -123,7 +123,7 @@ final class JobFolder implements AutoCloseable {
   }
 
   /** Tells the ranks that would wait for a rank's replacement that there will be none. */
-  void noteLoss(int rank) {
+  synchronized void noteLoss(int rank) {
     try {
       Files.createFile(Path.of(rendezvous() + ".lost-" + rank));
     } catch (IOException _) {
@@ -151,8 +151,9 @@ final class JobFolder implements AutoCloseable {
     return Files.createDirectories(path.resolve("classes"));
   }
 
+  /** Synchronized, since a note that is written meanwhile would keep the folder from going. */
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     delete(path);
     lock.close();
   }

@@ -9,10 +9,12 @@ import dev.oriel.it.process.Result;
 import dev.oriel.it.process.Running;
 import java.io.File;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Processes with a launcher's variables. scripts/try-clusters runs the launchers themselves. */
+@Tag("slow")
 class LauncherIT {
   @TempDir Path home;
 

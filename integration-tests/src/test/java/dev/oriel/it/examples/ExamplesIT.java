@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every program in {@code examples}. Each checks its own result. */
+@Tag("slow")
 class ExamplesIT {
   private static final Path FOLDER = Command.ROOT.resolve("examples");
 
@@ -61,7 +62,6 @@ class ExamplesIT {
 
   @ParameterizedTest
   @MethodSource("examples")
-  @Tag("slow")
   void runsOnOtherNumbersOfRanks(String name) {
     assertPassed(compiled(1, Transport.SHM).option(name).run());
     assertPassed(compiled(2, Transport.TCP).option(name).run());
@@ -71,7 +71,6 @@ class ExamplesIT {
 
   @ParameterizedTest
   @MethodSource("examples")
-  @Tag("slow")
   void hasNoRace(String name) {
     assertPassed(compiled(3, Transport.SHM).option("--check", name).run());
     assertPassed(compiled(3, Transport.TCP).option("--check", name).run());
@@ -118,7 +117,6 @@ class ExamplesIT {
   }
 
   @Test
-  @Tag("slow")
   void resilientHeatGetsTheSameNumbersWithAnotherNewRank() {
     assertReplaces(2, Transport.TCP);
   }

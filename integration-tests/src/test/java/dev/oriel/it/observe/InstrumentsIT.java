@@ -12,10 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** JFR and JMX in a job with a long lock wait and a failure: in use, unused, and absent. */
+@Tag("slow")
 class InstrumentsIT {
   @TempDir Path temp;
 

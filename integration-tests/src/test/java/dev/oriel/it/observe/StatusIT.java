@@ -28,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code oriel status} on real jobs. Each test has a TMPDIR of its own, and so sees no other's. */
+@Tag("slow")
 class StatusIT {
   private static final String SECRET = "open sesame";
 
@@ -137,7 +138,6 @@ class StatusIT {
   }
 
   @Test
-  @Tag("slow")
   void aJobThatALauncherStartedWithNoSettingsIsFoundUntilItIsKilled() {
     try (Running zero = task(0);
         Running one = task(1)) {
@@ -166,7 +166,6 @@ class StatusIT {
   }
 
   @Test
-  @Tag("slow")
   void aFileThatCarriesItsOwnSecretIsEnough() {
     String rendezvous = "file:" + temp.resolve("job");
     try (Cluster _ = Cluster.builder().rank(0).size(1).rendezvous(rendezvous).join()) {
@@ -176,7 +175,6 @@ class StatusIT {
   }
 
   @Test
-  @Tag("slow")
   void oneOfSeveralJobsIsChosenByItsProcessId() {
     try (Running small = ranks(1, Programs.Idle.class).start();
         Running large = ranks(2, Programs.Idle.class).start()) {
@@ -190,7 +188,6 @@ class StatusIT {
   }
 
   @Test
-  @Tag("slow")
   void rankZeroIsShownAsSilentAndThenAsFailed() {
     try (Running job =
         ranks(3, Programs.Idle.class)
@@ -213,7 +210,6 @@ class StatusIT {
   }
 
   @ParameterizedTest
-  @Tag("slow")
   @EnumSource(names = {"TCP", "SHM"})
   void watchingABusyJobShowsRatesAndNoDeadlockUntilItEnds(Transport transport) {
     try (Running job = ranks(4, Programs.Busy.class).transport(transport).start()) {

@@ -6,11 +6,13 @@ import dev.oriel.Cluster;
 import dev.oriel.Communicator;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** An abort is named, and is success only with status 0. */
+@Tag("slow")
 class AbortIT {
   @ParameterizedTest
   @CsvSource({"0, 0", "256, 1", "137, 137"})

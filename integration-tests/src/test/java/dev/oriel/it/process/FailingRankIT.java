@@ -10,12 +10,14 @@ import dev.oriel.Window;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One rank's failure ends the job, and is named as the cause. */
+@Tag("slow")
 class FailingRankIT {
   private static final String BOOM = "java.lang.IllegalStateException: boom";
 

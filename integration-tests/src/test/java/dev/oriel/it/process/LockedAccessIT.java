@@ -18,9 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Locked access between separate JVMs, over TCP. */
+@Tag("slow")
 class LockedAccessIT {
   @Test
-  @Tag("slow")
   void putAndGetReachPastFourGibibytes() {
     assertThat(overTcp(2, PastFourGibibytes.class).outLines())
         .containsExactlyInAnyOrder(
@@ -33,7 +33,6 @@ class LockedAccessIT {
   }
 
   @Test
-  @Tag("slow")
   @Timeout(240)
   void sixteenRanksLoseNoIncrementOnceTheCodeIsCompiled() {
     // The limit is for a hang. On two cores, sixteen JITs alone take most of a minute.

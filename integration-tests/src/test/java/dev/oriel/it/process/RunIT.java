@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What {@code oriel run} starts, and what it gives to the ranks. */
+@Tag("slow")
 class RunIT {
   @TempDir Path temp;
 
@@ -76,7 +77,6 @@ class RunIT {
   }
 
   @Test
-  @Tag("slow")
   void sourceFileMayHaveAPackageAByteOrderMarkAndAnotherName() throws IOException {
     Path folder = Files.createDirectories(temp.resolve("a/b"));
     Files.writeString(
@@ -117,7 +117,6 @@ class RunIT {
   }
 
   @Test
-  @Tag("slow")
   void jarThatCannotRunIsExplained() throws IOException {
     new JarOutputStream(Files.newOutputStream(temp.resolve("lib.jar")), new Manifest()).close();
     Files.writeString(temp.resolve("text.jar"), "text");

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code oriel run --trace}. */
+@Tag("slow")
 class TraceIT {
   private static final String ODD_NAME = "a\"\\\n\0 at rank 9 é😀";
 
@@ -138,7 +139,6 @@ class TraceIT {
     endADeadlock("INT", 130);
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @CsvSource({"TERM, 143", "KILL, 137"})
   void soDoesAnySignalToTheLauncher(String signal, int status) throws IOException {
@@ -218,7 +218,6 @@ class TraceIT {
     assertThat(Command.ranks(1, Plain.class).run().out()).isEqualTo("intercepted: false\n");
   }
 
-  @Tag("slow")
   @Test
   void aPropertyThatNamesNoInterceptorIsExplained() {
     Result result = Command.ranks(1, Plain.class).jvm("-Doriel.interceptor=java.lang.String").run();

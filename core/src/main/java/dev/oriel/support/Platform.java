@@ -1,5 +1,8 @@
 package dev.oriel.support;
 
+import dev.oriel.RmaException;
+import dev.oriel.ErrorClass;
+import java.util.ServiceConfigurationError;
 import dev.oriel.memory.Cores;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.NetworkProvider;
@@ -59,9 +62,17 @@ public interface Platform {
     ClassLoader loader = Platform.class.getClassLoader();
     // Build tools leave a transport that no module requires on the class path.
     Platform.class.getModule().addExports("dev.oriel.spi", loader.getUnnamedModule());
-    return ServiceLoader.load(NetworkProvider.class, loader).stream()
-        .map(ServiceLoader.Provider::get)
-        .toList();
+    try {
+      return ServiceLoader.load(NetworkProvider.class, loader).stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+    } catch (ServiceConfigurationError e) {
+      if (e.getCause() instanceof IOException cause) {
+        // Each search opens the jars anew, and so needs descriptors.
+        throw new RmaException(ErrorClass.NO_MEM, "cannot look for transports: " + cause, e);
+      }
+      throw e;
+    }
   }
 
   /** Returns a number that is equal for processes that share cores, containers included. */

@@ -1,5 +1,6 @@
 package dev.oriel.it.rdma;
 
+import org.junit.jupiter.api.Timeout;
 import dev.oriel.Transport;
 import dev.oriel.it.failure.Regroupings;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Processes that are linked by RDMA outlive kills and pauses. */
 @Tag("rdma")
+@Timeout(600) // Each starts up to seven JVMs in an emulated machine.
 class RegroupingIT {
   @TempDir Path folder;
 

@@ -96,6 +96,19 @@ public class Pipeline implements Task {
     return backlog.size() >= MAX_BACKLOG;
   }
 
+  /** Returns whether only the link holds back a small operation that asks for so many bytes. */
+  public boolean waitsForLink(long answerBytes) {
+    return backlog.isEmpty()
+        && awaitedLock == 0
+        && !completion.isDead()
+        && !linkHasRoom(answerBytes == 0 ? 0 : Limits.ITEM_BYTES + (int) answerBytes);
+  }
+
+  private boolean linkHasRoom(int answerCost) {
+    return outbox().hasRoom()
+        && (answerCost == 0 || usage.fetchBytes + answerCost <= Limits.FETCH_BYTES);
+  }
+
   /** Puts or accumulates one number, as an entry of a series. */
   public void store(int kind, Op op, Element element, long offset, long bits) {
     long head = Frame.head(kind, op, element, 0, context);
@@ -421,8 +434,7 @@ public class Pipeline implements Task {
 
   /** Decides whether a frame may leave now, and if so counts it against the parking allowance. */
   boolean admit(int bodyBytes, int answerCost) {
-    if (!outbox().hasRoom()
-        || (answerCost > 0 && usage.fetchBytes + answerCost > Limits.FETCH_BYTES)) {
+    if (!linkHasRoom(answerCost)) {
       return false;
     }
     if (awaitedLock != 0) {

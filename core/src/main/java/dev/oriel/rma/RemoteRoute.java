@@ -99,6 +99,15 @@ final class RemoteRoute implements Route {
     engine.lock();
     try {
       long offset = admit(displacement, 0, length);
+      long asked = puts ? 0 : length;
+      if (pipeline.waitsForLink(asked)) {
+        // To queue a long run of small operations would fill the heap with their descriptions.
+        timeLimit.await(
+            access.worldRank(),
+            () -> !pipeline.waitsForLink(asked),
+            () -> "room on the link to rank " + access.rank());
+        offset = admit(displacement, 0, length);
+      }
       boolean done = puts ? pipeline.tryPut(offset, buffer) : pipeline.tryGet(offset, buffer);
       if (done) {
         counters.add(length);

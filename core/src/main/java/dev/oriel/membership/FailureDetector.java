@@ -62,8 +62,8 @@ public final class FailureDetector {
 
   /**
    * Returns the silence after which a peer has stopped, if it runs. Its last frame may have left a
-   * beat before the link fell silent, and each end looks only once a period. If the link
-   * failed in one direction first, the peer may have heard this rank until it began to doubt.
+   * beat before the link fell silent, and each end looks only once a period. If the link failed in
+   * one direction first, the peer may have heard this rank until it began to doubt.
    */
   long expiryNanos() {
     return timeoutNanos + doubtNanos() + 4 * beatNanos;

@@ -1,8 +1,7 @@
 package dev.oriel.support;
 
-import dev.oriel.RmaException;
 import dev.oriel.ErrorClass;
-import java.util.ServiceConfigurationError;
+import dev.oriel.RmaException;
 import dev.oriel.memory.Cores;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.NetworkProvider;
@@ -11,6 +10,7 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
 

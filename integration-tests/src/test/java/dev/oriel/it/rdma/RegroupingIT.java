@@ -1,11 +1,11 @@
 package dev.oriel.it.rdma;
 
-import org.junit.jupiter.api.Timeout;
 import dev.oriel.Transport;
 import dev.oriel.it.failure.Regroupings;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Processes that are linked by RDMA outlive kills and pauses. */

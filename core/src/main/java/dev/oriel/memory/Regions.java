@@ -101,10 +101,15 @@ public final class Regions {
 
   /** Returns the region that holds the byte at an address. */
   public @Nullable MemorySegment at(long address) {
+    var region = holding(address);
+    return region == null ? null : region.getValue();
+  }
+
+  private Map.@Nullable Entry<Long, MemorySegment> holding(long address) {
     var region = byAddress.floorEntry(address);
     return region != null
             && Long.compareUnsigned(address - region.getKey(), region.getValue().byteSize()) < 0
-        ? region.getValue()
+        ? region
         : null;
   }
 
@@ -171,9 +176,8 @@ public final class Regions {
 
     private void visitRun(long start, long bytes, Piece piece) {
       while (bytes > 0) {
-        var region = byAddress.floorEntry(start);
-        if (region == null
-            || Long.compareUnsigned(start - region.getKey(), region.getValue().byteSize()) >= 0) {
+        var region = holding(start);
+        if (region == null) {
           gap = true;
           return;
         }

@@ -79,8 +79,10 @@ public interface Span {
         to.write(0, memory, offsetOf(0), length);
       } else if (to.layout.isContiguous()) {
         read(0, to.memory, to.offsetOf(0), length);
+      } else {
+        return false;
       }
-      return layout.isContiguous() || to.layout.isContiguous();
+      return true;
     }
 
     /** Returns where a position of a contiguous layout is in the memory. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MappedRoute implements Route {
 
-  /** Enough to share with the copy thread, and done in about 50 us. */
+  /** Enough to share with the copy thread. */
   private static final int BULK_CHUNK_BYTES = 1 << 20;
 
   private final Engine engine;

@@ -40,6 +40,7 @@
     <module>transport-tcp</module>
     <module>transport-rdma</module>
     <module>mpi</module>
+    <module>global</module>
     <module>cli</module>
     <module>examples</module>
     <module>integration-tests</module>
@@ -83,6 +84,11 @@
       <dependency>
         <groupId>dev.oriel</groupId>
         <artifactId>oriel-transport-rdma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.oriel</groupId>
+        <artifactId>oriel-global</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -474,6 +480,7 @@
               <legacyMode>true</legacyMode>
               <sourceFileIncludes>
                 <include>dev/oriel/*.java</include>
+                <include>dev/oriel/global/*.java</include>
                 <include>dev/oriel/cli/Main.java</include>
                 <include>dev/oriel/transport/*/*Provider.java</include>
                 <include>mpi/*.java</include>

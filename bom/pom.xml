@@ -54,6 +54,11 @@
         <artifactId>oriel-mpi</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.oriel</groupId>
+        <artifactId>oriel-global</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

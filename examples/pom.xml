@@ -25,7 +25,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.oriel</groupId>
-      <artifactId>oriel-core</artifactId>
+      <artifactId>oriel-global</artifactId>
     </dependency>
   </dependencies>
 

@@ -24,6 +24,7 @@ class ApiTest {
   @Test
   void theApiIsTheOneOnRecord() throws Exception {
     addPackage("core", "dev.oriel");
+    addPackage("global", "dev.oriel.global");
     addPackage("mpi", "mpi");
     if (Boolean.getBoolean("oriel.api.rewrite")) {
       Files.write(RECORD, signatures);

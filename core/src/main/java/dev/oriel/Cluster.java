@@ -95,7 +95,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns the transport that reaches a rank of the world, connecting to it if need be. */
   public Transport transportTo(int rank) {
-    return node.transportTo(rank);
+    return node.transports().to(rank);
   }
 
   /**
@@ -103,7 +103,7 @@ public final class Cluster implements AutoCloseable {
    * rank if need be.
    */
   public Optional<String> whyNotRdma(int rank) {
-    return node.whyNotRdma(rank);
+    return node.transports().whyNotRdma(rank);
   }
 
   /** Returns what this rank has counted since it joined. It may be called after {@link #close}. */

@@ -37,8 +37,11 @@ class ArchitectureTest {
   /** Each row is a package, and those that it may use beside the API. */
   static List<String> stack() {
     return List.of(
-        "runtime facade check rma sync window comm request bootstrap config shm" + CALLS + PROTOCOL,
-        "facade check rma sync window comm request" + CALLS + PROTOCOL,
+        "runtime facade job check rma sync window comm request bootstrap config shm"
+            + CALLS
+            + PROTOCOL,
+        "facade job check rma sync window comm request" + CALLS + PROTOCOL,
+        "job bootstrap config membership message" + CALLS,
         "rma check window request epoch origin membership" + CALLS,
         "check progress support memory layout",
         "sync window comm" + CALLS + PROTOCOL,

@@ -14,6 +14,7 @@ import dev.oriel.collective.Collective;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.comm.FailureListeners;
+import dev.oriel.job.Newcomers;
 import dev.oriel.membership.Agreements;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
@@ -59,7 +60,7 @@ public record CommunicatorFactory(
 
     Operations operations(WindowOrigin window);
 
-    Admissions admissions();
+    Newcomers newcomers();
 
     void abort(Team team, int status);
   }

@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.comm.Channel;
+import dev.oriel.job.Newcomers;
 import dev.oriel.membership.Agreement;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
@@ -95,7 +96,7 @@ final class Regrouping {
           ErrorClass.ARG, "the size %d is below the present %d".formatted(size, team.size()));
     }
     checkSize(size);
-    Admissions admissions = factory.job().admissions();
+    Newcomers admissions = factory.job().newcomers();
     return alone(
         () -> {
           long deadline = admissions.begin();
@@ -107,7 +108,7 @@ final class Regrouping {
         });
   }
 
-  private CommunicatorImpl admit(Admissions admissions, int context, int size, long deadline) {
+  private CommunicatorImpl admit(Newcomers admissions, int context, int size, long deadline) {
     Vote own = Vote.of(GROW + size, 0).withContext(team.rank(), context);
     Vote roll = decide(own);
     boolean sought = false;
@@ -134,7 +135,7 @@ final class Regrouping {
     }
   }
 
-  private Vote seek(Admissions admissions, Vote roll, int size, long deadline) {
+  private Vote seek(Newcomers admissions, Vote roll, int size, long deadline) {
     Vote empty = Vote.of(GROW + size, 0);
     List<Integer> vacated =
         IntStream.range(0, team.size()).filter(member -> !roll.isPresent(member)).boxed().toList();
@@ -149,7 +150,7 @@ final class Regrouping {
     }
   }
 
-  private CommunicatorImpl open(Admissions admissions, Vote roll, int size) {
+  private CommunicatorImpl open(Newcomers admissions, Vote roll, int size) {
     int[] peers = new int[size];
     int[] contexts = new int[size];
     var seats = roll.newcomers().iterator();
@@ -168,7 +169,7 @@ final class Regrouping {
   /** The first call on a communicator with newcomers, which they make as they join. */
   void settle() {
     var _ = decide(Vote.of(SETTLE, 0));
-    factory.job().admissions().settle(team);
+    factory.job().newcomers().settle(team);
   }
 
   private int placeIn(int[] present) {

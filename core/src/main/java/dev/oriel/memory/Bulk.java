@@ -9,7 +9,7 @@ public final class Bulk {
 
   private static final CopyThread HELPER =
       new CopyThread(
-          !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.read().maySpare());
+          !"false".equalsIgnoreCase(System.getProperty("oriel.helper")) && Cores.OWN.maySpare());
 
   private Bulk() {}
 

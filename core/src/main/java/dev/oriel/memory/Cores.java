@@ -12,8 +12,10 @@ import java.nio.charset.StandardCharsets;
  * @param present those of its container or host, or 0 if that is unknown
  */
 public record Cores(int processors, int allowed, int present) {
+  public static final Cores OWN = read();
+
   /** Asks the system. Only Linux tells more than the JVM does. */
-  public static Cores read() {
+  private static Cores read() {
     String container = lineAfter("", "/sys/fs/cgroup/cpuset.cpus.effective");
     return of(
         Runtime.getRuntime().availableProcessors(),

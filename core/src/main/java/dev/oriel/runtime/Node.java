@@ -1,7 +1,6 @@
 package dev.oriel.runtime;
 
 import dev.oriel.Communicator;
-import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
@@ -20,10 +19,16 @@ import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;
 import dev.oriel.config.Settings;
 import dev.oriel.epoch.LazyLocks;
-import dev.oriel.facade.Admissions;
 import dev.oriel.facade.CommunicatorFactory;
 import dev.oriel.facade.Handles;
 import dev.oriel.facade.Interception;
+import dev.oriel.job.Dialing;
+import dev.oriel.job.JobLifecycle;
+import dev.oriel.job.JoinTimer;
+import dev.oriel.job.LobbyKeeper;
+import dev.oriel.job.Newcomers;
+import dev.oriel.job.Reporter;
+import dev.oriel.job.Startup;
 import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
@@ -36,7 +41,6 @@ import dev.oriel.progress.Engine;
 import dev.oriel.progress.EngineLock;
 import dev.oriel.progress.Heartbeats;
 import dev.oriel.progress.Links;
-import dev.oriel.progress.Peer;
 import dev.oriel.progress.Tasks;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.progress.Waiter;
@@ -47,7 +51,6 @@ import dev.oriel.rma.Staging;
 import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
-import dev.oriel.support.Checks;
 import dev.oriel.support.Failures;
 import dev.oriel.support.Platform;
 import dev.oriel.target.Target;
@@ -64,7 +67,6 @@ import dev.oriel.wire.Team;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -164,7 +166,19 @@ public final class Node {
     agent =
         new Agent(
             settings, platform, engine, lock, hints, tasks, links, waiter, handshaker, connector);
-    newcomers = new Newcomers(settings, platform, waiter, this);
+    newcomers =
+        new Newcomers(
+            settings,
+            platform,
+            engine,
+            waiter,
+            membership,
+            lifecycle,
+            addressBook,
+            localPeers,
+            lobby,
+            welcomes,
+            networks);
     contexts.add(Contexts.JOB, lifecycle);
     links.open(
         new Dispatcher(links, contexts, messenger, origin),
@@ -225,7 +239,7 @@ public final class Node {
     }
 
     @Override
-    public Admissions admissions() {
+    public Newcomers newcomers() {
       return newcomers;
     }
 
@@ -271,9 +285,14 @@ public final class Node {
 
   private void meet(@Nullable String excuse) {
     var setup = new NetworkSetup(settings, platform, agent, networks, connector.choice, localPeers);
+    var timer = new JoinTimer(settings, platform, engine, waiter);
+    Network tcp = engine.get(setup::openTcp);
+    var reporter = new Reporter(settings, engine, timer, tcp, report, addressBook, welcomes);
+    var keeper = new LobbyKeeper(settings, engine, timer, lobby, handshaker, addressBook, reporter);
     Handshake.Member own =
-        new Startup(settings, platform, waiter, this, setup, excuse)
-            .meet(cause -> excuse(settings, platform, cause));
+        new Startup(settings, engine, timer, setup, tcp, addressBook.token(), keeper, reporter)
+            .meet(excuse, cause -> excuse(settings, platform, cause));
+
     settings.rendezvous().keepSecret();
     newcomers.listensAt(own);
     Welcomes.Admission admission = engine.get(welcomes::received);
@@ -346,47 +365,9 @@ public final class Node {
     interception.control(level);
   }
 
-  public Transport transportTo(int rank) {
-    int peer = peerOf(rank);
-    if (rank == settings.rank()) {
-      Transport set = settings.transport();
-      return localPeers.isWilling() ? Transport.SHM : set == Transport.RDMA ? set : Transport.TCP;
-    }
-    return engine.get(
-        () -> {
-          Peer other = links.peer(peer);
-          waiter.await(
-              _ -> links.isLinked(peer) || membership.failure(peer) != null,
-              0,
-              Platform.FOREVER,
-              null);
-          Fault.throwIfAny(membership.failure(peer));
-          return other.transport();
-        });
-  }
-
-  /** Returns the latest process to have had a world rank. */
-  private int peerOf(int rank) {
-    engine.checkOpen();
-    return engine.get(
-        () -> {
-          if (rank < 0 || rank >= membership.worldSize()) {
-            throw Checks.badRank(ErrorClass.RANK, rank, membership.worldSize());
-          } else if (membership.lastHolder(rank) == Membership.NOBODY) {
-            throw new RmaException(ErrorClass.PROC_FAILED, "no process is world rank " + rank);
-          }
-          return membership.lastHolder(rank);
-        });
-  }
-
-  public Optional<String> whyNotRdma(int rank) {
-    if (transportTo(rank) == Transport.RDMA && rank != settings.rank()) {
-      return Optional.empty();
-    }
-    int peer = peerOf(rank);
-    return rank == settings.rank()
-        ? Optional.of("a rank needs no link to itself")
-        : engine.get(() -> Optional.ofNullable(connector.choice.obstacle(peer)));
+  public Transports transports() {
+    return new Transports(
+        settings, engine, waiter, links, membership, localPeers, connector.choice);
   }
 
   /** Stops at once, as far as the other ranks can tell like a process that has died. */

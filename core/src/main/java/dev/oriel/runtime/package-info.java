@@ -1,2 +1,2 @@
-/** Builds a rank, and takes it into and out of its job. Start reading at {@code Node}. */
+/** Builds a rank from its parts. Start reading at {@code Node}. */
 package dev.oriel.runtime;

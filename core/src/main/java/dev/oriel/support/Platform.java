@@ -40,7 +40,7 @@ public interface Platform {
 
   /** Returns the cores that a host's ranks share, or 0 if their threads should never poll. */
   default int cores(int ranks) {
-    return Cores.read().sharedBy(ranks);
+    return Cores.OWN.sharedBy(ranks);
   }
 
   /** Starts a thread that keeps the JVM alive. Like the next two, it may throw NO_MEM. */

@@ -78,7 +78,7 @@ class FallBackTest {
         Node.join(
             Settings.of(variables, rendezvous), new Unroutable(), new SharedMemory(), List.of());
     try {
-      String why = node.whyNotRdma(1 - rank).orElseThrow();
+      String why = node.transports().whyNotRdma(1 - rank).orElseThrow();
       node.world().barrier();
       return why;
     } catch (RmaException e) {

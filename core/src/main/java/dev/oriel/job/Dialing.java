@@ -1,4 +1,4 @@
-package dev.oriel.runtime;
+package dev.oriel.job;
 
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Tells handshakes how things stand with a peer, and the roll call what they have found. */
-record Dialing(
+public record Dialing(
     Links links,
     Membership membership,
     RollCall rollCall,

@@ -1,4 +1,4 @@
-package dev.oriel.runtime;
+package dev.oriel.job;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -36,14 +36,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** What the coming and going of ranks, this one too, means for the job and for every context. */
-final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Listener {
+public final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Listener {
   private static final long ABORT_NANOS = 2_000_000_000L;
 
   /** How long the last words of a finished job may take to get out. */
   private static final long FAREWELL_NANOS = 5_000_000_000L;
 
-  final RollCall rollCall;
-  final Agreements agreements;
+  public final RollCall rollCall;
+  public final Agreements agreements;
 
   private final Engine engine;
   private final Platform platform;
@@ -63,7 +63,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   private boolean leaving;
   private boolean finished;
 
-  JobLifecycle(
+  public JobLifecycle(
       Settings settings,
       Engine engine,
       Platform platform,
@@ -94,7 +94,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   }
 
   /** Announces that this rank makes no more calls. */
-  void leave() {
+  public void leave() {
     leaving = true;
     contexts.all().forEach(ContextHandler::onLeaving);
     agreements.closeAll();
@@ -105,17 +105,17 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
     links.flush();
   }
 
-  boolean isLeaving() {
+  public boolean isLeaving() {
     return leaving;
   }
 
   /** Returns whether every rank has left or failed. */
-  boolean isFinished() {
+  public boolean isFinished() {
     return finished;
   }
 
   /** Serves the others until all have left or failed, and then stops. */
-  void linger() {
+  public void linger() {
     try {
       waiter.await(_ -> finished, 0, Platform.FOREVER, null);
       waiter.await(_ -> links.isFlushed(), 0, FAREWELL_NANOS, null);
@@ -127,7 +127,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   }
 
   /** Ends this rank's part in the job: closes its links, and makes all its calls throw. */
-  void stop(Fault fault) {
+  public void stop(Fault fault) {
     if (!engine.isStopped()) {
       stopCalls(fault);
       closeLinks();
@@ -196,7 +196,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
         reason);
   }
 
-  void abort(Team team, int status) {
+  public void abort(Team team, int status) {
     try {
       for (int member = 0; member < team.size(); member++) {
         if (member != team.rank()) {
@@ -354,7 +354,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   }
 
   /** Cuts a peer off, and only then frees its locks and fails the calls that need it. */
-  void expel(int peer, String reason) {
+  public void expel(int peer, String reason) {
     boolean news = membership.isMember(peer) && !finished;
     Fault fault = engine.isStopped() ? null : membership.onFailed(peer, reason);
     if (fault == null) {
@@ -382,7 +382,7 @@ final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Liste
   }
 
   /** Links to the nearest member on each side. The ring keeps all watched, and all informed. */
-  void closeRing() {
+  public void closeRing() {
     membership.neighbours().forEach(links::peer);
     departures.spread();
   }

@@ -1,4 +1,4 @@
-package dev.oriel.runtime;
+package dev.oriel.job;
 
 import jdk.jfr.Category;
 import jdk.jfr.Description;

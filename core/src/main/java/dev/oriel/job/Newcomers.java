@@ -1,4 +1,4 @@
-package dev.oriel.runtime;
+package dev.oriel.job;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +12,6 @@ import dev.oriel.bootstrap.LocalPeers;
 import dev.oriel.bootstrap.Welcomes;
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Settings;
-import dev.oriel.facade.Admissions;
 import dev.oriel.membership.Membership;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Waiter;
@@ -34,7 +33,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds newcomers at the rendezvous, and makes them members. */
-final class Newcomers implements Admissions {
+public final class Newcomers {
   private static final long FIRST_PAUSE_NANOS = 2_000_000;
   private static final long MAX_PAUSE_NANOS = 50_000_000;
 
@@ -60,25 +59,36 @@ final class Newcomers implements Admissions {
   private @Nullable List<Seat> found;
   private @Nullable String setback;
 
-  Newcomers(Settings settings, Platform platform, Waiter waiter, Node node) {
+  public Newcomers(
+      Settings settings,
+      Platform platform,
+      Engine engine,
+      Waiter waiter,
+      Membership membership,
+      JobLifecycle lifecycle,
+      AddressBook addressBook,
+      LocalPeers localPeers,
+      Lobby lobby,
+      Welcomes welcomes,
+      Map<Transport, Network> networks) {
     this.settings = settings;
     this.platform = platform;
+    this.engine = engine;
     this.waiter = waiter;
-    engine = node.engine;
-    membership = node.membership;
-    lifecycle = node.lifecycle;
-    addressBook = node.addressBook;
-    localPeers = node.localPeers;
-    lobby = node.lobby;
-    welcomes = node.welcomes;
-    networks = node.networks;
+    this.membership = membership;
+    this.lifecycle = lifecycle;
+    this.addressBook = addressBook;
+    this.localPeers = localPeers;
+    this.lobby = lobby;
+    this.welcomes = welcomes;
+    this.networks = networks;
   }
 
-  void listensAt(Member own) {
+  public void listensAt(Member own) {
     listening = own.endpoints().get(Transport.TCP.name());
   }
 
-  @Override
+  /** Begins the one admission that a rank can have at a time, and returns its deadline. */
   public long begin() {
     if (busy.getAndSet(true)) {
       throw new RmaException(ErrorClass.OTHER, "another thread is waiting for new ranks");
@@ -86,12 +96,14 @@ final class Newcomers implements Admissions {
     return platform.nanoTime() + settings.joinTimeout().toNanos();
   }
 
-  @Override
   public void end() {
     busy.set(false);
   }
 
-  @Override
+  /**
+   * At one rank: waits for a newcomer in place of each of some members, and for some more. Returns
+   * them in that order, under ids that no process has had.
+   */
   public List<Seat> seek(Team team, List<Integer> vacated, int added, long deadline) {
     engine.locked(() -> checkScope(team, vacated.size() + added));
     if (vacated.isEmpty() && added == 0) {
@@ -229,7 +241,7 @@ final class Newcomers implements Admissions {
     }
   }
 
-  @Override
+  /** Under the engine lock: makes members of the newcomers that a peer has found for a team. */
   public void admit(Team team, List<Seat> seats, int finder) {
     engine.checkRunning();
     seats.forEach(seat -> lifecycle.onJoined(seat, finder, false));
@@ -250,7 +262,7 @@ final class Newcomers implements Admissions {
   }
 
   /** At a newcomer: returns the team of its world. */
-  static Team worldOf(Welcomes.Admission admission) {
+  public static Team worldOf(Welcomes.Admission admission) {
     int size = (int) admission.contexts().stream().takeWhile(context -> context != 0).count();
     Group group = Group.of(admission.seats().stream().limit(size).mapToInt(Seat::peer).toArray());
     int own =
@@ -262,7 +274,7 @@ final class Newcomers implements Admissions {
   }
 
   /** At a newcomer: takes over the job's members, and from now on welcomes the other newcomers. */
-  void enter(Welcomes.Admission admission) {
+  public void enter(Welcomes.Admission admission) {
     int self = admission.self();
     List<Integer> peers = admission.seats().stream().map(Seat::peer).toList();
     List<Integer> fellows =
@@ -277,13 +289,13 @@ final class Newcomers implements Admissions {
     lobby.startNoJob(false);
   }
 
-  @Override
+  /** Learns that all of a team know its newcomers. */
   public void settle(Team team) {
     engine.locked(
         () -> IntStream.range(0, team.size()).map(team::worldRank).forEach(lifecycle::settle));
   }
 
-  @Override
+  /** At the rank that has sought: brings the rendezvous up to date. */
   public void publish(boolean admitted) {
     Rendezvous rendezvous = settings.rendezvous();
     if (admitted && !rendezvous.hasMoved()) {

@@ -68,6 +68,7 @@ public final class MPIException extends Exception {
       case GROUP -> MPI.ERR_GROUP;
       case INFO -> MPI.ERR_INFO;
       case INTERRUPTED -> MPI.ERR_INTERRUPTED;
+      case IO -> MPI.ERR_IO;
       case KEYVAL -> MPI.ERR_KEYVAL;
       case LOCKTYPE -> MPI.ERR_LOCKTYPE;
       case LOCK_POISONED -> MPI.ERR_LOCK_POISONED;

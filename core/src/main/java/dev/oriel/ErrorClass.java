@@ -24,6 +24,8 @@ public enum ErrorClass {
   INFO,
   /** The waiting thread was interrupted. Its interrupt status stays set. */
   INTERRUPTED,
+  /** A file is missing or malformed, or cannot be read or written. */
+  IO,
   /** The attribute key is null, freed, or predefined. */
   KEYVAL,
   /** The lock type is null. */

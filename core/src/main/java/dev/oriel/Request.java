@@ -59,6 +59,14 @@ public interface Request {
    */
   CompletableFuture<Void> future();
 
+  /**
+   * Returns one request for one or more others. It is complete when they all are, and fails if any
+   * does. Reporting its completion reports theirs. It has no status, and cannot be cancelled.
+   */
+  static Request allOf(Request... requests) {
+    return RequestCalls.allOf(requests);
+  }
+
   /** Waits for all the requests, and then throws the first failure among them. */
   static void awaitAll(Request... requests) {
     RequestCalls.awaitAll(requests);

@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 public final class RequestCalls {
   private RequestCalls() {}
 
+  public static Request allOf(Request[] given) {
+    Request all = new RequestSet(unwrap(given)).combined();
+    Interception interception = Interception.of(given[0]);
+    return interception == null ? all : interception.wrap(Request.class, all);
+  }
+
   public static void awaitAll(Request[] given) {
     call(
         "awaitAll",
@@ -40,6 +46,15 @@ public final class RequestCalls {
   @SuppressWarnings({"unchecked", "NullAway"}) // An interceptor returns the call's result.
   private static <T extends @Nullable Object> T call(
       String name, Request[] given, Function<RequestSet, T> body) {
+    PendingRequest[] requests = unwrap(given);
+    var set = new RequestSet(requests);
+    Interception interception = given.length == 0 ? null : Interception.of(given[0]);
+    return interception == null
+        ? body.apply(set)
+        : (T) interception.run(name, List.of(requests), () -> body.apply(set));
+  }
+
+  private static PendingRequest[] unwrap(Request[] given) {
     var requests =
         new PendingRequest[Checks.given(given, ErrorClass.REQUEST, "array of requests").length];
     for (int i = 0; i < requests.length; i++) {
@@ -48,10 +63,6 @@ public final class RequestCalls {
       }
       requests[i] = request;
     }
-    var set = new RequestSet(requests);
-    Interception interception = given.length == 0 ? null : Interception.of(given[0]);
-    return interception == null
-        ? body.apply(set)
-        : (T) interception.run(name, List.of(requests), () -> body.apply(set));
+    return requests;
   }
 }

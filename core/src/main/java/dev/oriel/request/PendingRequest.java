@@ -39,6 +39,11 @@ public final class PendingRequest implements Request {
     onOver = work instanceof Work.Watched watched ? watched.onOver() : null;
   }
 
+  /** Returns a request of the same owner for other work. */
+  PendingRequest alike(Work other) {
+    return new PendingRequest(engine, futures, owner, other);
+  }
+
   @Override
   public boolean isActive() {
     return active;
@@ -74,7 +79,9 @@ public final class PendingRequest implements Request {
 
   @Override
   public CompletableFuture<Void> future() {
-    if (work instanceof Work.Message message && message.isConfined()) {
+    if (work instanceof Combined combined) {
+      return combined.future();
+    } else if (work instanceof Work.Message message && message.isConfined()) {
       throw owner.failure(
           "future",
           new RmaException(
@@ -172,20 +179,21 @@ public final class PendingRequest implements Request {
   /** Reports the completion of work that is over. The caller does not hold the lock. */
   void report() {
     try {
-      engine.locked(
-          () -> {
-            if (active) {
-              // A message may have matched since a crash made its receive look hopeless.
-              owner.timeLimit().awaitFor(condition(), 0, Platform.FOREVER);
-              active = false;
-              RuntimeException cause = settle();
-              if (cause != null) {
-                throw cause;
-              }
-            }
-          });
+      engine.locked(this::reportLocked);
     } catch (RuntimeException e) {
       throw failure(e);
+    }
+  }
+
+  void reportLocked() {
+    if (active) {
+      // A message may have matched since a crash made its receive look hopeless.
+      owner.timeLimit().awaitFor(condition(), 0, Platform.FOREVER);
+      active = false;
+      RuntimeException cause = settle();
+      if (cause != null) {
+        throw cause;
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Failures;
 import dev.oriel.wire.Condition;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,14 @@ public final class RequestSet {
         throw new RmaException(ErrorClass.REQUEST, "request " + i + " is not of this cluster");
       }
     }
+  }
+
+  /** Returns a request that stands for them all. */
+  public PendingRequest combined() {
+    if (requests.length == 0) {
+      throw new RmaException(ErrorClass.REQUEST, "allOf needs at least one request");
+    }
+    return requests[0].alike(new Combined(List.of(requests)));
   }
 
   public void awaitAll() {

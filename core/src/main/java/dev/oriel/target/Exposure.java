@@ -52,6 +52,11 @@ public final class Exposure {
     this.keys = new Keys(this, flavor);
   }
 
+  /** Grants locks from now on whatever has been cut short. */
+  public void ignorePoison() {
+    locks.ignoresPoison = true;
+  }
+
   /** Returns the session of a peer, which must be a member or have been admitted. */
   public OriginSession session(int peer) {
     OriginSession session = sessions.get(peer);

@@ -18,6 +18,8 @@ final class LockQueue {
   private final int rank;
   private final ArrayDeque<OriginSession> waiters = new ArrayDeque<>(0);
 
+  boolean ignoresPoison;
+
   private int holders;
 
   /** Why the part is poisoned, if its word says that it is. A local rank leaves no reason. */
@@ -106,8 +108,12 @@ final class LockQueue {
   }
 
   private boolean grant(OriginSession session) {
-    if (!word.tryLockForAgent(session.isExclusive(), session.recovers())) {
+    if (!word.tryLockForAgent(session.isExclusive(), session.recovers() || ignoresPoison)) {
       return false;
+    }
+    if (ignoresPoison) {
+      // A local rank may have set the mark, which sends all of them to this queue.
+      cure();
     }
     holders++;
     session.granted();
@@ -115,7 +121,7 @@ final class LockQueue {
   }
 
   private boolean refuse(OriginSession session) {
-    Fault fault = word.isPoisoned() && !session.recovers() ? poisoned() : null;
+    Fault fault = word.isPoisoned() && !session.recovers() && !ignoresPoison ? poisoned() : null;
     if (fault != null) {
       session.refuseLock(fault);
     }

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** Which hints a window accepts, and the form in which it reports them (I1 to I3). */
 public final class Hints {
   private static final String NO_LOCKS = "no_locks";
+  private static final String NO_POISON = "oriel_no_poison";
   private static final String ALIGNMENT = "mpi_minimum_memory_alignment";
   private static final String NONCONTIGUOUS = "alloc_shared_noncontig";
   private static final Set<String> FIXED_AT_CREATION =
-      Set.of(ALIGNMENT, NONCONTIGUOUS, "same_size", "same_disp_unit");
+      Set.of(ALIGNMENT, NONCONTIGUOUS, NO_POISON, "same_size", "same_disp_unit");
   private static final List<String> ORDERINGS = List.of("rar", "raw", "war", "waw");
   private static final int MIN_ALIGNMENT = 64;
 
@@ -45,6 +46,10 @@ public final class Hints {
     return hints.get(NO_LOCKS).orElseThrow().equals("true");
   }
 
+  static boolean noPoison(Info hints) {
+    return hints.get(NO_POISON).orElse("false").equals("true");
+  }
+
   static boolean noncontiguous(Info hints) {
     return hints.get(NONCONTIGUOUS).orElseThrow().equals("true");
   }
@@ -68,7 +73,7 @@ public final class Hints {
   private static @Nullable String canonical(String key, String value) {
     boolean isNumber = value.matches("\\d{1,9}");
     return switch (key) {
-      case NO_LOCKS, NONCONTIGUOUS, "same_size", "same_disp_unit" ->
+      case NO_LOCKS, NO_POISON, NONCONTIGUOUS, "same_size", "same_disp_unit" ->
           value.matches("true|false") ? value : null;
       case "accumulate_ops" -> value.matches("same_op(_no_op)?") ? value : null;
       case "accumulate_ordering" -> value.equals("none") ? value : orderings(value);

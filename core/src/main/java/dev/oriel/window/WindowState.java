@@ -85,6 +85,9 @@ public final class WindowState {
   public void setHints(Info newHints) {
     hints = newHints;
     origin.setNoLocks(Hints.noLocks(newHints));
+    if (Hints.noPoison(newHints)) {
+      exposure.ignorePoison();
+    }
   }
 
   /** Ends the window, and waits until every rank has. */

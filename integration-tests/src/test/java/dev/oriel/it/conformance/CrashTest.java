@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Cluster;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
+import dev.oriel.Info;
 import dev.oriel.LockType;
 import dev.oriel.Window;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,6 +49,31 @@ class CrashTest {
           });
       assertThat(survivors).hasValue(2);
     }
+  }
+
+  @OnEveryFabric
+  void aPartThatAsksForNoPoisonCanBeLockedAfterItsHolderDied(Fabric fabric) {
+    fabric.run(
+        3,
+        world -> {
+          try (Window window = world.allocateWindow(8, 1, Info.of("oriel_no_poison", "true"))) {
+            if (world.rank() == 1) {
+              hear(world, 0);
+              hear(world, 2);
+              var _ = window.lock(LockType.EXCLUSIVE, 0);
+              window.putLong(0, 0, 7);
+              window.flush(0);
+              Cluster.crash();
+            }
+            Fixtures.tell(world, 1);
+            refused(ErrorClass.PROC_FAILED, () -> hear(world, 1));
+            for (LockType type : LockType.values()) {
+              try (Epoch _ = window.lock(type, 0)) {
+                assertThat(window.getLong(0, 0)).isEqualTo(7);
+              }
+            }
+          }
+        });
   }
 
   @OnEveryFabric

@@ -57,7 +57,7 @@ class ExamplesIT {
   void isListedAndUsesThePublicApiAlone(String name) throws IOException {
     assertThat(FOLDER.resolve("README.md")).content().contains("(" + name + ".java)");
     assertThat(Files.readString(FOLDER.resolve(name + ".java")))
-        .doesNotContainPattern("dev\\.oriel\\.[a-z]");
+        .doesNotContainPattern("dev\\.oriel\\.(?!global\\.)[a-z]");
   }
 
   @ParameterizedTest

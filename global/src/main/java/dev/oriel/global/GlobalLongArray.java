@@ -1,0 +1,68 @@
+package dev.oriel.global;
+
+import dev.oriel.Communicator;
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.RmaException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+
+/** A {@link GlobalArray} of {@code long}s, which NumPy calls {@code int64}. */
+public final class GlobalLongArray extends GlobalArray<long[]> {
+  private GlobalLongArray(ArrayStore store) {
+    super(store);
+  }
+
+  /** Makes an array of zeros in {@link Distribution#BLOCKS}. Collective. */
+  public static GlobalLongArray create(Communicator ranks, long... shape) {
+    return create(ranks, Distribution.BLOCKS, shape);
+  }
+
+  /** Makes an array of zeros. Collective, with the same arguments on all ranks. */
+  public static GlobalLongArray create(
+      Communicator ranks, Distribution distribution, long... shape) {
+    return new GlobalLongArray(ArrayStore.create(ranks, ArrayType.LONG, distribution, shape));
+  }
+
+  /** As the other form, in {@link Distribution#BLOCKS}. */
+  public static GlobalLongArray load(Communicator ranks, Path file) {
+    return load(ranks, Distribution.BLOCKS, file);
+  }
+
+  /**
+   * Makes an array from a {@code .npy} file of {@code int64}, as {@link #save} or NumPy writes it.
+   * Collective.
+   *
+   * @throws RmaException on every rank: {@link ErrorClass#TYPE} for another type, {@link
+   *     ErrorClass#NOT_SAME} if the ranks' files differ, and {@link ErrorClass#IO} for a file that
+   *     is missing, truncated or malformed
+   */
+  public static GlobalLongArray load(Communicator ranks, Distribution distribution, Path file) {
+    return new GlobalLongArray(NpyLoader.load(ranks, ArrayType.LONG, distribution, file));
+  }
+
+  /** Reads one element, atomically. */
+  public long get(long... index) {
+    return points.fetchAndOp(index, 0, Op.NO_OP);
+  }
+
+  /** Replaces one element, atomically. */
+  public void put(long[] index, long value) {
+    var _ = points.fetchAndOp(index, value, Op.REPLACE);
+  }
+
+  /** Adds to one element, atomically, and returns what was there. */
+  public long fetchAndAdd(long[] index, long value) {
+    return points.fetchAndOp(index, value, Op.SUM);
+  }
+
+  @Override
+  long[] allocate(int length) {
+    return new long[length];
+  }
+
+  @Override
+  MemorySegment wrap(long[] values) {
+    return MemorySegment.ofArray(values);
+  }
+}

@@ -155,7 +155,8 @@ public final class Connector {
       pending.close();
     } else if (listener.isSevered(peer)) {
       pending.refuse(Kind.FINAL, "it has had a link to this rank, which has ended");
-    } else if (listener.isLinked(peer) || (own != null && addressBook.self() < peer)) {
+    } else if (listener.isLinked(peer)
+        || (own != null && (addressBook.self() < peer || own.committed.getAsBoolean()))) {
       pending.refuse(Kind.SUPERSEDED, "");
     } else if (!choice.admits(peer, transport)) {
       pending.refuse(Kind.FINAL, "its transport is rdma, which does not fall back");
@@ -166,6 +167,7 @@ public final class Connector {
       opening.put(peer, pending);
       pending.onBroken = reason -> ended(peer, Outcome.NO_ANSWER, reason);
       pending.send(proof);
+      commit(pending, peer);
       answerUpgrade(pending, transport, peer);
     }
   }
@@ -229,6 +231,7 @@ public final class Connector {
 
   private void proceed(PendingHandshake pending, Purpose purpose, Transport transport, int peer) {
     if (purpose == Purpose.LINK) {
+      commit(pending, peer);
       offerUpgrade(pending, transport, peer);
     } else if (purpose == Purpose.WELCOME) {
       welcomes.send(pending, peer, () -> pause(peer, 0));
@@ -239,6 +242,11 @@ public final class Connector {
       }
       pause(peer);
     }
+  }
+
+  /** A link that one end has opened is the pair's last, so only the roll call may give it up. */
+  private void commit(PendingHandshake pending, int peer) {
+    pending.committed = () -> !listener.isSevered(peer) && !listener.hasFailed(peer);
   }
 
   private void broke(int peer, Transport transport, Outcome outcome, String reason) {

@@ -65,8 +65,9 @@ public final class Handshaker {
 
   public void expire(long now) {
     for (PendingHandshake pending : List.copyOf(open.values())) {
-      if (pending.deadline != PendingHandshake.NO_DEADLINE && now - pending.deadline > 0) {
-
+      if (pending.deadline != PendingHandshake.NO_DEADLINE
+          && now - pending.deadline > 0
+          && !pending.committed.getAsBoolean()) {
         pending.breakOff(
             "it did not answer within " + settings.failureTimeout().toMillis() / 1000.0 + " s");
       }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ConnectException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,9 @@ final class PendingHandshake implements Inbox.Handler {
   final Link link;
   final Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
   long deadline;
+
+  /** While this holds, the other end may take the link for open, so this end must not give up. */
+  BooleanSupplier committed = () -> false;
 
   /** Whether it broke off because nobody listens at the address. */
   boolean vacant;

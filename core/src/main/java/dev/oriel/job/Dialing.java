@@ -3,6 +3,7 @@ package dev.oriel.job;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Lobby;
+import dev.oriel.membership.Contacts;
 import dev.oriel.membership.Membership;
 import dev.oriel.membership.RollCall;
 import dev.oriel.progress.Links;
@@ -16,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 public record Dialing(
     Links links,
     Membership membership,
+    Contacts contacts,
     RollCall rollCall,
     JobLifecycle lifecycle,
+    Shutdown shutdown,
     boolean requiresMajority)
     implements Connector.Listener, Lobby.Holders {
 
@@ -28,7 +31,7 @@ public record Dialing(
 
   @Override
   public boolean isSevered(int peer) {
-    return rollCall.severance(peer) != null;
+    return contacts.severance(peer) != null;
   }
 
   @Override
@@ -41,7 +44,7 @@ public record Dialing(
     if (hasFailed(peer)) {
       return membership.notice(peer).reason();
     }
-    return membership.isBygone(peer) ? "the job has gone on without it" : rollCall.shunning(peer);
+    return membership.isBygone(peer) ? "the job has gone on without it" : contacts.shunning(peer);
   }
 
   @Override
@@ -56,23 +59,18 @@ public record Dialing(
       return;
     }
     switch (outcome) {
-      case NO_ANSWER -> rollCall.onSetback(peer, reason, false);
-      case OWN_TROUBLE -> rollCall.onSetback(peer, reason, true);
+      case NO_ANSWER -> contacts.onSetback(peer, reason, false);
+      case OWN_TROUBLE -> contacts.onSetback(peer, reason, true);
       case VACANT -> rollCall.onVacant(peer, reason);
-      case ALIVE -> outlivesLink(peer, reason);
+      case ALIVE -> rollCall.onAlive(peer, reason);
       case EXPELLED -> {
         if (requiresMajority) {
-          lifecycle.onExpelled(peer, reason);
+          shutdown.onExpelled(peer, reason);
         } else {
-          outlivesLink(peer, "it has gone on without this rank");
+          rollCall.onAlive(peer, "it has gone on without this rank");
         }
       }
     }
-  }
-
-  private void outlivesLink(int peer, String reason) {
-    rollCall.onSevered(peer, reason);
-    rollCall.onAlive(peer);
   }
 
   @Override

@@ -1,11 +1,10 @@
 package dev.oriel.job;
 
 import dev.oriel.ErrorClass;
-import dev.oriel.RmaException;
 import dev.oriel.bootstrap.AddressBook;
-import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.config.Settings;
 import dev.oriel.membership.Agreements;
+import dev.oriel.membership.Contacts;
 import dev.oriel.membership.Departures;
 import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
@@ -16,8 +15,6 @@ import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.PeerListener;
-import dev.oriel.progress.Waiter;
-import dev.oriel.spi.Network;
 import dev.oriel.support.Platform;
 import dev.oriel.support.Recordings;
 import dev.oriel.wire.Control;
@@ -26,35 +23,26 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Handshake.Seat;
 import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.ProtocolViolation;
-import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** What the coming and going of ranks, this one too, means for the job and for every context. */
+/** Takes the news of ranks that come, leave and fail, to the other ranks and to every context. */
 public final class JobLifecycle implements ContextHandler, PeerListener, RollCall.Listener {
-  private static final long ABORT_NANOS = 2_000_000_000L;
-
-  /** How long the last words of a finished job may take to get out. */
-  private static final long FAREWELL_NANOS = 5_000_000_000L;
-
+  public final Contacts contacts;
   public final RollCall rollCall;
   public final Agreements agreements;
 
   private final Engine engine;
-  private final Platform platform;
   private final Links links;
-  private final Waiter waiter;
   private final Contexts contexts;
   private final Membership membership;
   private final Messenger messenger;
-  private final Handshaker handshaker;
   private final AddressBook addressBook;
-  private final Collection<Network> networks;
+  private final Shutdown shutdown;
+  private final Isolation isolation;
   private final Departures departures;
 
   /** The ranks that have left and ended, but whose last frames may still be on their links. */
@@ -68,29 +56,32 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
       Engine engine,
       Platform platform,
       Links links,
-      Waiter waiter,
       Contexts contexts,
       Membership membership,
       FailureDetector detector,
       Messenger messenger,
-      Handshaker handshaker,
       AddressBook addressBook,
-      Collection<Network> networks) {
+      Shutdown shutdown) {
     this.engine = engine;
-    this.platform = platform;
     this.links = links;
-    this.waiter = waiter;
     this.contexts = contexts;
     this.membership = membership;
     this.messenger = messenger;
-    this.handshaker = handshaker;
     this.addressBook = addressBook;
-    this.networks = networks;
+    this.shutdown = shutdown;
+    isolation = new Isolation(platform, links, contexts, addressBook);
+    contacts = new Contacts(membership, detector, platform::nanoTime, isolation);
     departures = new Departures(links, membership, Contexts.JOB, this::ranks);
     agreements = new Agreements(links, membership, Contexts.JOB);
     rollCall =
         new RollCall(
-            membership, detector, platform::nanoTime, links, this, settings.requireMajority());
+            membership,
+            contacts,
+            detector,
+            platform::nanoTime,
+            links,
+            this,
+            settings.requireMajority());
   }
 
   /** Announces that this rank makes no more calls. */
@@ -114,68 +105,6 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
     return finished;
   }
 
-  /** Serves the others until all have left or failed, and then stops. */
-  public void linger() {
-    try {
-      waiter.await(_ -> finished, 0, Platform.FOREVER, null);
-      waiter.await(_ -> links.isFlushed(), 0, FAREWELL_NANOS, null);
-    } catch (RmaException _) {
-      // Stopped or interrupted: either way there is nothing more to serve.
-    } finally {
-      stop(Fault.CLOSED);
-    }
-  }
-
-  /** Ends this rank's part in the job: closes its links, and makes all its calls throw. */
-  public void stop(Fault fault) {
-    if (!engine.isStopped()) {
-      stopCalls(fault);
-      closeLinks();
-      networks.forEach(Network::close);
-    }
-  }
-
-  private void stopCalls(Fault fault) {
-    engine.stop(fault);
-    rollCall.end();
-    contexts.all().forEach(context -> context.onStopped(fault));
-  }
-
-  private void closeLinks() {
-    handshaker.closeAll();
-    links.closeAll();
-  }
-
-  /**
-   * Stops while the job goes on. The others take this rank's last word or its vacant address as
-   * proof that it changes nothing more, so both wait until it has let go of their memory.
-   */
-  private void fail(ErrorClass errorClass, String prefix, String reason) {
-    if (engine.isStopped()) {
-      return;
-    }
-    int self = membership.self();
-    record(self, reason);
-    stopCalls(new Fault(errorClass, prefix + reason));
-    var mapped = new AtomicInteger(1);
-    Runnable unmapped =
-        () -> {
-          if (mapped.decrementAndGet() == 0) {
-            networks.forEach(Network::close);
-          }
-        };
-    for (ContextHandler context : contexts.all()) {
-      mapped.incrementAndGet();
-      context.unmapOthers(unmapped);
-    }
-    if (mapped.get() == 1) {
-      var lastWord = new Control.Failed(self, reason, leaving);
-      ranks().forEach(rank -> links.outbox(rank).sendNow(Contexts.JOB, lastWord));
-    }
-    closeLinks();
-    unmapped.run();
-  }
-
   @Override
   public void hold(boolean lapsed) {
     engine.setOnHold(lapsed);
@@ -186,35 +115,12 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
 
   @Override
   public void resign(String reason) {
-    fail(ErrorClass.PROC_FAILED, "this rank has been declared failed, since ", reason);
+    shutdown.resign(reason);
   }
 
-  void onExpelled(int byPeer, String reason) {
-    fail(
-        ErrorClass.PROC_FAILED,
-        "this rank has been declared failed, as rank " + PeerIds.rank(byPeer) + " reports: ",
-        reason);
-  }
-
-  public void abort(Team team, int status) {
-    try {
-      for (int member = 0; member < team.size(); member++) {
-        if (member != team.rank()) {
-          send(team.worldRank(member), new Control.Abort(status));
-        }
-      }
-      waiter.await(_ -> links.isFlushed(), 0, ABORT_NANOS, null);
-    } finally {
-      onAbort(membership.self(), status);
-    }
-  }
-
-  private void onAbort(int byPeer, int status) {
-    String reason =
-        "rank %d aborted the job with status %d".formatted(PeerIds.rank(byPeer), status);
-    // The system keeps the low eight bits, which must not turn a failure into success.
-    platform.halt(status != 0 && (status & 0xFF) == 0 ? 1 : status, reason);
-    stop(new Fault(ErrorClass.PROC_FAILED, reason));
+  @Override
+  public void onStopped(Fault fault) {
+    rollCall.end();
   }
 
   @Override
@@ -236,7 +142,7 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
       case Control.Roll roll -> rollCall.onRoll(peer, roll);
       case Control.Dispute dispute -> rollCall.onDispute(peer, dispute);
       case Control.AboutTeam message -> agreements.onMessage(peer, message);
-      case Control.Abort(int status) -> onAbort(peer, status);
+      case Control.Abort(int status) -> shutdown.onAbort(peer, status);
       default -> throw new ProtocolViolation("it sent " + control + " to the job");
     }
     return true;
@@ -258,7 +164,6 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
           .filter(one -> PeerIds.generation(one) > 0)
           .forEach(one -> send(peer, joined(one)));
     }
-
     if (finished) {
       send(peer, Simple.GOODBYE);
     }
@@ -268,11 +173,11 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
   @Override
   public void onLinkEnded(int peer, String reason) {
     if (peer == membership.self()) {
-      fail(ErrorClass.OTHER, "this rank cannot go on: ", reason);
+      shutdown.fail(ErrorClass.OTHER, "this rank cannot go on: ", reason);
     } else if (finished || !membership.isMember(peer)) {
       expel(peer, reason);
     } else if (!engine.isStopped()) {
-      rollCall.onSevered(peer, reason);
+      contacts.onSevered(peer, reason);
       String end = ending.get(peer);
       if (end != null) {
         rollCall.onGone(peer, end);
@@ -302,10 +207,10 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
   /** Takes another rank's word that some rank has failed. */
   private void onRumour(int from, Control.Failed failed) {
     int peer = failed.rank();
-    if (finished || (peer != from && rollCall.shunning(from) != null)) {
+    if (finished || (peer != from && contacts.shunning(from) != null)) {
       return;
     } else if (peer == membership.self()) {
-      onExpelled(from, failed.reason());
+      shutdown.onExpelled(from, failed.reason());
     } else if (membership.isMember(peer)) {
       if (failed.hadLeft()) {
         onDeparted(List.of(peer));
@@ -371,8 +276,10 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
     }
     if (news) {
       if (!membership.hasDeparted(peer)) {
-        record(peer, reason);
-        report(peer, false, fault.reason());
+        if (Recordings.mayRun()) {
+          RankFailureEvent.emit(PeerIds.rank(membership.self()), PeerIds.rank(peer), reason);
+        }
+        isolation.report(peer, false, fault.reason());
       }
       rollCall.forget(peer);
       agreements.onFailure();
@@ -383,6 +290,7 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
 
   /** Links to the nearest member on each side. The ring keeps all watched, and all informed. */
   public void closeRing() {
+    rollCall.onViewChanged();
     membership.neighbours().forEach(links::peer);
     departures.spread();
   }
@@ -392,34 +300,6 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
     links.outbox(peer).send(Contexts.JOB, control);
   }
 
-  @Override
-  public void sever(int peer) {
-    // A rank that wakes should find the notice of its expulsion.
-    while (links.outbox(peer).write()) {
-      // A link may take less than it has room for.
-    }
-    links.sever(peer);
-  }
-
-  @Override
-  public boolean mayStore(int peer) {
-    return contexts.all().stream().anyMatch(context -> context.isMappedBy(peer));
-  }
-
-  @Override
-  public void onStopped(int peer, String reason) {
-    report(
-        peer,
-        true,
-        "rank %d is stopped: %s; it maps this rank's memory, so it counts as failed only once its process has ended or woken"
-            .formatted(PeerIds.rank(peer), reason));
-  }
-
-  private void report(int peer, boolean stopped, String message) {
-    long pid = addressBook.has(peer) ? addressBook.member(peer).pid() : 0;
-    platform.reportFailure(PeerIds.rank(peer), pid, stopped, message);
-  }
-
   private void tellAll(Control control) {
     ranks().forEach(rank -> send(rank, control));
   }
@@ -427,11 +307,5 @@ public final class JobLifecycle implements ContextHandler, PeerListener, RollCal
   /** Returns the linked peers that are ranks. */
   private IntStream ranks() {
     return links.linked().stream().mapToInt(peer -> peer.id).filter(membership::isRank);
-  }
-
-  private void record(int peer, String reason) {
-    if (Recordings.mayRun()) {
-      RankFailureEvent.emit(PeerIds.rank(membership.self()), PeerIds.rank(peer), reason);
-    }
   }
 }

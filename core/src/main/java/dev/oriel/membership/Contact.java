@@ -1,5 +1,6 @@
 package dev.oriel.membership;
 
+import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Opinion;
 import dev.oriel.wire.Control.Verdict;
 import java.util.ArrayList;
@@ -71,6 +72,20 @@ final class Contact {
     echo = now - 2 * time.timeoutNanos;
   }
 
+  void onHeard(boolean stalled) {
+    if (shunned == null) {
+      heardAt = time.awakeNanos();
+      heardAtClock = time.previousTick();
+      setback = null;
+      ownTrouble = false;
+      if (!stalled || stalledAt < 0) {
+        stalledAt = stalled ? time.awakeNanos() : -1;
+      } else if (isStalled()) {
+        excuse();
+      }
+    }
+  }
+
   long silence() {
     return time.awakeNanos() - heardAt;
   }
@@ -119,8 +134,8 @@ final class Contact {
 
   /** Returns what this rank can say of it, which is nothing during a first attempt to connect. */
   @Nullable Verdict verdict() {
-    if (isLost() && !stopped) {
-      return Verdict.LOST;
+    if (isLost()) {
+      return stopped ? Verdict.STOPPED : Verdict.LOST;
     } else if (isTroubled() || severed != null) {
       return Verdict.SILENT;
     }
@@ -136,6 +151,11 @@ final class Contact {
   boolean shuns(Contact other) {
     Opinion opinion = opinions.get(other.peer);
     return opinion != null && opinion.shunned();
+  }
+
+  /** Returns the word that it is shunned, and why. */
+  Control.Failed notice() {
+    return new Control.Failed(peer, String.valueOf(shunned), false);
   }
 
   void endHails(boolean answered) {

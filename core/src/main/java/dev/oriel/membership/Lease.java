@@ -1,8 +1,6 @@
 package dev.oriel.membership;
 
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -12,7 +10,7 @@ import java.util.stream.Stream;
 final class Lease {
   private final Membership membership;
   private final FailureDetector time;
-  private final Map<Integer, Contact> contacts;
+  private final Contacts contacts;
   private final boolean required;
 
   /** The latest stamp that a majority has answered, and the awake time of the last such news. */
@@ -29,11 +27,7 @@ final class Lease {
   private boolean lapsed;
 
   Lease(
-      Membership membership,
-      FailureDetector time,
-      Map<Integer, Contact> contacts,
-      boolean required,
-      long now) {
+      Membership membership, FailureDetector time, Contacts contacts, boolean required, long now) {
     this.membership = membership;
     this.time = time;
     this.contacts = contacts;
@@ -44,7 +38,7 @@ final class Lease {
   /** Returns how long ago this rank was last sure of its place. */
   long age(long now) {
     long age = alarmed ? now - alarmAt : 0;
-    for (Contact contact : contacts.values()) {
+    for (Contact contact : contacts.all()) {
       if (contact.isOwnConcern()) {
         age = Math.max(age, now - contact.heardAtClock);
       }
@@ -62,9 +56,17 @@ final class Lease {
 
   /** Learns that a peer has been without a majority since then, and so perhaps this rank too. */
   void alarm(long since) {
-    if (!alarmed) {
+    if (!alarmed || since - alarmAt < 0) {
       alarmed = true;
       alarmAt = since;
+    }
+  }
+
+  /** A peer's exit does not make up for a long time in which this rank has not heard it. */
+  void onGone(Contact contact, long now) {
+    long since = contact.heardAtClock;
+    if (contact.isOwnConcern() && now - since > time.doubtNanos() && since - confirmedAt > 0) {
+      alarm(since);
     }
   }
 
@@ -83,8 +85,8 @@ final class Lease {
 
   /** Counts the answers. */
   void renew(long now) {
-    Collection<Contact> all = contacts.values();
-    var stamps = Stream.concat(Stream.of(now), all.stream().map(contact -> contact.echo));
+    var stamps =
+        Stream.concat(Stream.of(now), contacts.all().stream().map(contact -> contact.echo));
     stamps
         .filter(stamp -> stamp - confirmedAt > 0)
         .distinct()

@@ -11,12 +11,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of members that fall silent, and of this rank if it is cut off. A rank that
@@ -28,15 +27,6 @@ public final class RollCall {
   public interface Listener {
     /** Sends a message to the job's context at a peer, and opens the link if need be. */
     void send(int peer, Control control);
-
-    /** Reads nothing more from a peer, and from now on probes whether its process lives. */
-    void sever(int peer);
-
-    /** Returns whether a peer can store into this rank's memory without a link. */
-    boolean mayStore(int peer);
-
-    /** Learns that only its ability to store keeps a peer from being expelled. */
-    void onStopped(int peer, String reason);
 
     /** Learns that a member has exited or is expelled. */
     void onFailed(int peer, String reason);
@@ -54,11 +44,14 @@ public final class RollCall {
   private final Peers peers;
   private final Listener listener;
   private final boolean requiresMajority;
-  private final Map<Integer, Contact> contacts = new TreeMap<>();
+  private final Contacts contacts;
   private final Lease lease;
 
   /** The failures that this rank may not count on, since they may follow from its own expulsion. */
   private final Map<Integer, String> unconfirmed = new LinkedHashMap<>();
+
+  /** The awake time at which a member last came or went. */
+  private long changedAt;
 
   private boolean calling;
   private boolean held;
@@ -67,12 +60,14 @@ public final class RollCall {
 
   public RollCall(
       Membership membership,
+      Contacts contacts,
       FailureDetector time,
       LongSupplier clock,
       Peers peers,
       Listener listener,
       boolean requiresMajority) {
     this.membership = membership;
+    this.contacts = contacts;
     this.time = time;
     this.clock = clock;
     this.peers = peers;
@@ -81,89 +76,19 @@ public final class RollCall {
     lease = new Lease(membership, time, contacts, requiresMajority, clock.getAsLong());
   }
 
-  /** Begins to count a member's silence, because a link to it is wanted. */
-  public void watch(int peer) {
-    if (peer != membership.self() && membership.isMember(peer) && !contacts.containsKey(peer)) {
-      contacts.put(peer, new Contact(peer, time, clock.getAsLong()));
-    }
-  }
-
   public void onLinked(int peer) {
-    watch(peer);
-    with(peer, contact -> contact.linked = true);
-    onHeard(peer, false);
+    contacts.update(peer, contact -> contact.linked = true);
+    contacts.onHeard(peer, false);
     if (calling) {
       listener.send(peer, question(false));
     }
   }
 
-  /** Notes a sign of life, or that the link is not being read, so that silence proves nothing. */
-  public void onHeard(int peer, boolean stalled) {
-    Contact contact = contacts.get(peer);
-    if (contact != null && contact.shunned == null) {
-      contact.heardAt = time.awakeNanos();
-      contact.heardAtClock = time.previousTick();
-      contact.setback = null;
-      contact.ownTrouble = false;
-      if (!stalled || contact.stalledAt < 0) {
-        contact.stalledAt = stalled ? time.awakeNanos() : -1;
-      } else if (contact.isStalled()) {
-        contact.excuse();
-      }
-    }
-  }
-
-  public boolean isLost(int peer) {
-    Contact contact = contacts.get(peer);
-    return contact != null && contact.isLost();
-  }
-
-  public boolean isSilent(int peer) {
-    Contact contact = contacts.get(peer);
-    return contact != null && contact.isSilent();
-  }
-
-  /** Learns that there will be no more link to a member, which proves nothing about it. */
-  public void onSevered(int peer, String reason) {
-    watch(peer);
-    with(peer, contact -> sever(contact, reason));
-  }
-
-  /** Returns why there will be no more link to a member, or null. */
-  public @Nullable String severance(int peer) {
-    Contact contact = contacts.get(peer);
-    return contact == null ? null : contact.severed;
-  }
-
-  /** Returns why a member is shunned, or null. */
-  public @Nullable String shunning(int peer) {
-    Contact contact = contacts.get(peer);
-    return contact == null ? null : contact.shunned;
-  }
-
-  /**
-   * Returns the members that would be expelled, if they could not store into this rank's memory.
-   */
-  public List<Control.Failed> stopped() {
-    return contacts.values().stream()
-        .filter(contact -> contact.stopped)
-        .map(each -> new Control.Failed(each.peer, String.valueOf(each.shunned), false))
-        .toList();
-  }
-
-  /** Learns that a member's process has answered a probe. */
-  public void onAlive(int peer) {
-    with(peer, contact -> contact.outlivesLink = contact.severed != null);
+  /** Learns that a member's process lives, and that there will be no more link to it. */
+  public void onAlive(int peer, String reason) {
+    contacts.onSevered(peer, reason);
+    contacts.update(peer, contact -> contact.outlivesLink = true);
     reviewSoon();
-  }
-
-  public void onSetback(int peer, String reason, boolean own) {
-    with(
-        peer,
-        contact -> {
-          contact.setback = reason;
-          contact.ownTrouble = own;
-        });
   }
 
   /**
@@ -171,16 +96,15 @@ public final class RollCall {
    * only after the link has ended, or of a neighbour, whose exit nobody else may be left to see.
    */
   public void onVacant(int peer, String reason) {
-    String severed = severance(peer);
     Contact contact = contacts.get(peer);
-    if (contact != null && severed != null) {
-      onGone(peer, contact.shunned != null ? contact.shunned : severed);
+    if (contact != null && contact.severed != null) {
+      onGone(peer, contact.shunned != null ? contact.shunned : contact.severed);
     } else if (membership.neighbours().anyMatch(neighbour -> neighbour == peer)) {
       String earlier = contact == null ? null : contact.setback;
       onGone(
           peer, earlier == null || earlier.equals(reason) ? reason : earlier + "; then " + reason);
     } else {
-      onSetback(peer, reason, false);
+      contacts.onSetback(peer, reason, false);
     }
   }
 
@@ -201,6 +125,7 @@ public final class RollCall {
     unconfirmed.remove(peer);
     Contact contact = contacts.remove(peer);
     if (contact != null) {
+      lease.onGone(contact, clock.getAsLong());
       contact.endHails(false);
     }
     if (calling) {
@@ -208,10 +133,14 @@ public final class RollCall {
     }
   }
 
+  /** Learns that the job has started, or that a member has come or gone. */
+  public void onViewChanged() {
+    changedAt = time.awakeNanos();
+  }
+
   /** Tells whether another member answers, once it has or else has failed. */
   public void hail(int peer, Consumer<Boolean> answered) {
-    watch(peer);
-    with(peer, contact -> contact.hails.add(answered));
+    contacts.update(peer, contact -> contact.hails.add(answered));
     listener.send(peer, question(false));
   }
 
@@ -226,9 +155,8 @@ public final class RollCall {
       return;
     }
     for (Opinion opinion : roll.opinions()) {
-      if (opinion.shunned() && membership.isMember(opinion.peer())) {
-        watch(opinion.peer());
-        with(opinion.peer(), contact -> shun(List.of(contact), _ -> roll.reason()));
+      if (opinion.shunned()) {
+        contacts.update(opinion.peer(), contact -> shun(List.of(contact), _ -> roll.reason()));
       }
     }
     if (roll.asks()) {
@@ -255,7 +183,9 @@ public final class RollCall {
       asker.excuse();
     }
     asker.deafUntil = -1;
+    var known = new ArrayList<Contact>();
     var opinions = new ArrayList<Opinion>();
+    String reason = roll.reason();
     for (Opinion asked : roll.opinions()) {
       int peer = asked.peer();
       if (peer == membership.self()) {
@@ -263,21 +193,23 @@ public final class RollCall {
         asker.deafSinceClock = now - asked.silentNanos();
       } else if (membership.isMember(peer)) {
         var _ = peers.outbox(peer);
-        with(peer, contact -> contact.coveredUntil = calling ? -1 : renewedUntil);
-        with(peer, contact -> addOpinion(contact, opinions));
+        contacts.update(peer, known::add);
       } else {
         opinions.add(new Opinion(peer, Verdict.LOST, true, 0));
+        reason = membership.failure(peer) != null ? membership.notice(peer).reason() : reason;
       }
     }
-    listener.send(asker.peer, new Roll(false, roll.stamp(), opinions, 0, roll.reason(), false));
+    known.forEach(contact -> contact.coveredUntil = calling ? -1 : renewedUntil);
+    opinions.addAll(contacts.opinions(known));
+    listener.send(
+        asker.peer, new Roll(false, roll.stamp(), opinions, 0, whyShunned(known, reason), false));
   }
 
   /** Takes the first word on two ranks, so that they cannot both lose. */
   public void onDispute(int from, Control.Dispute dispute) {
-    IntPredicate stands = peer -> membership.isMember(peer) && shunning(peer) == null;
+    IntPredicate stands = peer -> membership.isMember(peer) && contacts.shunning(peer) == null;
     if (!ended && stands.test(from) && stands.test(dispute.winner())) {
-      watch(dispute.loser());
-      with(dispute.loser(), contact -> shun(List.of(contact), _ -> dispute.reason()));
+      contacts.update(dispute.loser(), contact -> shun(List.of(contact), _ -> dispute.reason()));
     }
   }
 
@@ -313,7 +245,7 @@ public final class RollCall {
     boolean begins = !calling;
     calling =
         lease.needsConfirmation()
-            || contacts.values().stream()
+            || contacts.all().stream()
                 .anyMatch(one -> one.isStalled() || (one.isTroubled() && one.isOwnConcern()));
     if (!calling) {
       return;
@@ -336,8 +268,7 @@ public final class RollCall {
     Roll question = question(false);
     for (int peer : membership.members().filter(one -> one != membership.self()).toArray()) {
       var _ = peers.outbox(peer);
-      watch(peer);
-      with(
+      contacts.update(
           peer,
           contact -> {
             if (contact.linked && contact.shunned == null) {
@@ -348,49 +279,32 @@ public final class RollCall {
   }
 
   private Roll question(boolean stalled) {
-    var opinions = new ArrayList<Opinion>();
-    String reason = "";
-    for (Contact contact : List.copyOf(contacts.values())) {
-      if (contact.isSilent()) {
-        addOpinion(contact, opinions);
-        reason = contact.shunned != null ? contact.shunned : reason;
-      }
-    }
+    List<Contact> silent = contacts.all().stream().filter(Contact::isSilent).toList();
+    List<Opinion> opinions = contacts.opinions(silent);
     long now = clock.getAsLong();
     boolean outnumbered = calling && lease.unansweredNanos() > time.doubtNanos() / 2;
-    return new Roll(true, now, opinions, outnumbered ? lease.age(now) : 0, reason, stalled);
+    return new Roll(
+        true, now, opinions, outnumbered ? lease.age(now) : 0, whyShunned(silent, ""), stalled);
   }
 
-  private void addOpinion(Contact contact, List<Opinion> opinions) {
-    fence(contact);
-    Verdict verdict = contact.verdict();
-    if (verdict != null) {
-      opinions.add(new Opinion(contact.peer, verdict, contact.shunned != null, contact.silence()));
-    }
-  }
-
-  /** Sees to it that a shunned member changes nothing here, before this rank calls it lost. */
-  private void fence(Contact contact) {
-    if (contact.shunned != null && contact.isLost()) {
-      sever(contact, contact.shunned);
-      boolean named = contact.stopped;
-      contact.stopped = listener.mayStore(contact.peer);
-      if (contact.stopped && !named) {
-        listener.onStopped(contact.peer, contact.shunned);
-      }
-    }
+  private static String whyShunned(List<Contact> some, String otherwise) {
+    return some.stream()
+        .map(contact -> contact.shunned)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(otherwise);
   }
 
   private void decide(long now) {
-    for (Contact contact : contacts.values()) {
+    for (Contact contact : contacts.all()) {
       if (contact.ownTrouble && contact.isOverdue() && contact.severed == null) {
         listener.resign("it could not connect to " + name(contact.peer) + ": " + contact.setback);
         return;
       }
     }
-    var tally = new Tally(contacts.values(), time, now);
+    var tally = new Tally(contacts.all(), time, now);
     if (!tally.isComplete()
-        || contacts.size() + 1 < membership.members().count()
+        || contacts.all().size() + 1 < membership.members().count()
         || !isMajority(peer -> isOnThisSide(peer, now))) {
       return;
     }
@@ -409,8 +323,11 @@ public final class RollCall {
       ask();
       reviewSoon();
     } else {
-      List.copyOf(contacts.values()).forEach(this::fence);
-      tally.toExpel().forEach(each -> listener.onFailed(each.peer, String.valueOf(each.shunned)));
+      List.copyOf(contacts.all()).forEach(contacts::isolateIfLost);
+      // A member that has gone may have renewed their leases up to its end, unseen from here.
+      if (time.awakeNanos() - changedAt > time.expiryNanos()) {
+        tally.toExpel().forEach(each -> listener.onFailed(each.peer, String.valueOf(each.shunned)));
+      }
     }
   }
 
@@ -419,20 +336,12 @@ public final class RollCall {
     List<Contact> fresh = some.stream().filter(contact -> contact.shunned == null).toList();
     fresh.forEach(contact -> contact.shunned = why.apply(contact));
     // Where all sides go on, one that hears nobody must not stop those who still hear it.
-    if (!fresh.isEmpty() && membership.isMajority(peer -> shunning(peer) == null)) {
+    if (!fresh.isEmpty() && membership.isMajority(peer -> contacts.shunning(peer) == null)) {
       for (Contact contact : fresh) {
-        listener.send(
-            contact.peer, new Control.Failed(contact.peer, String.valueOf(contact.shunned), false));
+        listener.send(contact.peer, contact.notice());
       }
     }
     return !fresh.isEmpty();
-  }
-
-  private void sever(Contact contact, String reason) {
-    if (contact.severed == null) {
-      contact.severed = reason;
-      listener.sever(contact.peer);
-    }
   }
 
   private boolean outlivesLink(int peer) {
@@ -463,7 +372,7 @@ public final class RollCall {
   private String whyOutnumbered(long now) {
     int[] side = membership.members().filter(peer -> isOnThisSide(peer, now)).toArray();
     String example =
-        contacts.values().stream()
+        contacts.all().stream()
             .filter(Contact::isSilent)
             .findFirst()
             .map(contact -> "; of " + name(contact.peer) + ": " + complaint(contact))
@@ -474,12 +383,5 @@ public final class RollCall {
 
   private static String name(int peer) {
     return "rank " + PeerIds.rank(peer);
-  }
-
-  private void with(int peer, Consumer<Contact> action) {
-    Contact contact = contacts.get(peer);
-    if (contact != null) {
-      action.accept(contact);
-    }
   }
 }

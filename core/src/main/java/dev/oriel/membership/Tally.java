@@ -91,12 +91,23 @@ final class Tally {
     return agreed ? missing : List.of();
   }
 
-  /** Returns the members to expel: those that all others shun, and that have stopped by now. */
+  /**
+   * Returns the members to expel: those that all others shun, and that have stopped by now. While
+   * one of them is not yet lost, the rest wait, since hearing that one may keep up their leases.
+   */
   List<Contact> toExpel() {
     boolean agreed =
         deaf == 0
-            && out.stream().allMatch(each -> each.shunned != null && all(one -> one.shuns(each)));
+            && out.stream()
+                .allMatch(
+                    each -> each.shunned != null && all(one -> one.shuns(each)) && hasLapsed(each));
     return agreed ? out.stream().filter(this::isLostToAll).toList() : List.of();
+  }
+
+  private boolean hasLapsed(Contact contact) {
+    Predicate<@Nullable Verdict> lapsed = one -> one == Verdict.LOST || one == Verdict.STOPPED;
+    return lapsed.test(contact.verdict())
+        && all(witness -> lapsed.test(witness.verdictOn(contact)));
   }
 
   private boolean isLostToAll(Contact contact) {

@@ -1,6 +1,7 @@
 package dev.oriel.progress;
 
 import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.membership.Contacts;
 import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.RollCall;
 import dev.oriel.support.Platform;
@@ -13,6 +14,7 @@ public record Heartbeats(
     Platform platform,
     Links links,
     FailureDetector detector,
+    Contacts contacts,
     RollCall rollCall,
     Handshaker handshaker)
     implements Task {
@@ -24,13 +26,12 @@ public record Heartbeats(
       if (beats && peer.outbox.pending() == 0) {
         peer.outbox.send(Contexts.JOB, Simple.HEARTBEAT);
       }
-      if (!peer.heard && rollCall.isSilent(peer.id)) {
+      if (!peer.heard && contacts.isSilent(peer.id)) {
         peer.read();
       }
-
       if (peer.heard || peer.isStalled()) {
         peer.heard = false;
-        rollCall.onHeard(peer.id, peer.isStalled());
+        contacts.onHeard(peer.id, peer.isStalled());
       }
     }
     rollCall.review(beats);

@@ -28,6 +28,7 @@ import dev.oriel.job.JoinTimer;
 import dev.oriel.job.LobbyKeeper;
 import dev.oriel.job.Newcomers;
 import dev.oriel.job.Reporter;
+import dev.oriel.job.Shutdown;
 import dev.oriel.job.Startup;
 import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
@@ -86,6 +87,7 @@ public final class Node {
   final Welcomes welcomes;
   final LocalPeers localPeers;
   final Connector connector;
+  final Shutdown shutdown;
   final JobLifecycle lifecycle;
   final WindowAssembler windows;
 
@@ -132,23 +134,31 @@ public final class Node {
     handshaker =
         new Handshaker(settings, addressBook, chunks, detector::awakeNanos, this::snapshot);
     localPeers = new LocalPeers(settings, addressBook, shm);
+    shutdown =
+        new Shutdown(
+            engine, platform, links, waiter, contexts, membership, handshaker, networks.values());
     lifecycle =
         new JobLifecycle(
             settings,
             engine,
             platform,
             links,
-            waiter,
             contexts,
             membership,
             detector,
             messenger,
-            handshaker,
             addressBook,
-            networks.values());
-    target = new Target(links, platform::nanoTime, lifecycle.rollCall::isLost);
+            shutdown);
+    target = new Target(links, platform::nanoTime, lifecycle.contacts::isLost);
     var dialing =
-        new Dialing(links, membership, lifecycle.rollCall, lifecycle, settings.requireMajority());
+        new Dialing(
+            links,
+            membership,
+            lifecycle.contacts,
+            lifecycle.rollCall,
+            lifecycle,
+            shutdown,
+            settings.requireMajority());
     lobby = new Lobby(settings, handshaker, addressBook, dialing);
     report = new Report(settings, handshaker, addressBook);
     welcomes = new Welcomes(addressBook);
@@ -184,10 +194,13 @@ public final class Node {
         new Dispatcher(links, contexts, messenger, origin),
         lifecycle,
         peer -> {
-          lifecycle.rollCall.watch(peer);
+          lifecycle.contacts.watch(peer);
           connector.want(peer);
         });
-    tasks.add(new Heartbeats(platform, links, detector, lifecycle.rollCall, handshaker), 0);
+    tasks.add(
+        new Heartbeats(
+            platform, links, detector, lifecycle.contacts, lifecycle.rollCall, handshaker),
+        0);
 
     var lazyLocks = new LazyLocks();
     Channel.Opener channels =
@@ -245,7 +258,7 @@ public final class Node {
 
     @Override
     public void abort(Team team, int status) {
-      engine.locked(() -> lifecycle.abort(team, status));
+      engine.locked(() -> shutdown.abort(team, status));
     }
   }
 
@@ -262,7 +275,7 @@ public final class Node {
       node.meet(null);
       return node;
     } catch (RuntimeException e) {
-      node.engine.locked(() -> node.lifecycle.stop(Fault.CLOSED));
+      node.engine.locked(() -> node.shutdown.stop(Fault.CLOSED));
       throw e;
     }
   }
@@ -278,7 +291,7 @@ public final class Node {
       } catch (RmaException _) {
         // It always ends so, and the cause says more.
       } finally {
-        node.engine.locked(() -> node.lifecycle.stop(Fault.CLOSED));
+        node.engine.locked(() -> node.shutdown.stop(Fault.CLOSED));
       }
     }
   }
@@ -324,7 +337,7 @@ public final class Node {
   }
 
   private byte[] snapshot(boolean withEndpoints) {
-    return new Snapshots(settings, links, membership, lifecycle.rollCall, addressBook, counters)
+    return new Snapshots(settings, links, membership, lifecycle.contacts, addressBook, counters)
         .take(platform.nanoTime(), lifecycle.isLeaving(), windowStates(), withEndpoints);
   }
 
@@ -372,7 +385,7 @@ public final class Node {
 
   /** Stops at once, as far as the other ranks can tell like a process that has died. */
   void crash() {
-    engine.locked(() -> lifecycle.resign("it called Cluster.crash"));
+    engine.locked(() -> shutdown.resign("it called Cluster.crash"));
   }
 
   public void close() {
@@ -411,7 +424,7 @@ public final class Node {
   }
 
   private void linger() {
-    lifecycle.linger();
+    shutdown.linger(lifecycle::isFinished);
     windowStates().forEach(WindowState::release);
     messenger.clear();
     chunks.clear();

@@ -2,8 +2,8 @@ package dev.oriel.runtime;
 
 import dev.oriel.bootstrap.AddressBook;
 import dev.oriel.config.Settings;
+import dev.oriel.membership.Contacts;
 import dev.oriel.membership.Membership;
-import dev.oriel.membership.RollCall;
 import dev.oriel.progress.Links;
 import dev.oriel.rma.OperationCounters;
 import dev.oriel.target.LockRequest;
@@ -21,7 +21,7 @@ record Snapshots(
     Settings settings,
     Links links,
     Membership membership,
-    RollCall rollCall,
+    Contacts contacts,
     AddressBook addressBook,
     OperationCounters counters) {
 
@@ -46,7 +46,7 @@ record Snapshots(
             failed.mapToObj(this::absence).toList(),
             windows.stream().map(Snapshots::part).toList(),
             withEndpoints ? addressBook.tcpEndpoints() : List.of(),
-            rollCall.stopped().stream().map(Snapshots::byWorldRank).toList()));
+            contacts.stopped().stream().map(Snapshots::byWorldRank).toList()));
   }
 
   private Control.Failed absence(int worldRank) {

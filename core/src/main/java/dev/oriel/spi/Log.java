@@ -1,5 +1,8 @@
 package dev.oriel.spi;
 
+import static java.util.logging.Level.FINE;
+import static java.util.logging.Level.WARNING;
+
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Oriel.
  */
 public final class Log {
+  private static final String NAME = "dev.oriel";
+
   /** At most one thread, which keeps the records in order and the JVM alive until they are out. */
   private static final Executor WRITER =
       new ThreadPoolExecutor(
@@ -44,7 +49,7 @@ public final class Log {
 
   private static void log(Level level, String message, @Nullable Throwable cause) {
     try {
-      WRITER.execute(() -> System.getLogger("dev.oriel").log(level, message, cause));
+      WRITER.execute(() -> write(level, message, cause));
     } catch (OutOfMemoryError _) {
       // No thread could be started. The record stays in the queue, and leaves with the next.
     }
@@ -52,6 +57,17 @@ public final class Log {
 
   /** Logs on the program's own thread, which must not hold the engine lock. */
   public static void warnNow(String message) {
-    System.getLogger("dev.oriel").log(Level.WARNING, message);
+    write(Level.WARNING, message, null);
+  }
+
+  private static void write(Level level, String message, @Nullable Throwable cause) {
+    System.Logger logger = System.getLogger(NAME);
+    if ("java.logging".equals(logger.getClass().getModule().getName())) {
+      // Left to itself, it would look at this thread's stack and name this method as the source.
+      java.util.logging.Logger.getLogger(NAME)
+          .logp(level == Level.DEBUG ? FINE : WARNING, NAME, null, message, cause);
+    } else {
+      logger.log(level, message, cause);
+    }
   }
 }

@@ -90,7 +90,8 @@ public sealed interface Control {
   enum Verdict {
     HEARD,
     SILENT,
-    LOST
+    LOST,
+    STOPPED
   }
 
   record Dispute(int loser, int winner, String reason) implements Control {}

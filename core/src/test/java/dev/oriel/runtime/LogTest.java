@@ -38,6 +38,14 @@ class LogTest {
   }
 
   @Test
+  void aRecordNamesTheLibraryAsItsSource() throws InterruptedException {
+    logger.setFilter(
+        record -> !handled.add(record.getSourceClassName() + " " + record.getSourceMethodName()));
+    rank.node.links.warn("in messages");
+    assertThat(handled.take()).isEqualTo("dev.oriel null");
+  }
+
+  @Test
   void aFrameThatCannotBeHandled() throws InterruptedException {
     ScriptedLink link = rank.link(1);
     link.onRead =

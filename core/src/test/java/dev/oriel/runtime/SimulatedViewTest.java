@@ -13,7 +13,10 @@ import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.window.WindowFrames;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -46,6 +49,82 @@ class SimulatedViewTest {
           assertThat(story.seconds()).isLessThan(7);
           assertThat(story.world().shrink().size()).isEqualTo(size - minority.cardinality());
         });
+  }
+
+  /** Rank 3 has paths to its neighbours alone. They keep up its lease, and die just in time. */
+  @ParameterizedTest
+  @ValueSource(ints = {5, 7})
+  void aRankThatOnlyTheDeadHaveHeardStopsBeforeItIsReported(int size) {
+    var simulation = simulation(0, size);
+    var stoppedWhenReported = new ArrayList<Boolean>();
+    simulation.onReport =
+        (_, failed) -> {
+          if (failed == 3) {
+            stoppedWhenReported.add(simulation.hasStopped(3));
+          }
+        };
+    IntStream.range(0, size)
+        .filter(rank -> rank < 2 || rank > 4)
+        .forEach(rank -> simulation.after(Duration.ofMillis(500), () -> simulation.cut(3, rank)));
+    simulation.after(Duration.ofMillis(6500), () -> IntStream.of(2, 4).forEach(simulation::crash));
+    simulation.run(
+        world -> {
+          simulation.sleep(Duration.ofSeconds(1));
+          if (world.rank() == 0) {
+            dial(simulation, 0, 3);
+          }
+          simulation.sleep(Duration.ofSeconds(14));
+        });
+    assertThat(stoppedWhenReported).hasSize(size - 3).containsOnly(true);
+  }
+
+  /** Rank 1 sleeps through a partition and the deaths of its neighbours, which only it can see. */
+  @Test
+  void aShortPauseAndTheExitsOfItsPeersDoNotProlongARanksLease() {
+    var simulation = simulation(0, 7);
+    simulation.run(
+        world -> {
+          simulation.sleep(Duration.ofSeconds(1));
+          if (world.rank() == 1) {
+            IntStream.range(0, 12).forEach(pair -> simulation.cut(pair % 3, 3 + pair % 4));
+            IntStream.of(0, 2).forEach(simulation::crash);
+            simulation.pause(1, Duration.ofSeconds(3));
+            simulation.sleep(Duration.ofMillis(5700));
+            assertThat(simulation.hasStopped(1)).isTrue();
+          } else {
+            simulation.sleep(Duration.ofSeconds(8));
+            assertThat(world.failedRanks()).containsExactly(0, 1, 2);
+          }
+        });
+  }
+
+  /** The pause outlasts a handshake's time limit, and strikes at each step of one in turn. */
+  @ParameterizedTest
+  @CsvSource({"LINKS, 1, 3", "LINKS, 3, 1", "SHARED_MEMORY, 1, 3", "SHARED_MEMORY, 3, 1"})
+  void aPauseInAHandshakeCostsNoOtherRank(Fabric fabric, int dialer, int acceptor) {
+    var linkedFirst = new AtomicBoolean();
+    for (int steps = 0; !linkedFirst.get(); steps++) {
+      var simulation = new Simulation(0, 5, fabric).set("ORIEL_FAILURE_TIMEOUT", "400ms");
+      var stepsLeft = new AtomicInteger(-1);
+      simulation.atEachStep(
+          _ -> {
+            if (stepsLeft.getAndDecrement() == 0) {
+              linkedFirst.set(simulation.node(1).links.isLinked(3));
+              simulation.pause(1, Duration.ofMillis(500));
+            }
+          });
+      int step = steps;
+      simulation.run(
+          world -> {
+            simulation.sleep(Duration.ofMillis(15));
+            if (world.rank() == dialer) {
+              stepsLeft.set(step);
+              dial(simulation, dialer, acceptor);
+            }
+            simulation.sleep(Duration.ofMillis(800));
+            assertThat(simulation.log()).as("after a pause at step %d", step).isEmpty();
+          });
+    }
   }
 
   @Test
@@ -178,6 +257,11 @@ class SimulatedViewTest {
 
   private static void tell(int size, Consumer<Story> story) {
     Simulation.seeds(2).forEach(seed -> Story.tell(simulation(seed, size), story));
+  }
+
+  private static void dial(Simulation simulation, int from, int to) {
+    Node node = simulation.node(from);
+    node.engine.locked(() -> node.links.peer(to));
   }
 
   private static void part(Story story, BitSet side) {

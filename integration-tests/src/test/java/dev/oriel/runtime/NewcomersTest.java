@@ -119,7 +119,7 @@ class NewcomersTest {
   }
 
   private static void crash(Node node) {
-    node.engine.locked(() -> node.lifecycle.stop(Fault.CLOSED));
+    node.engine.locked(() -> node.shutdown.stop(Fault.CLOSED));
   }
 
   private static <T> List<T> all(List<Future<T>> futures) throws Exception {

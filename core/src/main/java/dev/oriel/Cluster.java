@@ -267,6 +267,14 @@ public final class Cluster implements AutoCloseable {
       return set("ORIEL_REQUIRE_MAJORITY", required);
     }
 
+    /**
+     * Sets which TCP connections use TLS: {@code ORIEL_ENCRYPTION}, by default those that leave the
+     * host. Give all ranks the same.
+     */
+    public Builder encryption(Encryption encryption) {
+      return set("ORIEL_ENCRYPTION", encryption);
+    }
+
     /** Limits the wait for the other ranks: {@code ORIEL_JOIN_TIMEOUT}, 120 s by default. */
     public Builder joinTimeout(Duration timeout) {
       return set("ORIEL_JOIN_TIMEOUT", timeout);

@@ -50,7 +50,7 @@ class ArchitectureTest {
         "plan collective message support" + BASE,
         "request" + CALLS + PROTOCOL,
         "progress bootstrap config support" + BASE + PROTOCOL,
-        "bootstrap config shm support" + BASE,
+        "bootstrap config shm tls support" + BASE,
         "config",
         "epoch origin support" + BASE,
         "origin" + BASE,
@@ -61,6 +61,7 @@ class ArchitectureTest {
         "support memory layout spi",
         "wire proto layout spi",
         "shm memory spi",
+        "tls spi",
         "memory layout",
         "spi",
         "layout");

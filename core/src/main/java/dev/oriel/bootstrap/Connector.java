@@ -315,7 +315,7 @@ public final class Connector {
               pending,
               transport,
               peer,
-              answer.ticket().isEmpty() ? null : offer.accepted(pending.link));
+              answer.ticket().isEmpty() ? null : offer.accepted(pending.link.carrier()));
         });
   }
 
@@ -323,7 +323,8 @@ public final class Connector {
     pending.expect(
         Handshake.Share.class,
         offer -> {
-          Link shared = upgrade.take(pending.link, offer.ticket());
+          // Only doorbells cross the socket of a shared link, so it has no more use for TLS.
+          Link shared = upgrade.take(pending.link.carrier(), offer.ticket());
           if (!offer.ticket().isEmpty()) {
             pending.send(shared != null ? offer : new Handshake.Share(List.of()));
           }

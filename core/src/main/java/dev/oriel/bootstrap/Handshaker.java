@@ -34,6 +34,7 @@ public final class Handshaker {
   private final Chunks chunks;
   private final LongSupplier clock;
   private final Subject subject;
+  private final Negotiation negotiation;
   private final Map<Link, PendingHandshake> open = new LinkedHashMap<>();
   private final SequencedSet<PendingHandshake> unproven = new LinkedHashSet<>();
 
@@ -48,6 +49,7 @@ public final class Handshaker {
     this.chunks = chunks;
     this.clock = clock;
     this.subject = subject;
+    this.negotiation = new Negotiation(settings.encryption());
   }
 
   /** Serves a link, and returns false if it is not in a handshake. */
@@ -91,14 +93,17 @@ public final class Handshaker {
             peer,
             purpose,
             isForRendezvous(purpose) ? 0 : addressBook.member(peer).token(),
-            Secret.nonce());
-    pending.send(hello);
-    pending.expect(
-        Handshake.Challenge.class,
+            Secret.nonce(),
+            settings.encryption());
+    negotiation.greet(
+        pending,
+        hello,
         challenge -> {
+          String binding = pending.binding();
           pending.isOthersMac =
-              mac -> secret.accepts(mac, hello.statement(false, challenge.nonce()));
-          pending.send(new Handshake.Proof(secret.prove(hello.statement(true, challenge.nonce()))));
+              mac -> secret.accepts(mac, hello.statement(false, challenge.nonce(), binding));
+          pending.send(
+              new Handshake.Proof(secret.prove(hello.statement(true, challenge.nonce(), binding))));
           pending.expect(
               Handshake.Proof.class,
               proof -> {
@@ -126,33 +131,33 @@ public final class Handshaker {
     }
     PendingHandshake pending = begin(link);
     unproven.add(pending);
-    pending.expect(Hello.class, hello -> challenge(pending, hello, admission));
+    negotiation.listen(pending, hello -> challenge(pending, hello, admission));
   }
 
   private void challenge(PendingHandshake pending, Hello hello, Admission admission) {
-    if (hello.version() != Frame.PROTOCOL_VERSION) {
-      String reason =
-          "it speaks protocol version %d, not version %d; all ranks need the same release of Oriel"
-              .formatted(Frame.PROTOCOL_VERSION, hello.version());
-      pending.refuse(Handshake.Kind.FINAL, reason);
-      return;
-    }
     Secret secret = settings.secret();
     String nonce = Secret.nonce();
+    String binding = pending.binding();
     pending.send(new Handshake.Challenge(nonce));
     pending.expect(
         Handshake.Proof.class,
         proof -> {
-          if (!secret.accepts(proof.mac(), hello.statement(true, nonce))) {
-            pending.refuse(Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET");
+          if (!secret.accepts(proof.mac(), hello.statement(true, nonce, binding))) {
+            String relay = binding.isEmpty() ? "" : ", and that no proxy on the way ends TLS";
+            pending.refuse(
+                Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET" + relay);
             return;
           }
-          pending.ownMac = secret.prove(hello.statement(false, nonce));
+          pending.ownMac = secret.prove(hello.statement(false, nonce, binding));
           if (hello.token() != 0 && hello.token() != addressBook.token()) {
             pending.refuse(Handshake.Kind.VACATED, "another process has its address");
             return;
           }
           String mismatch = mismatch(hello);
+          if (mismatch == null) {
+            mismatch =
+                negotiation.disagreement(pending.link, hello.encryption(), !hello.isFromObserver());
+          }
           if (mismatch != null) {
             pending.refuse(Handshake.Kind.FINAL, mismatch);
             return;
@@ -206,7 +211,7 @@ public final class Handshaker {
   }
 
   private void forget(PendingHandshake pending) {
-    open.remove(pending.link);
+    open.remove(pending.link.carrier());
     unproven.remove(pending);
   }
 }

@@ -1,5 +1,6 @@
 package dev.oriel.bootstrap;
 
+import dev.oriel.Encryption;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
@@ -69,6 +70,8 @@ public record NetworkSetup(
     if (settings.transport() != Transport.RDMA && settings.transport() != Transport.AUTO) {
       throw new IOException(
           "this rank's transport is " + settings.transport().name().toLowerCase(Locale.ROOT));
+    } else if (settings.encryption() == Encryption.ALWAYS) {
+      throw new IOException("ORIEL_ENCRYPTION is always, and RDMA cannot be encrypted");
     } else if (settings.transport() == Transport.AUTO && settings.size() == 1) {
       throw new IOException("the job has only one rank");
     } else if (oneHost && localPeers.isWilling()) {

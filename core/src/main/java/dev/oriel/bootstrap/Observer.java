@@ -2,9 +2,13 @@ package dev.oriel.bootstrap;
 
 import static dev.oriel.wire.ProtocolViolation.FOREIGN;
 
+import dev.oriel.Encryption;
 import dev.oriel.config.Rendezvous;
 import dev.oriel.config.Secret;
 import dev.oriel.config.Settings;
+import dev.oriel.spi.Link;
+import dev.oriel.tls.Tls;
+import dev.oriel.tls.TlsLink;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
 import dev.oriel.wire.Handshake.Hello;
@@ -15,6 +19,7 @@ import dev.oriel.wire.SnapshotCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
@@ -41,11 +46,13 @@ public final class Observer {
 
   private final Rendezvous rendezvous;
   private final Secret secret;
+  private final Encryption encryption;
 
   /** Takes the secret from the variables, or else from where a rank would. */
   public Observer(String rendezvous, Map<String, String> variables) {
     this.rendezvous = Rendezvous.parse(rendezvous, false);
     this.secret = Settings.secret(variables, this.rendezvous);
+    this.encryption = Settings.encryption(variables);
   }
 
   public Rendezvous rendezvous() {
@@ -68,15 +75,25 @@ public final class Observer {
             rank,
             Handshake.Purpose.LINK,
             0,
-            Secret.nonce());
+            Secret.nonce(),
+            encryption);
     try (var socket = new Socket(Proxy.NO_PROXY)) {
-      var line = new Line(socket, limit.toNanos());
-      line.connect(address);
-      line.send(hello);
-      String challenge = line.expect(Handshake.Challenge.class).nonce();
-      line.send(new Handshake.Proof(secret.prove(hello.statement(true, challenge))));
+      var line = new Line(new TimedSocket(socket, address, limit.toNanos()));
+      boolean wanted = new Negotiation(encryption).wantsTls(line.link);
+      line.send(wanted ? Negotiation.START_TLS : hello);
+      Handshake answer = line.receive();
+      String binding = "";
+      if (wanted || answer instanceof Handshake.StartTls) {
+        var _ = as(Handshake.StartTls.class, answer);
+        binding = line.startTls();
+        line.send(hello);
+        answer = line.receive();
+      }
+      String challenge = as(Handshake.Challenge.class, answer).nonce();
+      line.send(new Handshake.Proof(secret.prove(hello.statement(true, challenge, binding))));
       if (!secret.accepts(
-          line.expect(Handshake.Proof.class).mac(), hello.statement(false, challenge))) {
+          as(Handshake.Proof.class, line.receive()).mac(),
+          hello.statement(false, challenge, binding))) {
         throw new RefusedException(PendingHandshake.UNPROVEN);
       }
       return SnapshotCodec.decode(line.body());
@@ -85,37 +102,40 @@ public final class Observer {
     }
   }
 
-  /** Frames on a blocking socket, whose waits share one limit. */
-  private static final class Line {
-    private final Socket socket;
-    private long nanosLeft;
+  private static <T extends Handshake> T as(Class<T> kind, Handshake message) throws IOException {
+    if (!kind.isInstance(message)) {
+      throw new RefusedException(message instanceof Handshake.Refusal no ? no.reason() : FOREIGN);
+    }
+    return kind.cast(message);
+  }
 
-    Line(Socket socket, long limitNanos) {
-      this.socket = socket;
-      this.nanosLeft = limitNanos;
+  /** Frames on a link that blocks. */
+  private static final class Line {
+    private Link link;
+
+    Line(Link link) {
+      this.link = link;
     }
 
-    void connect(InetSocketAddress address) throws IOException {
-      socket.setTcpNoDelay(true);
-      long start = System.nanoTime();
-      socket.connect(address, millisLeft());
-      nanosLeft -= System.nanoTime() - start;
+    /** Returns the session's binding. */
+    String startTls() throws IOException {
+      TlsLink secured = new Tls().secure(link, true);
+      link = secured;
+      while (!secured.isEstablished()) {
+        readSome(ByteBuffer.allocate(0));
+      }
+      return secured.binding();
     }
 
     void send(Handshake message) throws IOException {
       byte[] body = HandshakeCodec.encode(message);
       var frame = ByteBuffer.wrap(new byte[Frame.HEADER_BYTES + body.length]);
       frame.order(ByteOrder.LITTLE_ENDIAN).putLong(Frame.head(Frame.CONTROL, body.length, 0));
-      socket.getOutputStream().write(frame.put(Frame.HEADER_BYTES, body).array());
+      link.write(frame.put(Frame.HEADER_BYTES, body).clear());
     }
 
-    <T extends Handshake> T expect(Class<T> kind) throws IOException {
-      Handshake message =
-          HandshakeCodec.decode(frame(Frame.CONTROL, PendingHandshake.MAX_UNTRUSTED_BYTES));
-      if (!kind.isInstance(message)) {
-        throw new RefusedException(message instanceof Handshake.Refusal no ? no.reason() : FOREIGN);
-      }
-      return kind.cast(message);
+    Handshake receive() throws IOException {
+      return HandshakeCodec.decode(frame(Frame.CONTROL, PendingHandshake.MAX_UNTRUSTED_BYTES));
     }
 
     byte[] body() throws IOException {
@@ -138,19 +158,70 @@ public final class Observer {
     }
 
     private byte[] read(int length) throws IOException {
-      byte[] bytes = new byte[length];
-      for (int at = 0; at < length; ) {
-        socket.setSoTimeout(millisLeft());
-        long start = System.nanoTime();
-        int read = socket.getInputStream().read(bytes, at, length - at);
-        nanosLeft -= System.nanoTime() - start;
-        if (read < 0) {
-          throw new EOFException("it closed the connection");
-        }
-        at += read;
+      ByteBuffer bytes = ByteBuffer.wrap(new byte[length]);
+      while (bytes.hasRemaining()) {
+        readSome(bytes);
       }
-      return bytes;
+      return bytes.array();
     }
+
+    private void readSome(ByteBuffer into) throws IOException {
+      if (link.read(into) < 0) {
+        throw new EOFException("it closed the connection");
+      }
+    }
+  }
+
+  /** A blocking socket, whose waits share one limit. It takes only buffers that have an array. */
+  private static final class TimedSocket implements Link {
+    private final Socket socket;
+    private long nanosLeft;
+
+    TimedSocket(Socket socket, InetSocketAddress address, long limitNanos) throws IOException {
+      this.socket = socket;
+      nanosLeft = limitNanos;
+      socket.setTcpNoDelay(true);
+      long start = System.nanoTime();
+      socket.connect(address, millisLeft());
+      nanosLeft -= System.nanoTime() - start;
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+      socket.setSoTimeout(millisLeft());
+      long start = System.nanoTime();
+      int read =
+          socket
+              .getInputStream()
+              .read(into.array(), into.arrayOffset() + into.position(), into.remaining());
+      nanosLeft -= System.nanoTime() - start;
+      into.position(into.position() + Math.max(read, 0));
+      return read;
+    }
+
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+      byte[] bytes = new byte[source.remaining()];
+      source.get(bytes);
+      socket.getOutputStream().write(bytes);
+      return bytes.length;
+    }
+
+    @Override
+    public void watch(boolean reads, boolean writes) {}
+
+    @Override
+    public InetAddress localAddress() {
+      return socket.getLocalAddress();
+    }
+
+    @Override
+    public boolean isExposed() throws IOException {
+      return Link.isElsewhere(socket.getInetAddress());
+    }
+
+    @Override
+    public void close() {}
 
     private int millisLeft() throws SocketTimeoutException {
       if (nanosLeft <= 0) {

@@ -3,6 +3,8 @@ package dev.oriel.bootstrap;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.oriel.spi.Link;
+import dev.oriel.tls.Tls;
+import dev.oriel.tls.TlsLink;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
@@ -27,8 +29,10 @@ final class PendingHandshake implements Inbox.Handler {
   static final long NO_DEADLINE = Long.MAX_VALUE;
   static final String UNPROVEN = "it could not prove the job's secret";
 
-  final Link link;
-  final Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
+  /** Both are replaced when TLS starts. */
+  Link link;
+
+  Inbox inbox = new Inbox(MAX_UNTRUSTED_BYTES);
   long deadline;
 
   /** While this holds, the other end may take the link for open, so this end must not give up. */
@@ -93,6 +97,32 @@ final class PendingHandshake implements Inbox.Handler {
           }
           handler.accept(kind.cast(message));
         };
+  }
+
+  /** Goes over to TLS once all is written. Whatever else has come in plain text is dropped. */
+  void startTls(Tls tls, boolean dialer, Runnable then) {
+    afterSent =
+        () -> {
+          afterSent = null;
+          try {
+            link = tls.secure(link, dialer);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+          }
+          inbox = new Inbox(MAX_UNTRUSTED_BYTES);
+          outbox.connect(link);
+          then.run();
+          serve();
+        };
+  }
+
+  /** Returns what ties a proof to this connection's TLS session, or nothing if it has none. */
+  String binding() {
+    try {
+      return link.isEncrypted() ? ((TlsLink) link).binding() : "";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   void refuse(Handshake.Kind kind, String reason) {

@@ -1,5 +1,6 @@
 package dev.oriel.config;
 
+import dev.oriel.Encryption;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
@@ -29,6 +30,7 @@ public record Settings(
     String job,
     boolean restarted,
     Transport transport,
+    Encryption encryption,
     Map<String, String> transportVariables,
     Duration joinTimeout,
     Duration failureTimeout,
@@ -78,6 +80,7 @@ public record Settings(
         (job + (restart == 0 ? "" : " restart " + restart) + checked).strip(),
         restart > 0,
         transport(variables, own),
+        encryption(variables),
         transportVariables(variables),
         duration(variables, "ORIEL_JOIN_TIMEOUT", Duration.ofMinutes(2)),
         duration(variables, "ORIEL_FAILURE_TIMEOUT", Duration.ofSeconds(30)),
@@ -99,6 +102,7 @@ public record Settings(
         job,
         restarted,
         Transport.TCP,
+        encryption,
         Map.of(),
         limit,
         failureTimeout,
@@ -143,6 +147,15 @@ public record Settings(
       throw invalid("ORIEL_SECRET_FILE names an empty file: " + file);
     }
     return new Secret(secret);
+  }
+
+  public static Encryption encryption(Map<String, String> variables) {
+    String text = value(variables, "ORIEL_ENCRYPTION");
+    try {
+      return text == null ? Encryption.AUTO : Encryption.valueOf(text.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException _) {
+      throw invalid("ORIEL_ENCRYPTION is '" + text + "', but must be auto, always or never");
+    }
   }
 
   private static Transport transport(Map<String, String> variables, int rank) {

@@ -14,6 +14,7 @@ public final class Variables {
       List.of(
           "ORIEL_BUILD",
           "ORIEL_CHECK",
+          "ORIEL_ENCRYPTION",
           "ORIEL_FAILURE_TIMEOUT",
           "ORIEL_INTERFACE",
           "ORIEL_JMX",

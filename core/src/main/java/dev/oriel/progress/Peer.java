@@ -69,6 +69,10 @@ public final class Peer implements Inbox.Handler {
     return transport;
   }
 
+  public boolean isEncrypted() {
+    return link != null && link.isEncrypted();
+  }
+
   boolean isStalled() {
     return inbox != null && inbox.isStalled();
   }

@@ -28,7 +28,11 @@ record Snapshots(
   byte[] take(long now, boolean leaving, List<WindowState> windows, boolean withEndpoints) {
     var linked =
         links.linked().stream()
-            .map(peer -> new Snapshot.Link(PeerIds.rank(peer.id), peer.transport().name()));
+            .map(
+                peer ->
+                    new Snapshot.Link(
+                        PeerIds.rank(peer.id),
+                        peer.isEncrypted() ? "TLS" : peer.transport().name()));
     var failed =
         IntStream.range(0, membership.worldSize())
             .filter(rank -> membership.holder(rank) == Membership.NOBODY);

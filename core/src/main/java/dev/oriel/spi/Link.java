@@ -2,6 +2,7 @@ package dev.oriel.spi;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,15 @@ public interface Link {
   /** Reads what has arrived and returns its length, which may be 0, or -1 at the stream's end. */
   int read(ByteBuffer destination) throws IOException;
 
-  /** Writes as much as fits and returns its length, which may be 0. */
+  /**
+   * Returns whether a read would make progress on bytes that this link has already taken from its
+   * network. Nothing will report those, so a reader goes on until they are used up.
+   */
+  default boolean holdsBytes() {
+    return false;
+  }
+
+  /** Writes as much as fits and returns its length, which may be 0. The rest must come next. */
   int write(ByteBuffer source) throws IOException;
 
   /** Writes as much as fits of the first {@code count} buffers, in order. */
@@ -33,6 +42,22 @@ public interface Link {
 
   /** Returns the address of this end, once the link is connected. */
   InetAddress localAddress() throws IOException;
+
+  /** Returns whether this is a TCP connection that leaves the host, and so by default needs TLS. */
+  default boolean isExposed() throws IOException {
+    return false;
+  }
+
+  default boolean isEncrypted() {
+    return false;
+  }
+
+  /** Returns whether a connection to or from an address leaves this host. */
+  static boolean isElsewhere(InetAddress address) throws IOException {
+    return !address.isLoopbackAddress()
+        && !address.isAnyLocalAddress()
+        && NetworkInterface.getByInetAddress(address) == null;
+  }
 
   /**
    * Returns the way to the other end's memory, if the transport has one. The host asks once that

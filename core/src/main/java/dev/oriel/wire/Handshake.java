@@ -1,5 +1,6 @@
 package dev.oriel.wire;
 
+import dev.oriel.Encryption;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +17,15 @@ public sealed interface Handshake {
       int toRank,
       Purpose purpose,
       long token,
-      String nonce)
+      String nonce,
+      Encryption encryption)
       implements Handshake {
-    /** Returns what one end of this one connection between two ranks of one job proves. */
-    public String statement(boolean dialer, String challenge) {
+    /**
+     * Returns what one end of this one connection between two ranks of one job proves.
+     *
+     * @param binding what identifies the TLS session, or nothing on a plain connection
+     */
+    public String statement(boolean dialer, String challenge, String binding) {
       // The job's name goes last, because it alone can contain the separator.
       return Stream.of(
               dialer ? "dialer" : "acceptor",
@@ -30,7 +36,9 @@ public sealed interface Handshake {
               purpose,
               token,
               nonce,
+              encryption,
               challenge,
+              binding,
               job)
           .map(Object::toString)
           .collect(Collectors.joining("\n"));
@@ -51,6 +59,8 @@ public sealed interface Handshake {
     SEEK,
     WELCOME
   }
+
+  record StartTls(int version) implements Handshake {}
 
   record Challenge(String nonce) implements Handshake {}
 

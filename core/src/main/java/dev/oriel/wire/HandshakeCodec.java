@@ -2,6 +2,7 @@ package dev.oriel.wire;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.oriel.Encryption;
 import dev.oriel.proto.Endpoint;
 import dev.oriel.proto.Hello;
 import dev.oriel.proto.Member;
@@ -31,7 +32,9 @@ public final class HandshakeCodec {
               .setToRank(m.toRank())
               .setPurpose(Hello.Purpose.valueOf(m.purpose().name()))
               .setToken(m.token())
+              .setEncryption(Hello.Encryption.valueOf(m.encryption().name()))
               .setNonce(ByteString.fromHex(m.nonce()));
+      case Handshake.StartTls m -> out.getHelloBuilder().setVersion(m.version()).setStartTls(true);
       case Handshake.Challenge m ->
           out.getChallengeBuilder().setNonce(ByteString.fromHex(m.nonce()));
       case Handshake.Proof m -> out.getProofBuilder().setMac(ByteString.fromHex(m.mac()));
@@ -93,6 +96,9 @@ public final class HandshakeCodec {
     return switch (in.getBodyCase()) {
       case HELLO -> {
         Hello m = in.getHello();
+        if (m.getStartTls()) {
+          yield new Handshake.StartTls(m.getVersion());
+        }
         yield new Handshake.Hello(
             m.getVersion(),
             m.getJob(),
@@ -101,7 +107,8 @@ public final class HandshakeCodec {
             m.getToRank(),
             Handshake.Purpose.valueOf(m.getPurpose().name()),
             m.getToken(),
-            hex(m.getNonce()));
+            hex(m.getNonce()),
+            Encryption.valueOf(m.getEncryption().name()));
       }
       case CHALLENGE -> new Handshake.Challenge(hex(in.getChallenge().getNonce()));
       case PROOF -> new Handshake.Proof(hex(in.getProof().getMac()));

@@ -66,6 +66,14 @@ public final class Inbox {
 
   /** Reads once, hands over what is complete, and returns whether anything happened. */
   public boolean poll(Link link, Handler handler) throws IOException {
+    boolean moved = false;
+    do {
+      moved |= pollOnce(link, handler);
+    } while (!stalled && link.holdsBytes());
+    return moved;
+  }
+
+  private boolean pollOnce(Link link, Handler handler) throws IOException {
     if (stalled) {
       drain(handler);
       return !stalled;

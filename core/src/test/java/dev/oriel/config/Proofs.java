@@ -8,6 +8,6 @@ public final class Proofs {
 
   public static Handshake.Proof of(
       String secret, boolean dialer, Handshake.Hello hello, String challenge) {
-    return new Handshake.Proof(new Secret(secret).prove(hello.statement(dialer, challenge)));
+    return new Handshake.Proof(new Secret(secret).prove(hello.statement(dialer, challenge, "")));
   }
 }

@@ -2,6 +2,7 @@ package dev.oriel.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Encryption;
 import dev.oriel.wire.Handshake.Hello;
 import dev.oriel.wire.Handshake.Purpose;
 import java.io.IOException;
@@ -43,11 +44,12 @@ class UserFilesTest {
 
   @Test
   void noKindOfJobAcceptsTheEmptySecret() {
-    var hello = new Hello(1, "", 0, Hello.NO_RANK, 0, Purpose.LINK, 0, "00");
-    String proof = new Secret("").prove(hello.statement(true, "11"));
+    var hello = new Hello(1, "", 0, Hello.NO_RANK, 0, Purpose.LINK, 0, "00", Encryption.AUTO);
+    String proof = new Secret("").prove(hello.statement(true, "11", ""));
     for (String rendezvous : new String[] {"", "127.0.0.1:7000", "file:" + home.resolve("job")}) {
       var variables = Map.of("HOME", home.toString(), "ORIEL_RENDEZVOUS", rendezvous);
-      assertThat(Settings.of(variables, null).secret().accepts(proof, hello.statement(true, "11")))
+      assertThat(
+              Settings.of(variables, null).secret().accepts(proof, hello.statement(true, "11", "")))
           .isFalse();
     }
   }

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.Encryption;
 import dev.oriel.Transport;
 import dev.oriel.config.Proofs;
 import dev.oriel.spi.Link;
@@ -84,7 +85,8 @@ final class Caller {
         0,
         joining ? Handshake.Purpose.JOIN : Handshake.Purpose.LINK,
         0,
-        "00".repeat(16));
+        "00".repeat(16),
+        Encryption.AUTO);
   }
 
   static Hello observing(int toRank) {
@@ -96,7 +98,8 @@ final class Caller {
         toRank,
         Handshake.Purpose.LINK,
         0,
-        "00".repeat(16));
+        "00".repeat(16),
+        Encryption.AUTO);
   }
 
   Caller say(Handshake message) {

@@ -1,5 +1,6 @@
 package dev.oriel.runtime;
 
+import dev.oriel.Encryption;
 import dev.oriel.fuzz.Allocation;
 import dev.oriel.fuzz.Choices;
 import dev.oriel.wire.Frame;
@@ -75,7 +76,8 @@ public final class HandshakeFuzzing {
                   (int) choices.number(),
                   choices.among(Handshake.Purpose.values()),
                   0,
-                  hex()));
+                  hex(),
+                  Encryption.AUTO));
       case 5 -> caller.say(new Handshake.Challenge(hex()));
       case 6 -> caller.say(new Handshake.Proof(hex()));
       case 7 -> {

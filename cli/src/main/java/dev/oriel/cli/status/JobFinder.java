@@ -110,7 +110,10 @@ final class JobFinder {
   }
 
   private static Map<String, String> secretIn(Path file) {
-    return Map.of("ORIEL_SECRET_FILE", file.toString());
+    Map<String, String> variables = Variables.tidy(System.getenv());
+    variables.remove("ORIEL_SECRET");
+    variables.put("ORIEL_SECRET_FILE", file.toString());
+    return variables;
   }
 
   private static String commandOf(LaunchedJob job) {

@@ -1,5 +1,6 @@
 package dev.oriel.it.conformance;
 
+import dev.oriel.Encryption;
 import dev.oriel.Transport;
 import dev.oriel.transport.rdma.SimulatedFabric;
 import java.util.Arrays;
@@ -29,6 +30,8 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
   private static final List<Fabric> KNOWN =
       List.of(
           new Fabric("tcp", builder -> builder.transport(Transport.TCP)),
+          new Fabric(
+              "tls", builder -> builder.transport(Transport.TCP).encryption(Encryption.ALWAYS)),
           new Fabric("shm", builder -> builder.transport(Transport.SHM)),
           new Fabric("rdma", builder -> builder.transport(Transport.RDMA)),
           // Ranks 0 and 1 share memory, as do 3 and 4 with them. Ranks 2 and 5 are reached by TCP.

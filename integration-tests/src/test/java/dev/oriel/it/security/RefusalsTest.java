@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Cluster;
+import dev.oriel.Encryption;
 import dev.oriel.RmaException;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Handshake;
@@ -110,7 +111,9 @@ class RefusalsTest {
   @Test
   void anotherProtocolVersion() throws IOException {
     int version = Frame.PROTOCOL_VERSION;
-    var hello = new Handshake.Hello(version + 1, "ours", 3, 1, 0, Handshake.Purpose.JOIN, 0, "");
+    var hello =
+        new Handshake.Hello(
+            version + 1, "ours", 3, 1, 0, Handshake.Purpose.JOIN, 0, "", Encryption.AUTO);
     duringAndAfterTheRendezvous(
         () -> {
           byte[] answer = answerTo(frame(Frame.CONTROL, HandshakeCodec.encode(hello)));

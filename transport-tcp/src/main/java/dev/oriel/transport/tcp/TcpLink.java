@@ -97,6 +97,11 @@ final class TcpLink implements Link {
   }
 
   @Override
+  public boolean isExposed() throws IOException {
+    return Link.isElsewhere(((InetSocketAddress) socket.getRemoteAddress()).getAddress());
+  }
+
+  @Override
   public void close() {
     watch.closeSoon();
   }

@@ -23,7 +23,7 @@ public final class TlsLink implements Link {
   /** The most that the JDK puts into a record, to which it adds a type and 16 bytes of padding. */
   static final int PAYLOAD_BYTES = (16 << 10) - 17;
 
-  private static final int BATCH_BYTES = Integer.getInteger("batch", 128) << 10;
+  private static final int BATCH_BYTES = 128 << 10;
   private static final int HEADER_BYTES = 5;
   private static final int MAX_RECORD_BYTES = HEADER_BYTES + (16 << 10) + 256;
 

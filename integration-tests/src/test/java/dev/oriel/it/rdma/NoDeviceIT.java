@@ -44,6 +44,8 @@ class NoDeviceIT {
   void theDoctorSaysWhatIsMissing() {
     assertThat(Command.oriel("doctor").run().assertSuccess().out())
         .containsPattern("tcp +ok")
+        .containsPattern("tls +ok")
+        .containsPattern("between hosts +RDMA, which is not encrypted, or else TLS 1.3")
         .containsPattern("rdma +no +this machine has no RDMA device");
   }
 

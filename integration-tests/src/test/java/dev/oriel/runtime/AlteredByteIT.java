@@ -24,10 +24,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A relay on the link between two ranks flips one bit of a message. */
-class AlteredByteTest {
+@Tag("slow")
+class AlteredByteIT {
   private final Rendezvous rendezvous = Rendezvous.inMemory();
   private final List<Relay> relays = new CopyOnWriteArrayList<>();
 
@@ -64,6 +66,7 @@ class AlteredByteTest {
             "ORIEL_SECRET", "shared",
             "ORIEL_TRANSPORT", "tcp",
             "ORIEL_REQUIRE_MAJORITY", "false",
+            "ORIEL_FAILURE_TIMEOUT", "3s",
             "ORIEL_ENCRYPTION", encryption);
     Node node =
         Node.join(Settings.of(variables, rendezvous), new Relayed(), new SharedMemory(), List.of());

@@ -24,6 +24,8 @@ final class Caller {
       new Handshake.Member(
           0, Map.of("TCP", new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)), 0, 0);
 
+  private static final byte TLS_HANDSHAKE_RECORD = 0x16;
+
   final ScriptedLink link = new ScriptedLink();
   final List<Handshake> heard = new ArrayList<>();
 
@@ -120,6 +122,9 @@ final class Caller {
   /** A handshake's messages are small, so each write holds whole frames. */
   private void hear(ByteBuffer bytes) {
     bytes.order(ByteOrder.LITTLE_ENDIAN);
+    if (bytes.hasRemaining() && bytes.get(0) == TLS_HANDSHAKE_RECORD) {
+      return;
+    }
     while (bytes.hasRemaining() && !rank.node.handshaker.isEmpty() && !isHandedOver()) {
       long head = bytes.getLong();
       byte[] body = new byte[Frame.length(head)];

@@ -78,7 +78,13 @@ public final class HandshakeFuzzing {
                   0,
                   hex(),
                   Encryption.AUTO));
-      case 5 -> caller.say(new Handshake.Challenge(hex()));
+      case 5 -> {
+        String nonce = hex();
+        caller.say(
+            nonce.isEmpty()
+                ? new Handshake.StartTls(Frame.PROTOCOL_VERSION)
+                : new Handshake.Challenge(nonce));
+      }
       case 6 -> caller.say(new Handshake.Proof(hex()));
       case 7 -> {
         usedSecret = true;

@@ -79,6 +79,8 @@ public final class MPIException extends Exception {
       case RANK -> MPI.ERR_RANK;
       case REQUEST -> MPI.ERR_REQUEST;
       case REVOKED -> MPI.ERR_REVOKED;
+      case ACCESS -> MPI.ERR_ACCESS;
+      case NAME -> MPI.ERR_NAME;
       case RMA_ATTACH -> MPI.ERR_RMA_ATTACH;
       case RMA_CONFLICT -> MPI.ERR_RMA_CONFLICT;
       case RMA_FLAVOR -> MPI.ERR_RMA_FLAVOR;

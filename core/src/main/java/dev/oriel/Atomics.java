@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls of a {@link Window} that update a rank's part atomically.
+ * The calls of a {@link WindowAccess} that update a rank's part atomically.
  *
  * <p>They are atomic for each element, against one another and in any mix (A1, A2), and those of
  * one origin on one target take effect in program order (A3). Epochs, displacements and buffers

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This process's membership of a job: the place to start.
@@ -161,7 +162,7 @@ public final class Cluster implements AutoCloseable {
 
     private Builder() {}
 
-    private Builder set(String variable, Object value) {
+    private Builder set(String variable, @Nullable Object value) {
       options.set(variable, value);
       return this;
     }
@@ -286,6 +287,37 @@ public final class Cluster implements AutoCloseable {
      */
     public Builder jmx(boolean on) {
       return set("ORIEL_JMX", on);
+    }
+
+    /**
+     * Sets {@code ORIEL_CLIENT_LISTEN}: the {@code HOST:PORT} at which to listen for clients, once
+     * a window is {@linkplain Window#publish published}. A host's first rank takes the port, and
+     * its others any that are free, or the next of a range {@code HOST:FIRST-LAST}. Port 0 is any.
+     */
+    public Builder clientAddress(String address) {
+      return set("ORIEL_CLIENT_LISTEN", address);
+    }
+
+    /** Sets {@code ORIEL_CLIENT_SECRET}, which clients must prove. It must not be the job's. */
+    public Builder clientSecret(String secret) {
+      return set("ORIEL_CLIENT_SECRET", secret);
+    }
+
+    /**
+     * Sets {@code ORIEL_CLIENT_WINDOWS}: the names that must all be published before it listens.
+     */
+    public Builder clientWindows(String... names) {
+      return set("ORIEL_CLIENT_WINDOWS", names == null ? null : String.join(",", names));
+    }
+
+    /** Sets {@code ORIEL_CLIENT_LIMIT}: how many clients each rank serves at once. */
+    public Builder clientLimit(int clients) {
+      return set("ORIEL_CLIENT_LIMIT", clients);
+    }
+
+    /** Sets {@code ORIEL_CLIENT_LOCK_LIMIT}: how long a client's lock may keep others waiting. */
+    public Builder clientLockLimit(Duration limit) {
+      return set("ORIEL_CLIENT_LOCK_LIMIT", limit);
     }
 
     /**

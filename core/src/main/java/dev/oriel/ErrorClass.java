@@ -73,5 +73,9 @@ public enum ErrorClass {
   /** The window is freed or closed. */
   WIN,
   /** The communicator has been revoked. */
-  REVOKED
+  REVOKED,
+  /** A client's secret is wrong, or a handle that is read-only was asked to write. */
+  ACCESS,
+  /** No window is published under the name, or another one already is. */
+  NAME
 }

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls of a {@link Window} that copy data to and from a rank's part.
+ * The calls of a {@link WindowAccess} that copy data to and from a rank's part.
  *
  * <p>Each needs an open access epoch that covers the rank, which may be the caller or {@link
  * Communicator#PROC_NULL}. The data starts {@code displacement} times the <em>target's</em> unit

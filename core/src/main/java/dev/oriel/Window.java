@@ -1,7 +1,6 @@
 package dev.oriel;
 
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only Oriel implements this interface, so later releases may add methods.
  */
-public interface Window extends Synchronization, Transfers, Atomics, Signals, AutoCloseable {
+public interface Window extends WindowAccess, Synchronization, Signals {
   /** Returns this rank's part, for loads and stores. It is empty in a dynamic window. */
   MemorySegment memory();
-
-  /** Returns the size in bytes of a rank's part. It is 0 in a dynamic window. */
-  long byteSize(int rank);
-
-  /** Returns the bytes in one step of a displacement into a rank's part. */
-  int displacementUnit(int rank);
 
   /**
    * Returns a rank's part as this process maps it, or an empty segment if it does not (W4). {@link
@@ -38,13 +31,6 @@ public interface Window extends Synchronization, Transfers, Atomics, Signals, Au
    * (U3).
    */
   MemorySegment sharedQuery(int rank);
-
-  /**
-   * Limits how long a call on this window waits in all, on this rank. When the time runs out the
-   * call throws {@link ErrorClass#TIMEOUT}, and leaves what an interrupt would. At first there is
-   * no limit. {@link #close} has none, since it waits for no other rank's call.
-   */
-  void setTimeLimit(Duration limit);
 
   /** Returns the ranks of the communicator that made the window (W9). */
   Group group();
@@ -103,6 +89,34 @@ public interface Window extends Synchronization, Transfers, Atomics, Signals, Au
   int handle();
 
   /**
+   * Lets a {@link Client} open the window by a name, until every rank has freed or closed it (V2).
+   * Collective. The first call makes this rank listen for clients, if {@link
+   * Cluster.Builder#clientAddress} has asked for that.
+   *
+   * @param name 1 to 127 characters, which no other live window of these ranks is published under
+   */
+  default void publish(String name) {
+    publish(name, Info.EMPTY);
+  }
+
+  /** As {@link #publish(String)}, with up to 16 KiB for {@link RemoteWindow#info} to return. */
+  void publish(String name, Info info);
+
+  /**
+   * As {@link #publish(String)}, but clients' handles are {@linkplain RemoteWindow#isReadOnly
+   * read-only}.
+   */
+  default void publishReadOnly(String name) {
+    publishReadOnly(name, Info.EMPTY);
+  }
+
+  /** As {@link #publishReadOnly(String)}, with up to 16 KiB for {@link RemoteWindow#info}. */
+  void publishReadOnly(String name, Info info);
+
+  /** Returns the {@code HOST:PORT} at which this rank listens for clients, if it does. */
+  Optional<String> clientAddress();
+
+  /**
    * Ends the window once every rank has called this or {@link #close} (W8). Collective. The
    * caller's epochs must have ended. Runs the attributes' callbacks first, newest first; if one
    * throws, the window stays usable.
@@ -110,9 +124,10 @@ public interface Window extends Synchronization, Transfers, Atomics, Signals, Au
   void free();
 
   /**
-   * Ends the window on this rank, without waiting for a call by any other. Ends this rank's epochs,
-   * giving up any lock that it is still queued for along with that epoch's operations; runs the
-   * attributes' callbacks; and counts as entering {@link #free}. Does nothing the second time.
+   * Ends the window on this rank, without waiting for a call by any other. Closes its handles; ends
+   * this rank's epochs, giving up any lock that it is still queued for along with that epoch's
+   * operations; runs the attributes' callbacks; and counts as entering {@link #free}. Does nothing
+   * the second time.
    *
    * <p>Allocated memory stays exposed until every rank has closed or failed. The caller's own
    * memory is withdrawn at once, so use {@code free} if others may still need it. An operation that

@@ -37,11 +37,14 @@ class ArchitectureTest {
   /** Each row is a package, and those that it may use beside the API. */
   static List<String> stack() {
     return List.of(
-        "runtime facade job check rma sync window comm request bootstrap config shm"
+        "runtime facade access service client job check rma sync window comm request bootstrap config shm"
             + CALLS
             + PROTOCOL,
-        "facade job check rma sync window comm request" + CALLS + PROTOCOL,
+        "facade access service job check rma sync window comm request" + CALLS + PROTOCOL,
         "job bootstrap config membership message" + CALLS,
+        "access rma sync window request" + CALLS,
+        "service window comm bootstrap config" + CALLS + PROTOCOL,
+        "client window bootstrap config" + CALLS + PROTOCOL,
         "rma check window request epoch origin membership" + CALLS,
         "check progress support memory layout",
         "sync window comm" + CALLS + PROTOCOL,
@@ -102,16 +105,17 @@ class ArchitectureTest {
         .matching("dev.(**)")
         .should()
         .beFreeOfCycles()
-        .ignoreDependency(belongToAnyOf(Cluster.class, Request.class), alwaysTrue())
+        .ignoreDependency(belongToAnyOf(Cluster.class, Client.class, Request.class), alwaysTrue())
         .check(CORE);
   }
 
   @Test
-  void theApiReachesInsideOnlyFromItsThreeStaticEntryPoints() {
+  void theApiReachesInsideOnlyFromItsStaticEntryPoints() {
     classes()
         .that(
             resideInAPackage("dev.oriel")
-                .and(not(belongToAnyOf(Cluster.class, Datatype.class, Request.class))))
+                .and(
+                    not(belongToAnyOf(Cluster.class, Client.class, Datatype.class, Request.class))))
         .should()
         .onlyDependOnClassesThat(resideInAnyPackage("java..", "org.jspecify..", "dev.oriel"))
         .check(CORE);

@@ -6,6 +6,7 @@ import dev.oriel.cli.doctor.DoctorCommand;
 import dev.oriel.cli.launch.Arguments;
 import dev.oriel.cli.launch.JoinedJob;
 import dev.oriel.cli.launch.LaunchException;
+import dev.oriel.cli.serve.ServeCommand;
 import dev.oriel.cli.status.StatusCommand;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
@@ -28,6 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
+      ServeCommand.class,
       BenchCommand.class,
       DoctorCommand.class,
       StatusCommand.class,

@@ -106,7 +106,15 @@ public final class AddressBook {
     return endpoints;
   }
 
-  private InetSocketAddress tcpEndpoint(int peer) {
+  /** Returns whether a process has this one's addresses, and so cannot have its ports. */
+  public boolean isOnOwnHost(int peer) {
+    InetAddress there = tcpEndpoint(peer).getAddress();
+    return there.isLoopbackAddress()
+        || there.isAnyLocalAddress()
+        || there.equals(tcpEndpoint(self).getAddress());
+  }
+
+  public InetSocketAddress tcpEndpoint(int peer) {
     return member(peer).endpoints().getOrDefault(Transport.TCP.name(), NOWHERE);
   }
 

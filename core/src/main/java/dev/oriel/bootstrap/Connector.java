@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * other lives. It tries again and again, until the rank has failed. When both dial at once, the
  * lower peer's connection wins. The caller holds the engine lock.
  */
-public final class Connector {
+public final class Connector implements LinkMaker {
   /** Knows how things stand with the peers, and receives the outcomes. */
   public interface Listener {
     boolean isLinked(int peer);
@@ -112,7 +112,7 @@ public final class Connector {
     postponed.put(peer, clock.getAsLong());
   }
 
-  /** Dials the peers whose turn has come. */
+  @Override
   public void dialWanted(long now) {
     if (postponed.isEmpty() || !addressBook.isComplete()) {
       return;
@@ -126,6 +126,7 @@ public final class Connector {
     }
   }
 
+  @Override
   public void accepted(Transport transport, Link link) {
     handshaker.accept(
         link,
@@ -134,6 +135,7 @@ public final class Connector {
             case JOIN -> lobby.admit(pending, hello, proof);
             case SEEK -> lobby.answerSeek(pending, proof);
             case WELCOME -> welcomes.receive(pending, hello.toRank(), proof);
+            case CLIENT -> pending.close();
             case LINK, PROBE -> admit(pending, transport, hello, proof);
           }
         });

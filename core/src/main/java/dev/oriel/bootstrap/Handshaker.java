@@ -26,8 +26,15 @@ public final class Handshaker {
     byte[] snapshot(boolean withEndpoints);
   }
 
+  /** One port, with the secret that opens it and the connections that have yet to prove that. */
+  record Door(
+      Secret secret,
+      boolean forClients,
+      SequencedSet<PendingHandshake> unproven,
+      int maxUnproven) {}
+
   /** Observers, and connections that have not yet proved the secret, beyond one for each rank. */
-  private static final int MAX_STRANGERS = 256;
+  static final int MAX_STRANGERS = 256;
 
   private final Settings settings;
   private final AddressBook addressBook;
@@ -35,8 +42,8 @@ public final class Handshaker {
   private final LongSupplier clock;
   private final Subject subject;
   private final Negotiation negotiation;
+  private final Door jobsDoor;
   private final Map<Link, PendingHandshake> open = new LinkedHashMap<>();
-  private final SequencedSet<PendingHandshake> unproven = new LinkedHashSet<>();
 
   public Handshaker(
       Settings settings,
@@ -49,6 +56,8 @@ public final class Handshaker {
     this.chunks = chunks;
     this.clock = clock;
     this.subject = subject;
+    jobsDoor =
+        new Door(settings.secret(), false, new LinkedHashSet<>(), MAX_STRANGERS + settings.size());
     this.negotiation = new Negotiation(settings.encryption());
   }
 
@@ -82,8 +91,6 @@ public final class Handshaker {
 
   /** Begins the dialer's side, and runs {@code onTrust} once both ends have proved the secret. */
   PendingHandshake dial(Link link, int peer, Purpose purpose, Consumer<PendingHandshake> onTrust) {
-    PendingHandshake pending = begin(link);
-    Secret secret = settings.secret();
     var hello =
         new Hello(
             Frame.PROTOCOL_VERSION,
@@ -95,6 +102,12 @@ public final class Handshaker {
             isForRendezvous(purpose) ? 0 : addressBook.member(peer).token(),
             Secret.nonce(),
             settings.encryption());
+    return dial(link, hello, onTrust);
+  }
+
+  PendingHandshake dial(Link link, Hello hello, Consumer<PendingHandshake> onTrust) {
+    PendingHandshake pending = begin(link, jobsDoor);
+    Secret secret = settings.secret();
     negotiation.greet(
         pending,
         hello,
@@ -125,17 +138,30 @@ public final class Handshaker {
   }
 
   void accept(Link link, Admission admission) {
-    if (unproven.size() >= MAX_STRANGERS + settings.size()) {
-      // The oldest goes, so that idle strangers cannot lock the job's own ranks out.
-      unproven.getFirst().close();
-    }
-    PendingHandshake pending = begin(link);
-    unproven.add(pending);
-    negotiation.listen(pending, hello -> challenge(pending, hello, admission));
+    accept(link, jobsDoor, admission);
   }
 
-  private void challenge(PendingHandshake pending, Hello hello, Admission admission) {
-    Secret secret = settings.secret();
+  void accept(Link link, Door door, Admission admission) {
+    if (door.unproven.size() >= door.maxUnproven) {
+      // The oldest goes, so that idle strangers cannot lock out those who have the secret.
+      door.unproven.getFirst().close();
+    }
+    PendingHandshake pending = begin(link, door);
+    door.unproven.add(pending);
+    negotiation.listen(pending, hello -> challenge(pending, hello, door, admission));
+  }
+
+  private void challenge(PendingHandshake pending, Hello hello, Door door, Admission admission) {
+    if (door.forClients != (hello.purpose() == Purpose.CLIENT)) {
+      pending.refuse(
+          Handshake.Kind.FINAL,
+          door.forClients
+              ? "this port is for clients alone"
+              : "this port is the job's own; clients use that of ORIEL_CLIENT_LISTEN");
+      return;
+    }
+    Secret secret = door.secret;
+    String variable = door.forClients ? "ORIEL_CLIENT_SECRET" : "ORIEL_SECRET";
     String nonce = Secret.nonce();
     String binding = pending.binding();
     pending.send(new Handshake.Challenge(nonce));
@@ -145,7 +171,7 @@ public final class Handshaker {
           if (!secret.accepts(proof.mac(), hello.statement(true, nonce, binding))) {
             String relay = binding.isEmpty() ? "" : ", and that no proxy on the way ends TLS";
             pending.refuse(
-                Handshake.Kind.FINAL, "its secret is different; check ORIEL_SECRET" + relay);
+                Handshake.Kind.FINAL, "its secret is different; check " + variable + relay);
             return;
           }
           pending.ownMac = secret.prove(hello.statement(false, nonce, binding));
@@ -153,23 +179,23 @@ public final class Handshaker {
             pending.refuse(Handshake.Kind.VACATED, "another process has its address");
             return;
           }
-          String mismatch = mismatch(hello);
+          boolean isRank = !door.forClients && !hello.isFromObserver();
+          String mismatch = door.forClients ? null : mismatch(hello);
           if (mismatch == null) {
-            mismatch =
-                negotiation.disagreement(pending.link, hello.encryption(), !hello.isFromObserver());
+            mismatch = negotiation.disagreement(pending.link, hello.encryption(), isRank);
           }
           if (mismatch != null) {
             pending.refuse(Handshake.Kind.FINAL, mismatch);
             return;
           }
-          if (hello.isFromObserver()) {
+          if (!door.forClients && hello.isFromObserver()) {
             // It keeps a stranger's limits, and nothing more is read from it.
             pending.send(new Handshake.Proof(pending.ownMac));
             pending.sendBody(subject.snapshot(hello.toRank() == Hello.NO_RANK));
             pending.closeWhenSent();
             return;
           }
-          unproven.remove(pending);
+          door.unproven.remove(pending);
           pending.inbox.trust();
           admission.decide(pending, hello, new Handshake.Proof(pending.ownMac));
         });
@@ -202,16 +228,19 @@ public final class Handshaker {
         : "it is rank %d, not rank %d".formatted(settings.rank(), hello.toRank());
   }
 
-  private PendingHandshake begin(Link link) {
+  private PendingHandshake begin(Link link, Door door) {
     var pending =
         new PendingHandshake(
-            link, chunks, clock.getAsLong() + settings.failureTimeout().toNanos(), this::forget);
+            link,
+            chunks,
+            clock.getAsLong() + settings.failureTimeout().toNanos(),
+            ended -> forget(ended, door));
     open.put(link, pending);
     return pending;
   }
 
-  private void forget(PendingHandshake pending) {
+  private void forget(PendingHandshake pending, Door door) {
     open.remove(pending.link.carrier());
-    unproven.remove(pending);
+    door.unproven.remove(pending);
   }
 }

@@ -25,8 +25,14 @@ public record NetworkSetup(
     LocalPeers localPeers) {
 
   public Network openTcp() {
+    return openTcp(platform, agent, settings.rank(), networks);
+  }
+
+  /** As the other form. A client's rank is -1. */
+  public static Network openTcp(
+      Platform platform, Host agent, int rank, Map<Transport, Network> networks) {
     try {
-      Network network = provider(Transport.TCP).open(agent, settings.rank());
+      Network network = provider(platform, Transport.TCP).open(agent, rank);
       networks.put(Transport.TCP, network);
       return network;
     } catch (IOException e) {
@@ -77,7 +83,7 @@ public record NetworkSetup(
     } else if (oneHost && localPeers.isWilling()) {
       throw new IOException("every rank is on this host, where shared memory is faster");
     }
-    Network network = provider(Transport.RDMA).open(agent, settings.rank());
+    Network network = provider(platform, Transport.RDMA).open(agent, settings.rank());
     try {
       if (settings.size() == 1) {
         network.close();
@@ -95,7 +101,8 @@ public record NetworkSetup(
     }
   }
 
-  private NetworkProvider provider(Transport transport) throws IOException {
+  private static NetworkProvider provider(Platform platform, Transport transport)
+      throws IOException {
     for (NetworkProvider provider : platform.providers()) {
       if (provider.transport() == transport) {
         return provider;

@@ -34,7 +34,8 @@ public enum Collective {
   REDUCE_SCATTER_SHARES("reduceScatter(shares, %2$s, %3$s)"),
   SCAN("scan(%2$s, %3$s)"),
   EXCLUSIVE_SCAN("exclusiveScan(%2$s, %3$s)"),
-  CREATE_AMONG("create(group, tag)");
+  CREATE_AMONG("create(group, tag)"),
+  PUBLISH("publish");
 
   static final int SEQUENCE_MASK = Integer.MAX_VALUE;
 

@@ -7,6 +7,7 @@ import dev.oriel.collective.Collective;
 import dev.oriel.collective.Exchanges;
 import dev.oriel.epoch.Access;
 import dev.oriel.plan.CollectiveCall;
+import dev.oriel.plan.Planner;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Condition;
@@ -80,6 +81,22 @@ public final class CollectiveSequence implements Condition, Task {
       drive(false);
     } finally {
       engine.unlock();
+    }
+  }
+
+  /** Returns every rank's numbers, for a window's rare calls. The caller does not hold the lock. */
+  public long[] allGather(Collective kind, long... numbers) {
+    long[] all = new long[team.size() * numbers.length];
+    var call = new CollectiveCall(team);
+    call.kind = kind;
+    try {
+      new Planner(team.rank(), team.size()).plan(call.buffers(numbers, all));
+      run(call);
+      call.store();
+      return all;
+    } finally {
+      call.clear();
+      call.dropScratch();
     }
   }
 

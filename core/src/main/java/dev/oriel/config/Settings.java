@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +40,8 @@ public record Settings(
     Path sharedMemoryFolder,
     boolean jmx,
     boolean check,
-    boolean lateResults) {
+    boolean lateResults,
+    @Nullable ServiceSettings service) {
 
   static final int MAX_SIZE = 1 << 16;
 
@@ -71,11 +74,12 @@ public record Settings(
     // Checked ranks make more collective calls, so they too refuse any others.
     boolean check = flag(variables, "ORIEL_CHECK", false);
     String checked = check ? " with ORIEL_CHECK" : "";
+    Secret secret = secret(variables, rendezvous);
     return new Settings(
         own,
         ranks,
         rendezvous,
-        secret(variables, rendezvous),
+        secret,
         InterfaceChoice.parse(value(variables, "ORIEL_INTERFACE")),
         (job + (restart == 0 ? "" : " restart " + restart) + checked).strip(),
         restart > 0,
@@ -88,7 +92,26 @@ public record Settings(
         Path.of(folder == null ? "/dev/shm" : folder),
         flag(variables, "ORIEL_JMX", false),
         check,
-        flag(variables, "ORIEL_LATE_RESULTS", false));
+        flag(variables, "ORIEL_LATE_RESULTS", false),
+        ServiceSettings.of(variables, secret));
+  }
+
+  /**
+   * Returns a client's: those of a job of one, with the clients' secret and the time to connect.
+   */
+  public static Settings ofClient(Map<String, String> variables) {
+    Secret secret = givenSecret(variables, "ORIEL_CLIENT_SECRET");
+    if (secret == null) {
+      throw invalid(
+          "a client needs the service's secret: set ORIEL_CLIENT_SECRET or ORIEL_CLIENT_SECRET_FILE");
+    }
+    var used = new HashMap<>(variables);
+    used.keySet().retainAll(Set.of("ORIEL_ENCRYPTION", "ORIEL_FAILURE_TIMEOUT", "ORIEL_KEEP_BBR"));
+    Duration patience = duration(variables, "ORIEL_CONNECT_TIMEOUT", Duration.ofSeconds(5));
+    used.put(
+        "ORIEL_JOIN_TIMEOUT",
+        patience.toMillis() / 1000 + ".%03d".formatted(patience.toMillisPart()));
+    return of(used, new Rendezvous.InMemory(new AtomicReference<>(), secret));
   }
 
   /** Returns settings with which a rank that cannot join can still tell the others so. */
@@ -110,7 +133,8 @@ public record Settings(
         sharedMemoryFolder,
         false,
         false,
-        false);
+        false,
+        null);
   }
 
   private static boolean flag(Map<String, String> variables, String name, boolean fallback) {
@@ -132,19 +156,25 @@ public record Settings(
   }
 
   public static Secret secret(Map<String, String> variables, Rendezvous rendezvous) {
-    String secret = value(variables, "ORIEL_SECRET");
-    String file = value(variables, "ORIEL_SECRET_FILE");
+    Secret given = givenSecret(variables, "ORIEL_SECRET");
+    return given != null ? given : rendezvous.supplySecret(variables);
+  }
+
+  /** Returns the secret in a variable, or else in the file that its {@code _FILE} names. */
+  static @Nullable Secret givenSecret(Map<String, String> variables, String name) {
+    String secret = value(variables, name);
+    String file = value(variables, name + "_FILE");
     if (secret != null || file == null) {
-      return secret == null ? rendezvous.supplySecret(variables) : new Secret(secret);
+      return secret == null ? null : new Secret(secret);
     }
     try {
       // An editor may have added a byte-order mark and a line end.
       secret = Files.readString(Path.of(file)).replace("\uFEFF", "").strip();
     } catch (IOException | InvalidPathException e) {
-      throw invalid("ORIEL_SECRET_FILE cannot be read as UTF-8 text: " + e);
+      throw invalid(name + "_FILE cannot be read as UTF-8 text: " + e);
     }
     if (secret.isEmpty()) {
-      throw invalid("ORIEL_SECRET_FILE names an empty file: " + file);
+      throw invalid(name + "_FILE names an empty file: " + file);
     }
     return new Secret(secret);
   }
@@ -188,7 +218,7 @@ public record Settings(
     return Map.copyOf(chosen);
   }
 
-  private static Duration duration(Map<String, String> variables, String name, Duration fallback) {
+  static Duration duration(Map<String, String> variables, String name, Duration fallback) {
     String text = value(variables, name);
     if (text == null) {
       return fallback;

@@ -14,6 +14,13 @@ public final class Variables {
       List.of(
           "ORIEL_BUILD",
           "ORIEL_CHECK",
+          "ORIEL_CLIENT_LIMIT",
+          "ORIEL_CLIENT_LISTEN",
+          "ORIEL_CLIENT_LOCK_LIMIT",
+          "ORIEL_CLIENT_SECRET",
+          "ORIEL_CLIENT_SECRET_FILE",
+          "ORIEL_CLIENT_WINDOWS",
+          "ORIEL_CONNECT_TIMEOUT",
           "ORIEL_ENCRYPTION",
           "ORIEL_FAILURE_TIMEOUT",
           "ORIEL_INTERFACE",

@@ -15,6 +15,7 @@ import dev.oriel.support.HiddenFields;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +77,11 @@ public final class Access extends TargetBounds implements Condition {
     slot = destination.slot();
     writes = part == null ? null : part.writes(slot);
     doorbells = destination.doorbells();
-    word = part != null && slot < LockWord.SLOTS ? part.lockWord() : null;
+    // The slot is the window's, so a handle locks by message.
+    word =
+        part != null && slot < LockWord.SLOTS && destination.context() < Frame.GUEST
+            ? part.lockWord()
+            : null;
     pipeline = origin.pipeline(worldRank(), destination.context(), this::lockAnswered);
     completion = pipeline.completion();
   }

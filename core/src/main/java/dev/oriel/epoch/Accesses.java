@@ -36,6 +36,10 @@ public final class Accesses {
     return byRank.length;
   }
 
+  public TargetBounds.Destination destination(int rank) {
+    return destinations.apply(rank);
+  }
+
   public LazyLocks lazyLocks() {
     return lazyLocks;
   }

@@ -7,6 +7,7 @@ import dev.oriel.Group;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.access.HandleGroup;
 import dev.oriel.check.Checker;
 import dev.oriel.check.Conflicts;
 import dev.oriel.check.Loans;
@@ -22,10 +23,9 @@ import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
 import dev.oriel.request.Futures;
-import dev.oriel.rma.Operations;
+import dev.oriel.service.Publisher;
 import dev.oriel.support.Platform;
 import dev.oriel.window.WindowFactory;
-import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Team;
 import java.util.Comparator;
@@ -58,7 +58,9 @@ public record CommunicatorFactory(
 
     WindowFactory newWindow(Team parent, CollectiveCalls collectives);
 
-    Operations operations(WindowOrigin window);
+    HandleGroup.Parts handleParts();
+
+    Publisher publisher();
 
     Newcomers newcomers();
 
@@ -159,7 +161,15 @@ public record CommunicatorFactory(
 
   private WindowImpl.Parts parts(WindowState state, UnaryOperator<RmaException> worldHandler) {
     return new WindowImpl.Parts(
-        engine, futures, state, job.operations(state.origin), interception, handles, worldHandler);
+        engine,
+        futures,
+        state,
+        job.handleParts().operations().apply(state.origin),
+        interception,
+        handles,
+        job.handleParts(),
+        job.publisher(),
+        worldHandler);
   }
 
   private WindowImpl checked(

@@ -5,21 +5,21 @@ import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
 import dev.oriel.Group;
 import dev.oriel.Info;
+import dev.oriel.RemoteWindow;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.access.HandleGroup;
 import dev.oriel.collective.Collective;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
 import dev.oriel.rma.Operations;
+import dev.oriel.service.Publisher;
 import dev.oriel.support.Checks;
 import dev.oriel.sync.WindowCloser;
 import dev.oriel.window.Attributes;
 import dev.oriel.window.Hints;
-import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
-import dev.oriel.wire.Fault;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 class WindowImpl extends WindowCalls implements Window {
   private static final int MAX_NAME_CHARS = 127;
 
-  private final WindowOrigin origin;
+  private final HandleGroup opened;
+  private final Publisher publisher;
   private final UnaryOperator<RmaException> worldHandler;
   private final Window facade;
   private final Attributes attributes;
@@ -44,12 +45,15 @@ class WindowImpl extends WindowCalls implements Window {
       Operations operations,
       Interception interception,
       Handles handles,
+      HandleGroup.Parts handleParts,
+      Publisher publisher,
       UnaryOperator<RmaException> worldHandler) {}
 
   WindowImpl(Parts parts) {
     super(parts.engine, parts.futures, parts.state, parts.operations);
     worldHandler = parts.worldHandler;
-    origin = state.origin;
+    opened = new HandleGroup(parts.handleParts, Integer.MAX_VALUE);
+    publisher = parts.publisher;
     facade = parts.interception.wrap(Window.class, this);
     attributes = new Attributes(facade, state);
     origin.timeLimit.setOwner(this);
@@ -58,7 +62,7 @@ class WindowImpl extends WindowCalls implements Window {
           parts.handles.remove(state.team.ownContext());
           operations.forgetRoutes();
         };
-    closer = new WindowCloser(engine, state, attributes, onEnd);
+    closer = new WindowCloser(engine, state, attributes, opened::closeAll, onEnd);
   }
 
   /** Returns this window behind any interceptors. */
@@ -110,8 +114,23 @@ class WindowImpl extends WindowCalls implements Window {
   }
 
   @Override
-  public void setTimeLimit(Duration limit) {
-    run("setTimeLimit", () -> origin.timeLimit.set(Checks.nanos(limit)));
+  public RemoteWindow open() {
+    return call("open", () -> opened.open(state.asSubject(toString())));
+  }
+
+  @Override
+  public void publish(String name, Info info) {
+    run("publish", () -> publisher.publish(state, name, info, false));
+  }
+
+  @Override
+  public void publishReadOnly(String name, Info info) {
+    run("publishReadOnly", () -> publisher.publish(state, name, info, true));
+  }
+
+  @Override
+  public Optional<String> clientAddress() {
+    return call("clientAddress", publisher::address);
   }
 
   @Override
@@ -242,13 +261,8 @@ class WindowImpl extends WindowCalls implements Window {
   @Override
   protected RuntimeException failure(String call, RuntimeException e) {
     boolean ended = origin.hasEnded();
-    // Memory that was freed or unmapped in mid-operation shows as a closed arena.
-    Fault refusal = origin.refusal();
-    RmaException error =
-        Checks.inCall(
-            call,
-            this,
-            refusal != null && e instanceof IllegalStateException ? refusal.exception() : e);
+    RmaException error = Checks.inCall(call, this, origin.explain(e));
+
     if (ended && error.errorClass() == ErrorClass.WIN) {
       return worldHandler.apply(error);
     }

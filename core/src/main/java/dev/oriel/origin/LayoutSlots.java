@@ -24,7 +24,8 @@ final class LayoutSlots {
     if (known != null) {
       return known;
     }
-    if (slots.size() == Limits.LAYOUT_SLOTS || nodes + layout.nodes() > Layout.MAX_NODES) {
+    int maxNodes = pipeline.context < Frame.GUEST ? Layout.MAX_NODES : Limits.HANDLE_LAYOUT_NODES;
+    if (slots.size() == Limits.LAYOUT_SLOTS || nodes + layout.nodes() > maxNodes) {
       // Defining slot 0 empties the target's table too.
       slots.clear();
       nodes = 0;

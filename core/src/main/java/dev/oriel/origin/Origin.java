@@ -1,6 +1,7 @@
 package dev.oriel.origin;
 
 import dev.oriel.spi.DirectAccess;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
@@ -24,7 +25,7 @@ public final class Origin {
 
   /** Returns a pipeline. Ranks without RDMA never load the subclass, and so pay nothing for it. */
   public Pipeline pipeline(int worldRank, int context, Runnable onLockAnswered) {
-    return peers.mayBeDirect(worldRank)
+    return context < Frame.GUEST && peers.mayBeDirect(worldRank)
         ? DirectPipeline.create(this, worldRank, context, onLockAnswered)
         : new Pipeline(this, worldRank, context, onLockAnswered);
   }
@@ -37,6 +38,11 @@ public final class Origin {
       moved = true;
     }
     return moved;
+  }
+
+  /** Forgets a peer whose id will not be used again. */
+  public void forget(int peer) {
+    usages.remove(peer);
   }
 
   LinkUsage usage(int peer) {

@@ -1,8 +1,8 @@
 package dev.oriel.progress;
 
 import dev.oriel.Transport;
-import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
+import dev.oriel.bootstrap.LinkMaker;
 import dev.oriel.config.InterfaceChoice;
 import dev.oriel.config.Settings;
 import dev.oriel.spi.Host;
@@ -38,7 +38,7 @@ public final class Agent implements Host {
   private final Links links;
   private final Waiter waiter;
   private final Handshaker handshaker;
-  private final Connector connector;
+  private final LinkMaker connector;
   private long alertUntil;
   private long tickNanos = TICK_NANOS;
 
@@ -52,7 +52,7 @@ public final class Agent implements Host {
       Links links,
       Waiter waiter,
       Handshaker handshaker,
-      Connector connector) {
+      LinkMaker connector) {
     this.settings = settings;
     this.platform = platform;
     this.engine = engine;

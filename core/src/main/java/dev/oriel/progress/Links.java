@@ -8,8 +8,10 @@ import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
+import dev.oriel.wire.Condition;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Outbox;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.Task;
@@ -43,6 +45,10 @@ public final class Links implements Peers {
   private final Loopback loopback = new Loopback();
   private final PolledSockets polledSockets = new PolledSockets();
   private final ArrayList<Peer> linked = new ArrayList<>();
+
+  /** Those that waiting callers read: the ranks, and the outsiders that are at work. */
+  private final ArrayList<Peer> polled = new ArrayList<>();
+
   private final Map<Link, Peer> byCarrier = new HashMap<>();
 
   /** Those whose links are built on another. */
@@ -53,6 +59,7 @@ public final class Links implements Peers {
   private Dispatcher dispatcher;
   private PeerListener listener;
   private IntConsumer dialer;
+  private int lastOutsider = Condition.ANYBODY;
   private int polls;
   private int nextDetour;
   private boolean closed;
@@ -119,7 +126,7 @@ public final class Links implements Peers {
     Peer peer = peers.get(worldRank);
     if (peer == null) {
       peer = create(worldRank);
-      if (closed) {
+      if (closed || peer.closed) {
         peer.close();
       } else if (worldRank == membership.self()) {
         var inbox = new Inbox(0);
@@ -133,7 +140,27 @@ public final class Links implements Peers {
     return peer;
   }
 
-  /** Returns the peers whose links are open. */
+  /** Adds a peer that is no rank of this job, and returns its id. */
+  public int add(Outsider outsider) {
+    do {
+      lastOutsider = (lastOutsider == Integer.MIN_VALUE ? Condition.ANYBODY : lastOutsider) - 1;
+    } while (peers.get(lastOutsider) != null);
+    peers.add(lastOutsider, new Peer(lastOutsider, this, dispatcher, chunks)).handTo(outsider);
+    return lastOutsider;
+  }
+
+  /**
+   * Says whether waiting callers read an outsider's link. Thousands of idle ones would slow them.
+   */
+  public void setPolled(int outsider, boolean wanted) {
+    Peer peer = create(outsider);
+    polled.remove(peer);
+    if (wanted && !peer.closed) {
+      polled.add(peer);
+    }
+  }
+
+  /** Returns the ranks whose links are open. */
   public List<Peer> linked() {
     return linked;
   }
@@ -141,13 +168,24 @@ public final class Links implements Peers {
   @Override
   public void cutOff(int worldRank, String reason) {
     create(worldRank).silence();
-    afterLastFrames(worldRank, () -> listener.onLinkEnded(worldRank, reason));
+    afterLastFrames(worldRank, () -> ended(worldRank, worldRank, reason));
   }
 
   @Override
   public void resign(int worldRank, String reason) {
     create(worldRank).silence();
-    afterLastFrames(worldRank, () -> listener.onLinkEnded(membership.self(), reason));
+    afterLastFrames(worldRank, () -> ended(worldRank, membership.self(), reason));
+  }
+
+  /** Whatever goes wrong with an outsider costs only its link. */
+  private void ended(int id, int culprit, String reason) {
+    Outsider outsider = create(id).outsider;
+    if (outsider != null) {
+      close(id);
+      outsider.onLinkEnded(reason);
+    } else if (!PeerIds.isOutsider(id)) {
+      listener.onLinkEnded(culprit, reason);
+    }
   }
 
   /** Runs an action once the current event is handled, and what a peer has sent so far. */
@@ -232,9 +270,9 @@ public final class Links implements Peers {
   /** Reads from the awaited peer, now and then from another, and flushes. */
   boolean poll(@Nullable Peer awaited) {
     boolean moved = awaited != null && readForCaller(awaited);
-    if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !linked.isEmpty()) {
-      nextDetour = nextDetour + 1 < linked.size() ? nextDetour + 1 : 0;
-      Peer other = linked.get(nextDetour);
+    if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !polled.isEmpty()) {
+      nextDetour = nextDetour + 1 < polled.size() ? nextDetour + 1 : 0;
+      Peer other = polled.get(nextDetour);
       moved |= other != awaited && readForCaller(other);
     }
     return finishReading(moved);
@@ -251,8 +289,8 @@ public final class Links implements Peers {
   /** Reads once from every peer, and flushes. */
   boolean pollAll() {
     boolean moved = false;
-    for (int i = 0; i < linked.size(); i++) {
-      moved |= linked.get(i).read();
+    for (int i = 0; i < polled.size(); i++) {
+      moved |= polled.get(i).read();
     }
     return finishReading(moved);
   }
@@ -307,6 +345,10 @@ public final class Links implements Peers {
   public void close(int worldRank) {
     Peer peer = create(worldRank);
     linked.remove(peer);
+    polled.remove(peer);
+    if (peer.outsider != null) {
+      peers.remove(worldRank);
+    }
     layered.remove(peer);
     Link link = peer.link();
     if (link != null) {
@@ -331,18 +373,24 @@ public final class Links implements Peers {
   public void linked(int rank, Transport transport, Link link, Inbox inbox) {
     if (closed || create(rank).closed) {
       link.close();
-      dialer.accept(rank);
+      if (!PeerIds.isOutsider(rank)) {
+        dialer.accept(rank);
+      }
       return;
     }
 
     Peer peer = create(rank);
     peer.connect(transport, link, inbox);
-    linked.add(peer);
+
     if (!link.carrier().equals(link)) {
       layered.add(peer);
     }
     byCarrier.put(link.carrier(), peer);
-    listener.onLinkOpened(rank);
+    if (peer.outsider == null) {
+      linked.add(peer);
+      polled.add(peer);
+      listener.onLinkOpened(rank);
+    }
     agent.wake();
 
     // The handshake may have read ahead.
@@ -352,6 +400,15 @@ public final class Links implements Peers {
 
   private Peer create(int id) {
     Peer peer = peers.get(id);
-    return peer != null ? peer : peers.add(id, new Peer(id, this, dispatcher, chunks));
+    if (peer != null) {
+      return peer;
+    }
+    peer = new Peer(id, this, dispatcher, chunks);
+    if (PeerIds.isOutsider(id)) {
+      // It has gone, and is not remembered.
+      peer.close();
+      return peer;
+    }
+    return peers.add(id, peer);
   }
 }

@@ -34,9 +34,13 @@ public final class Peer implements Inbox.Handler {
 
   boolean polled;
 
+  /** Who takes its frames in place of the dispatcher, if it is no rank of this job. */
+  @Nullable Outsider outsider;
+
   private final Links links;
 
   private final Dispatcher dispatcher;
+  private Inbox.Handler reader = this;
   private @Nullable Link link;
   private @Nullable Inbox inbox;
   private @Nullable DirectAccess direct;
@@ -47,6 +51,11 @@ public final class Peer implements Inbox.Handler {
     this.links = links;
     this.dispatcher = dispatcher;
     this.outbox = new Outbox(chunks, () -> links.markBusy(this));
+  }
+
+  void handTo(Outsider handler) {
+    outsider = handler;
+    reader = handler;
   }
 
   void connect(Transport newTransport, Link newLink, Inbox newInbox) {
@@ -84,7 +93,7 @@ public final class Peer implements Inbox.Handler {
     }
     try {
       boolean wasStalled = inbox.isStalled();
-      boolean moved = inbox.poll(link, this);
+      boolean moved = inbox.poll(link, reader);
       heard |= moved;
       if (direct != null) {
         moved |= dispatcher.collect(id, direct);

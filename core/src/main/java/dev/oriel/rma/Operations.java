@@ -63,6 +63,11 @@ public final class Operations {
     newRoute = access -> new CheckedRoute(behind.apply(access), engine, window, access, conflicts);
   }
 
+  /** Puts a {@link ReadOnlyRoute} before every route. */
+  public void refuseWrites() {
+    newRoute = newRoute.andThen(ReadOnlyRoute::new);
+  }
+
   /** Lets go of the parts, once the window has ended. */
   public void forgetRoutes() {
     Arrays.fill(routes, null);

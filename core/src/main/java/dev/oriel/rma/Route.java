@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * passed their checks, and goes on with the window, the epoch, the exit for zero bytes and the
  * range.
  */
-sealed interface Route permits MappedRoute, RemoteRoute, LateRoute, CheckedRoute {
+sealed interface Route permits MappedRoute, RemoteRoute, LateRoute, CheckedRoute, ReadOnlyRoute {
   void put(long displacement, Element element, long bits);
 
   long get(long displacement, Element element);

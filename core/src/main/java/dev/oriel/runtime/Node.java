@@ -5,7 +5,9 @@ import dev.oriel.Group;
 import dev.oriel.Interceptor;
 import dev.oriel.RmaException;
 import dev.oriel.Transport;
+import dev.oriel.access.HandleGroup;
 import dev.oriel.bootstrap.AddressBook;
+import dev.oriel.bootstrap.ClientHandshakes;
 import dev.oriel.bootstrap.Connector;
 import dev.oriel.bootstrap.Handshaker;
 import dev.oriel.bootstrap.Lobby;
@@ -17,6 +19,7 @@ import dev.oriel.check.Checker;
 import dev.oriel.comm.Channel;
 import dev.oriel.comm.CollectiveCalls;
 import dev.oriel.config.Claims;
+import dev.oriel.config.ServiceSettings;
 import dev.oriel.config.Settings;
 import dev.oriel.epoch.LazyLocks;
 import dev.oriel.facade.CommunicatorFactory;
@@ -49,17 +52,22 @@ import dev.oriel.request.Futures;
 import dev.oriel.rma.OperationCounters;
 import dev.oriel.rma.Operations;
 import dev.oriel.rma.Staging;
+import dev.oriel.service.ClientPort;
+import dev.oriel.service.Clients;
+import dev.oriel.service.Publications;
+import dev.oriel.service.Publisher;
 import dev.oriel.shm.SharedMemory;
 import dev.oriel.spi.Log;
 import dev.oriel.spi.Network;
 import dev.oriel.support.Failures;
 import dev.oriel.support.Platform;
 import dev.oriel.target.Target;
+import dev.oriel.window.HandleState;
+import dev.oriel.window.RankGuests;
 import dev.oriel.window.WindowAssembler;
 import dev.oriel.window.WindowFactory;
 import dev.oriel.window.WindowFrames;
 import dev.oriel.window.WindowMemory;
-import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Fault;
@@ -90,6 +98,7 @@ public final class Node {
   final Shutdown shutdown;
   final JobLifecycle lifecycle;
   final WindowAssembler windows;
+  final Publisher publisher;
 
   private final Settings settings;
   private final Platform platform;
@@ -101,6 +110,7 @@ public final class Node {
   private final Target target;
   private final Waiter waiter;
   private final Agent agent;
+  private final HandleGroup.Parts handleParts;
   private final Interception interception;
   private final Newcomers newcomers;
   private final CommunicatorFactory factory;
@@ -213,6 +223,15 @@ public final class Node {
         new WindowAssembler(
             engine, links, contexts, channels, membership, origin, lazyLocks, target);
     var futures = new Futures(engine, platform, waiter, messenger, membership);
+    handleParts =
+        new HandleGroup.Parts(
+            engine,
+            futures,
+            new HandleState.Assembler(engine, waiter, links, contexts, origin, lazyLocks, rank),
+            window -> new Operations(engine, staging, counters, window));
+    contexts.add(Contexts.GUESTS, new RankGuests(contexts, target));
+    var publications = new Publications(addressBook, membership);
+    publisher = new Publisher(engine, publications, clientPort(publications));
     interception =
         new Interception(
             interceptors, settings.lateResults(), settings.check() ? new Checker(platform) : null);
@@ -234,6 +253,18 @@ public final class Node {
     self = factory.open(new Team(everybody.include(rank), 0, _ -> Contexts.SELF), "self");
   }
 
+  private @Nullable ClientPort clientPort(Publications publications) {
+    ServiceSettings service = settings.service();
+    if (service == null) {
+      return null;
+    }
+    var clients =
+        new Clients(links, target, publications, settings.failureTimeout(), service.lockLimit());
+    var handshakes = new ClientHandshakes(settings, handshaker);
+    return new ClientPort(
+        service, engine, addressBook, networks, handshakes, publications, clients);
+  }
+
   private final class Job implements CommunicatorFactory.Job {
     @Override
     public long sharingDomain() {
@@ -247,8 +278,13 @@ public final class Node {
     }
 
     @Override
-    public Operations operations(WindowOrigin window) {
-      return new Operations(engine, staging, counters, window);
+    public HandleGroup.Parts handleParts() {
+      return handleParts;
+    }
+
+    @Override
+    public Publisher publisher() {
+      return publisher;
     }
 
     @Override
@@ -337,7 +373,8 @@ public final class Node {
   }
 
   private byte[] snapshot(boolean withEndpoints) {
-    return new Snapshots(settings, links, membership, lifecycle.contacts, addressBook, counters)
+    return new Snapshots(
+            settings, links, membership, lifecycle.contacts, addressBook, counters, publisher)
         .take(platform.nanoTime(), lifecycle.isLeaving(), windowStates(), withEndpoints);
   }
 

@@ -6,6 +6,7 @@ import dev.oriel.membership.Contacts;
 import dev.oriel.membership.Membership;
 import dev.oriel.progress.Links;
 import dev.oriel.rma.OperationCounters;
+import dev.oriel.service.Publisher;
 import dev.oriel.target.LockRequest;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Control;
@@ -23,7 +24,8 @@ record Snapshots(
     Membership membership,
     Contacts contacts,
     AddressBook addressBook,
-    OperationCounters counters) {
+    OperationCounters counters,
+    Publisher publisher) {
 
   byte[] take(long now, boolean leaving, List<WindowState> windows, boolean withEndpoints) {
     var linked =
@@ -48,9 +50,10 @@ record Snapshots(
             counters.bytes(),
             linked.toList(),
             failed.mapToObj(this::absence).toList(),
-            windows.stream().map(Snapshots::part).toList(),
+            windows.stream().map(this::part).toList(),
             withEndpoints ? addressBook.tcpEndpoints() : List.of(),
-            contacts.stopped().stream().map(Snapshots::byWorldRank).toList()));
+            contacts.stopped().stream().map(Snapshots::byWorldRank).toList(),
+            publisher.describe()));
   }
 
   private Control.Failed absence(int worldRank) {
@@ -64,11 +67,11 @@ record Snapshots(
     return new Control.Failed(PeerIds.rank(notice.rank()), notice.reason(), notice.hadLeft());
   }
 
-  private static Snapshot.Part part(WindowState window) {
+  private Snapshot.Part part(WindowState window) {
     return new Snapshot.Part(
         PeerIds.rank(window.team.worldRank(0)),
         window.team.context(0),
-        window.name,
+        window.name.isEmpty() ? publisher.publications().nameOf(window) : window.name,
         window.team.size(),
         window.byteSize(window.team.rank()),
         window.exposure.holders().stream().map(Snapshots::lock).toList(),
@@ -76,7 +79,13 @@ record Snapshots(
   }
 
   private static Snapshot.Lock lock(LockRequest request) {
+    int peer = request.peer();
+    boolean client = PeerIds.isOutsider(peer);
     return new Snapshot.Lock(
-        PeerIds.rank(request.peer()), request.exclusive(), request.sinceNanos());
+        client ? 0 : PeerIds.rank(peer),
+        request.exclusive(),
+        request.sinceNanos(),
+        request.byHandle(),
+        client ? PeerIds.clientNumber(peer) : 0);
   }
 }

@@ -2,8 +2,10 @@ package dev.oriel.spi;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,11 @@ public interface Link {
 
   /** Returns the address of this end, once the link is connected. */
   InetAddress localAddress() throws IOException;
+
+  /** Returns the address of the other end, if the transport has such. */
+  default Optional<InetSocketAddress> remoteAddress() {
+    return Optional.empty();
+  }
 
   /** Returns whether this is a TCP connection that leaves the host, and so by default needs TLS. */
   default boolean isExposed() throws IOException {

@@ -3,11 +3,18 @@ package dev.oriel.spi;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** One rank's links of one transport, and the thread that watches them. */
 public interface Network extends AutoCloseable {
   /** Starts to accept links, and returns where. Port 0 stands for any free port. */
   InetSocketAddress listen(InetSocketAddress address) throws IOException;
+
+  /** Listens at one more address, whose links go to {@code acceptor} and not to the host. */
+  default InetSocketAddress listen(InetSocketAddress address, Consumer<Link> acceptor)
+      throws IOException {
+    throw new IOException("this transport takes no clients");
+  }
 
   /** Starts to connect, and returns without waiting. */
   Link dial(InetSocketAddress address) throws IOException;

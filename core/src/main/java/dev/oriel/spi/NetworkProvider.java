@@ -11,6 +11,9 @@ public interface NetworkProvider {
   /** Returns the transport that this provides. */
   Transport transport();
 
-  /** Opens a network for one rank, or throws with the reason why it cannot work here. */
+  /**
+   * Opens a network for one rank, or with -1 for a client, or throws with the reason why it cannot
+   * work here.
+   */
   Network open(Host host, int rank) throws IOException;
 }

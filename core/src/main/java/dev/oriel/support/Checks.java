@@ -185,6 +185,13 @@ public final class Checks {
     return !segment.isAccessibleBy(STRANGER);
   }
 
+  public static void publishedName(@Nullable String name) {
+    long length = given(name, ErrorClass.ARG, "name").codePoints().count();
+    if (length == 0 || length > 127) {
+      throw new RmaException(ErrorClass.ARG, "a name has 1 to 127 characters, not " + length);
+    }
+  }
+
   public static void fits(long sourceBytes, long destinationBytes) {
     if (sourceBytes > destinationBytes) {
       throw new RmaException(

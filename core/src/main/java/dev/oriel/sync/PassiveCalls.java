@@ -4,8 +4,8 @@ import dev.oriel.Assertion;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
 import dev.oriel.LockType;
+import dev.oriel.Locks;
 import dev.oriel.RmaException;
-import dev.oriel.Synchronization;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Accesses;
 import dev.oriel.epoch.Epochs;
@@ -31,12 +31,12 @@ public final class PassiveCalls {
   private final TimeLimit timeLimit;
   private final Accesses accesses;
   private final Epochs epochs;
-  private final Synchronization calls;
+  private final Locks calls;
   private final Acquirer acquirer;
   private final QuickLocks quick;
 
   /** An {@link Epoch} ends itself through {@code calls}, which runs the error handler. */
-  public PassiveCalls(Engine engine, WindowOrigin window, Synchronization calls) {
+  public PassiveCalls(Engine engine, WindowOrigin window, Locks calls) {
     this.window = window;
     this.engine = engine;
     this.timeLimit = window.timeLimit;

@@ -3,20 +3,16 @@ package dev.oriel.sync;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
-import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Call;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Failures;
-import dev.oriel.support.Platform;
 import dev.oriel.window.Attributes;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Fault;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** The two ways to end a window: free, which waits for the other ranks, and close (W8). */
 public final class WindowCloser {
@@ -25,13 +21,17 @@ public final class WindowCloser {
   private final Engine engine;
   private final TimeLimit timeLimit;
   private final Attributes attributes;
+  private final Consumer<Failures> closeHandles;
   private final Runnable onEnd;
   private final AtomicBoolean closing = new AtomicBoolean();
 
-  /** Why some operation of the epochs that a close ended was not applied. */
-  private @Nullable Fault loss;
-
-  public WindowCloser(Engine engine, WindowState state, Attributes attributes, Runnable onEnd) {
+  public WindowCloser(
+      Engine engine,
+      WindowState state,
+      Attributes attributes,
+      Consumer<Failures> closeHandles,
+      Runnable onEnd) {
+    this.closeHandles = closeHandles;
     this.engine = engine;
     this.state = state;
     this.attributes = attributes;
@@ -44,6 +44,9 @@ public final class WindowCloser {
     var call = new Call(engine);
     call.locked(this::checkFree);
     attributes.deleteAll();
+    var failures = new Failures();
+    closeHandles.accept(failures);
+    failures.throwFirst();
     call.locked(
         () -> {
           // A callback may have opened an epoch, or ended the window.
@@ -64,17 +67,19 @@ public final class WindowCloser {
       return;
     }
     var failures = new Failures();
-    engine.locked(this::endEpochs);
+    var epochs = new EpochCloser(engine, window);
+    engine.locked(epochs::endEpochs);
     attributes.discardAll(failures);
+    closeHandles.accept(failures);
     engine.locked(
         () -> {
-          endEpochs();
+          epochs.endEpochs();
           if (!window.hasEnded()) {
             onEnd.run();
             state.close();
           }
         });
-    failures.collect(() -> Fault.throwIfAny(loss));
+    failures.collect(() -> Fault.throwIfAny(epochs.loss()));
     failures.throwFirst();
   }
 
@@ -99,51 +104,5 @@ public final class WindowCloser {
       }
     }
     return false;
-  }
-
-  /** Needs only the other ranks' agents, and so is brief enough not to answer interruption. */
-  private void endEpochs() {
-    timeLimit.set(Platform.FOREVER);
-    List<Access> open = List.copyOf(window.epochs.open());
-    try {
-      while (window.isLive() && !endEpochsOnce()) {
-        // Another thread has opened one meanwhile.
-      }
-    } catch (RmaException _) {
-      // The rank has stopped.
-    }
-    if (window.hasStoppedUnnoticed()) {
-      open.forEach(access -> noteLoss(access.completion().peekFault()));
-    }
-  }
-
-  private boolean endEpochsOnce() {
-    window.epochs.endAll();
-    engine.changed();
-    List<Access> all = new ArrayList<>();
-    window.accesses.forEach(all::add);
-    var completions = Completions.of(all, Pipeline::flush);
-    TimeLimit.despiteInterrupts(
-        () -> {
-          completions.await(timeLimit);
-          completions.awaitOperations(timeLimit);
-        });
-    for (Access access : all) {
-      // Left in place, for a thread that may still be waiting in an unlock.
-      Fault fault = access.completion().peekFault();
-      // A failed target's whole part is lost, which its own failure says.
-      noteLoss(access.completion().isDead() ? null : fault);
-    }
-    return window.epochs.isQuiet();
-  }
-
-  private void noteLoss(@Nullable Fault fault) {
-    if (loss == null && fault != null) {
-      loss =
-          new Fault(
-              fault.errorClass(),
-              "the window is closed, but not all of its operations were applied: "
-                  + fault.reason());
-    }
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies one origin's data frames to a part, after checking each against its bounds (C14). */
 final class Applier {
-  final Layouts layouts = new Layouts();
+  final Layouts layouts;
 
   private final Exposure exposure;
   private final Part part;
@@ -30,7 +30,8 @@ final class Applier {
   private final Replies replies;
   private final int rank;
 
-  Applier(Exposure exposure, Replies replies) {
+  Applier(Exposure exposure, Replies replies, Layouts layouts) {
+    this.layouts = layouts;
     this.exposure = exposure;
     this.part = exposure.part;
     this.data = part.data();

@@ -7,15 +7,19 @@ import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;
 import dev.oriel.memory.Span;
+import dev.oriel.wire.Control;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's part of one window, as others reach it. */
@@ -34,6 +38,7 @@ public final class Exposure {
   @Nullable Fault withdrawn;
 
   private final PeerTable<OriginSession> sessions = new PeerTable<>();
+  final Set<Guest> guests = new LinkedHashSet<>(0);
   private final IntUnaryOperator slotPeers;
   private final Keys keys;
 
@@ -57,17 +62,22 @@ public final class Exposure {
     locks.ignoresPoison = true;
   }
 
-  /** Returns the session of a peer, which must be a member or have been admitted. */
+  /** Returns the session of a peer, which must be a member. */
   public OriginSession session(int peer) {
     OriginSession session = sessions.get(peer);
-    return session != null ? session : admit(peer, team.context(team.memberOf(peer)));
+    return session != null ? session : admit(peer);
   }
 
-  /** Lets a peer in, a member or not, whose id for this window is {@code replyContext}. */
-  public OriginSession admit(int peer, int replyContext) {
-    OriginSession session = sessions.add(peer, new OriginSession(this, peer, replyContext));
+  private OriginSession admit(int peer) {
+    int context = team.context(team.memberOf(peer));
+    var session =
+        sessions.add(peer, new OriginSession(this, peer, context, false, new Layouts(_ -> {})));
     keys.subscribe(peer, session);
     return session;
+  }
+
+  private List<OriginSession> allSessions() {
+    return Stream.concat(sessions.values().stream(), guests.stream().map(Guest::session)).toList();
   }
 
   /** Offers the keys to a member whose link is open, if it may be about to need them. */
@@ -104,7 +114,7 @@ public final class Exposure {
     if (before != null && regions().at(region.address()) == null) {
       keys.recall(before);
     }
-    sessions.values().forEach(OriginSession::returnBorrowed);
+    allSessions().forEach(OriginSession::returnBorrowed);
   }
 
   /** Reads a counter of this rank's own memory that others add to. */
@@ -135,7 +145,7 @@ public final class Exposure {
     if (regions != null) {
       regions.clear();
     }
-    sessions.values().forEach(OriginSession::returnBorrowed);
+    allSessions().forEach(OriginSession::returnBorrowed);
   }
 
   /** Forgets every origin, before the memory is released. */
@@ -143,6 +153,12 @@ public final class Exposure {
     keys.destroy();
     withdraw();
     sessions.values().forEach(OriginSession::discard);
+
+    for (Guest guest : List.copyOf(guests)) {
+      guest.session().discard();
+      guest.session().send(new Control.Evicted(Guests.NO_WINDOW));
+      guest.remove();
+    }
     sessions.clear();
     part = Part.NONE;
   }
@@ -159,8 +175,13 @@ public final class Exposure {
     }
     OriginSession session = sessions.get(origin);
     if (session != null) {
-      session.expel(fault);
+      session.poisonIfTorn(fault);
     }
+    Guest.expel(guests.stream().filter(guest -> guest.peer() == origin).toList(), fault);
+    if (session != null) {
+      session.release();
+    }
+
     if (slot >= 0) {
       part.stripes().unlockAll(part.stripes().heldBy(origin));
       locks.reclaim(slot, fault);
@@ -189,23 +210,32 @@ public final class Exposure {
     LockWord.Holders local = part.lockWord().holders();
     for (int slot = 0; slot < LockWord.SLOTS; slot++) {
       if ((local.slots() >>> slot & 1) != 0) {
-        holders.add(LockRequest.held(slotPeers.applyAsInt(slot), local.exclusive()));
+        holders.add(new LockRequest(slotPeers.applyAsInt(slot), false, local.exclusive(), 0));
       }
     }
-    sessions
-        .values()
-        .forEach(
-            session -> {
-              if (session.holdsLock()) {
-                holders.add(session.request());
-              }
-            });
+    allSessions().stream()
+        .filter(OriginSession::holdsLock)
+        .forEach(session -> holders.add(session.request()));
+
     return holders;
   }
 
   /** Returns who waits for the lock, in the queue's order. */
   public List<LockRequest> waiters() {
     return locks.waiters().stream().map(OriginSession::request).toList();
+  }
+
+  /** Lets time pass, and names the clients whose locks have kept others waiting beyond a limit. */
+  public void findHogs(long nanos, long limitNanos, IntConsumer hog) {
+    if (!locks.waiters().isEmpty()) {
+      for (Guest guest : guests) {
+        if (PeerIds.isOutsider(guest.peer())
+            && guest.session().holdsLock()
+            && guest.session().addBlocking(nanos) > limitNanos) {
+          hog.accept(guest.peer());
+        }
+      }
+    }
   }
 
   String describeLock() {
@@ -216,8 +246,11 @@ public final class Exposure {
   }
 
   private String describe(LockRequest request) {
-    OptionalInt rank = team.group().rankOf(request.peer());
-    return (rank.isPresent() ? "rank " + rank.getAsInt() : "peer " + request.peer())
+    int peer = request.peer();
+    String handle = request.byHandle() ? "a handle of " : "";
+    return (PeerIds.isOutsider(peer)
+            ? "client " + PeerIds.clientNumber(peer)
+            : handle + "rank " + team.memberOf(peer))
         + (request.exclusive() ? " exclusive" : " shared");
   }
 

@@ -9,15 +9,25 @@ import dev.oriel.wire.ProtocolViolation;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The layouts that one origin has defined on one window. */
 final class Layouts {
   private final ArrayList<Layout> slots = new ArrayList<>();
+  private final LongConsumer onBytes;
   private long nodes;
+  private long heldBytes;
 
   /** Grows as the frames come, so that an announced length alone allocates nothing. */
   private @Nullable ByteArrayOutputStream partial;
+
+  /**
+   * {@code onBytes} hears how the size of the descriptions changes, and may throw to refuse one.
+   */
+  Layouts(LongConsumer onBytes) {
+    this.onBytes = onBytes;
+  }
 
   Layout get(long slot) {
     if (slot < 0 || slot >= slots.size()) {
@@ -30,11 +40,17 @@ final class Layouts {
   void define(long offset, MemorySegment piece) {
     int slot = (int) offset;
     long total = offset >>> 32;
+    if (slot == 0 && partial == null) {
+      clear();
+    }
     var bytes = partial != null ? partial : new ByteArrayOutputStream();
     partial = bytes;
     if (total > LayoutCodec.MAX_BYTES || bytes.size() + piece.byteSize() > total) {
       throw new ProtocolViolation("it sent a layout that is too long");
     }
+    long cost = Limits.ITEM_BYTES + piece.byteSize();
+    heldBytes += cost;
+    onBytes.accept(cost);
     bytes.writeBytes(piece.toArray(JAVA_BYTE));
     if (bytes.size() == total) {
       partial = null;
@@ -42,11 +58,16 @@ final class Layouts {
     }
   }
 
+  void clear() {
+    slots.clear();
+    nodes = 0;
+    partial = null;
+    onBytes.accept(-heldBytes);
+    heldBytes = 0;
+  }
+
   private void add(int slot, byte[] description) {
-    if (slot == 0) {
-      slots.clear();
-      nodes = 0;
-    }
+
     Layout layout;
     try {
       layout = LayoutCodec.decode(description);

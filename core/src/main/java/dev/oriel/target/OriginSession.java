@@ -33,6 +33,10 @@ public final class OriginSession implements Task {
 
   private final Exposure exposure;
   private final int peer;
+
+  /** Whether it is a handle, which only a lock lets in. */
+  private final boolean guest;
+
   private final Replies replies;
   private final Applier applier;
   private final Parked parked = new Parked();
@@ -43,6 +47,7 @@ public final class OriginSession implements Task {
   private Fault lockRefusal = CANCELLED;
   private int parkedBytes;
   private long queuedAtNanos;
+  private long blockingNanos;
 
   /** Posts to this origin that it has not yet completed. */
   private int openPosts;
@@ -63,18 +68,20 @@ public final class OriginSession implements Task {
 
   private Fault precheckRefusal = CANCELLED;
 
-  OriginSession(Exposure exposure, int peer, int replyContext) {
+  OriginSession(Exposure exposure, int peer, int replyContext, boolean guest, Layouts layouts) {
+    this.guest = guest;
     this.exposure = exposure;
     this.peer = peer;
     this.replies = new Replies(exposure.target.peers, peer, replyContext);
-    this.applier = new Applier(exposure, replies);
+    this.applier = new Applier(exposure, replies, layouts);
   }
 
   /** Takes a data or layout frame, or returns false if it must be offered again. */
   public boolean onData(long head, long offset, MemorySegment body, long at) {
     unlandedBytes = 0;
     if (lock == Lock.QUEUED) {
-      park(head, offset, body, at, Frame.HEADER_BYTES + Frame.bodyBytes(head));
+      int answer = guest && Frame.fetches(head) ? Frame.length(head) : 0;
+      park(head, offset, body, at, Frame.HEADER_BYTES + Frame.bodyBytes(head) + answer);
       return true;
     }
     return (parked.isEmpty() || replay()) && handleData(head, offset, body, at);
@@ -147,9 +154,13 @@ public final class OriginSession implements Task {
   }
 
   LockRequest request() {
-    return holdsLock()
-        ? LockRequest.held(peer, isExclusive())
-        : new LockRequest(peer, isExclusive(), queuedAtNanos);
+    return new LockRequest(peer, guest, isExclusive(), holdsLock() ? 0 : queuedAtNanos);
+  }
+
+  /** Adds to the time for which others have waited for this lock epoch, and returns the sum. */
+  long addBlocking(long nanos) {
+    blockingNanos += nanos;
+    return blockingNanos;
   }
 
   void queued() {
@@ -202,18 +213,24 @@ public final class OriginSession implements Task {
     unpark();
   }
 
-  /** Learns that the origin has failed. */
-  void expel(Fault fault) {
+  /** Learns that the origin has gone. All its sessions must hear this before any is released. */
+  void poisonIfTorn(Fault fault) {
     discard();
     if (lock != Lock.REFUSED && (openWrites > 0 || unlandedBytes > 0)) {
       exposure.locks.poison(WRITER, fault);
     }
     openWrites = unlandedBytes = 0;
-    Lock was = lock;
-    lock = Lock.NONE;
-    if (was == Lock.HELD && isExclusive()) {
+    if (lock == Lock.HELD && isExclusive()) {
       exposure.locks.poison("its exclusive holder", fault);
     }
+  }
+
+  /** Gives up the lock of an origin that has gone, or its place in the queue. */
+  void release() {
+    replies.returnBorrowed();
+
+    Lock was = lock;
+    lock = Lock.NONE;
     if (was == Lock.QUEUED) {
       exposure.locks.withdraw(this);
     } else if (was == Lock.HELD) {
@@ -278,7 +295,7 @@ public final class OriginSession implements Task {
       return lockRefusal;
     } else if (exposure.withdrawn != null) {
       return exposure.withdrawn;
-    } else if (lock != Lock.HELD && !exposure.fenced && openPosts == 0) {
+    } else if (lock != Lock.HELD && (guest || !exposure.fenced) && openPosts == 0) {
       return new Fault(
           ErrorClass.RMA_SYNC,
           "rank " + exposure.team.rank() + " has no epoch open to this origin");
@@ -297,6 +314,7 @@ public final class OriginSession implements Task {
     } else if (control instanceof Simple message && message.isLock() && lock == Lock.NONE) {
       mode = message;
       tore = false;
+      blockingNanos = 0;
       lock = Lock.QUEUED;
       exposure.locks.request(this);
     } else if (control instanceof Simple message && message.isUnlock() && lock != Lock.NONE) {

@@ -31,6 +31,11 @@ public final class Target {
     return queuedLocks;
   }
 
+  /** Forgets a peer that has no sessions left. */
+  void forget(int peer) {
+    parkedBytes.remove(peer);
+  }
+
   /** Counts a lock request that has to queue, and returns the time. */
   long onQueued() {
     queuedLocks++;
@@ -39,6 +44,9 @@ public final class Target {
 
   /** Counts what a peer has sent ahead of its grants, on all windows. */
   void countParked(int peer, int change) {
+    if (change == 0) {
+      return;
+    }
     int[] known = parkedBytes.get(peer);
     int[] bytes = known != null ? known : parkedBytes.add(peer, new int[1]);
     if (bytes[0] + change > Limits.MAX_PARKED_BYTES) {

@@ -44,7 +44,7 @@ public record WindowAssembler(
     var half =
         new WindowOrigin(
             engine,
-            membership,
+            access -> membership.failure(access.worldRank()),
             accesses,
             channel.timeLimit,
             shape.flavor(),

@@ -6,13 +6,13 @@ import dev.oriel.WindowFlavor;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Accesses;
 import dev.oriel.epoch.Epochs;
-import dev.oriel.membership.Membership;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A window as far as locks and operations need it. It knows its targets, and no team. */
@@ -35,7 +35,7 @@ public final class WindowOrigin {
   public final WindowFlavor flavor;
 
   private final Engine engine;
-  private final Membership membership;
+  final Function<Access, @Nullable Fault> failures;
   private volatile boolean noLocks;
 
   /** Why calls are refused: the window has ended, or the rank has stopped. */
@@ -46,14 +46,14 @@ public final class WindowOrigin {
 
   WindowOrigin(
       Engine engine,
-      Membership membership,
+      Function<Access, @Nullable Fault> failures,
       Accesses accesses,
       TimeLimit timeLimit,
       WindowFlavor flavor,
       int self,
       int[] localRanks) {
     this.engine = engine;
-    this.membership = membership;
+    this.failures = failures;
     this.accesses = accesses;
     this.timeLimit = timeLimit;
     this.flavor = flavor;
@@ -98,6 +98,12 @@ public final class WindowOrigin {
     return refusal;
   }
 
+  /** Memory that was freed or unmapped in mid-operation shows as a closed arena. */
+  public RuntimeException explain(RuntimeException e) {
+    Fault fault = refusal;
+    return fault != null && e instanceof IllegalStateException ? fault.exception() : e;
+  }
+
   public boolean isLive() {
     return refusal == null;
   }
@@ -136,7 +142,7 @@ public final class WindowOrigin {
     Access access = accesses.existing(rank);
     if (access == null) {
       access = accesses.create(rank);
-      Fault failure = membership.failure(access.worldRank());
+      Fault failure = failures.apply(access);
       if (failure != null) {
         access.fail(failure);
       }

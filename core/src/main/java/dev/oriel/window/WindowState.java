@@ -18,6 +18,8 @@ import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
@@ -34,7 +36,7 @@ public final class WindowState {
   public final Team team;
   public final CollectiveSequence sequence;
   public final Exposure exposure;
-  final Shape shape;
+  public final Shape shape;
   public final WindowMemory memory;
   final ExitBarrier exitBarrier;
 
@@ -44,6 +46,7 @@ public final class WindowState {
   private final Links links;
   private final Contexts contexts;
   private volatile Info hints = Info.EMPTY;
+  private final List<Runnable> releaseActions = new ArrayList<>(0);
   private boolean released;
 
   WindowState(
@@ -76,6 +79,27 @@ public final class WindowState {
 
   public int unit(int rank) {
     return shape.units().applyAsInt(rank);
+  }
+
+  /** Describes this window to a handle of this rank's. */
+  public HandleState.Subject asSubject(String description) {
+    origin.checkLocksAllowed();
+    return new HandleState.Subject(
+        name,
+        description,
+        Info.EMPTY,
+        false,
+        origin.size,
+        shape,
+        origin.self,
+        origin.localRanks,
+        origin.accesses::destination,
+        origin.failures);
+  }
+
+  /** Has an action run under the engine lock when the window is released. */
+  public void onRelease(Runnable action) {
+    releaseActions.add(action);
   }
 
   public Info hints() {
@@ -189,6 +213,7 @@ public final class WindowState {
     if (!released) {
       released = true;
       stop(WindowOrigin.ENDED);
+      releaseActions.forEach(Runnable::run);
       exposure.end();
       channel.close();
       contexts.remove(team.ownContext());

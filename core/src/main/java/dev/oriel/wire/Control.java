@@ -1,6 +1,8 @@
 package dev.oriel.wire;
 
+import dev.oriel.Info;
 import dev.oriel.wire.Handshake.Seat;
+import java.net.InetSocketAddress;
 import java.util.BitSet;
 import java.util.List;
 
@@ -114,6 +116,28 @@ public sealed interface Control {
   }
 
   record Revoke(int context, int replyTo) implements AboutTeam {}
+
+  /** Those that go with handles and clients. */
+  sealed interface AboutGuests extends Control {}
+
+  record Attach(int context, boolean readOnly) implements AboutGuests {}
+
+  record Evicted(Fault fault) implements AboutGuests {}
+
+  record Lookup(String name, int firstPart) implements AboutGuests {}
+
+  record Listing(
+      int partCount,
+      int ownContext,
+      long ownToken,
+      boolean dynamic,
+      boolean readOnly,
+      Info info,
+      List<Place> places)
+      implements AboutGuests {}
+
+  record Place(
+      InetSocketAddress address, long token, int context, long bytes, int unit, String absence) {}
 
   record Report(String text) implements Control {}
 

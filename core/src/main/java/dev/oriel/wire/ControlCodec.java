@@ -112,6 +112,7 @@ public final class ControlCodec {
               .setAnswers(m.answers());
       case Control.Recall(long start) -> out.getRecallBuilder().setStart(start);
       case Control.Surrender(long start) -> out.getSurrenderBuilder().setStart(start);
+      case Control.AboutGuests message -> GuestCodec.encode(message, out);
       case Control.Abort(int status) -> out.getAbortBuilder().setStatus(status);
     }
     return out.build().toByteArray();
@@ -235,6 +236,7 @@ public final class ControlCodec {
       case RECALL -> new Control.Recall(in.getRecall().getStart());
       case SURRENDER -> new Control.Surrender(in.getSurrender().getStart());
       case ABORT -> new Control.Abort(in.getAbort().getStatus());
+      case ATTACH, EVICTED, LOOKUP, LISTING -> GuestCodec.decode(in);
       case BODY_NOT_SET -> throw new IllegalArgumentException("its kind is unknown");
       default -> Simple.valueOf(in.getBodyCase().name());
     };

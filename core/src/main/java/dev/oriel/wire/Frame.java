@@ -51,6 +51,12 @@ public final class Frame {
   /** Added to the last four kinds when the target's bytes follow a layout. */
   public static final int SHAPED = 4;
 
+  /**
+   * Added to a handle's own context, it gives the one in that handle's frames to a target. So the
+   * handle need not wait to be given an id.
+   */
+  public static final int GUEST = 1 << 30;
+
   private static final Op[] OPS = Op.values();
   private static final Element[] ELEMENTS = Element.values();
   private static final int LENGTH_SHIFT = 13;

@@ -57,7 +57,8 @@ public sealed interface Handshake {
     JOIN,
     PROBE,
     SEEK,
-    WELCOME
+    WELCOME,
+    CLIENT
   }
 
   record StartTls(int version) implements Handshake {}

@@ -34,6 +34,12 @@ public final class Limits {
    */
   public static final int MAX_PARKED_BYTES = 64 << 10;
 
+  /** The handles that one client may have open. */
+  public static final int CLIENT_HANDLES = 1024;
+
+  /** A handle lets its target forget its layouts once they have this many nodes. */
+  public static final int HANDLE_LAYOUT_NODES = 4096;
+
   private Limits() {}
 
   /** Frames sent ahead of a grant. All origins together can park at most 16 MiB at a target. */

@@ -2,7 +2,8 @@ package dev.oriel.wire;
 
 /**
  * A peer's id names one process for good. Its low bits are the world rank, and the rest is the
- * number of the admission that let it in: 0 for the ranks that started the job.
+ * number of the admission that let it in: 0 for the ranks that started the job. The two ends of a
+ * client's connection know each other by negative ids.
  */
 public final class PeerIds {
   private static final int RANK_BITS = 16;
@@ -11,6 +12,16 @@ public final class PeerIds {
   public static final int MAX_GENERATION = Integer.MAX_VALUE >> RANK_BITS;
 
   private PeerIds() {}
+
+  /** Returns whether a peer is a client, or at a client, a rank that serves it. */
+  public static boolean isOutsider(int peer) {
+    return peer < 0;
+  }
+
+  /** Returns the number by which people know a client at one rank, from 1. */
+  public static int clientNumber(int peer) {
+    return ~peer;
+  }
 
   public static int of(int worldRank, int generation) {
     return generation << RANK_BITS | worldRank;

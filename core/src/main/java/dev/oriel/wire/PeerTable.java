@@ -33,6 +33,21 @@ public final class PeerTable<T> {
     return value;
   }
 
+  public void remove(int peer) {
+    int index = indexOf(peer);
+    if (slots[index] == null) {
+      return;
+    }
+    slots[index] = null;
+    count--;
+    // Those behind it may have been placed there only because this slot was taken.
+    int mask = slots.length - 1;
+    for (Slot<T> slot; (slot = slots[index = (index + 1) & mask]) != null; ) {
+      slots[index] = null;
+      slots[indexOf(slot.peer)] = slot;
+    }
+  }
+
   /** Returns a copy, in the order of the ids. */
   public List<T> values() {
     return Arrays.stream(slots)

@@ -17,7 +17,8 @@ public record Snapshot(
     List<Control.Failed> absences,
     List<Part> parts,
     List<InetSocketAddress> endpoints,
-    List<Control.Failed> stopped) {
+    List<Control.Failed> stopped,
+    Service service) {
 
   public enum Phase {
     JOINING,
@@ -27,7 +28,13 @@ public record Snapshot(
 
   public record Link(int rank, String transport) {}
 
-  public record Lock(int rank, boolean exclusive, long sinceNanos) {}
+  public record Lock(int rank, boolean exclusive, long sinceNanos, boolean byHandle, int client) {}
+
+  public record Service(String address, List<Client> clients) {
+    public static final Service NONE = new Service("", List.of());
+  }
+
+  public record Client(int number, String address, boolean encrypted, int handles) {}
 
   public record Part(
       int firstRank,

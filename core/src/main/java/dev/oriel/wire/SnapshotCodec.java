@@ -46,6 +46,14 @@ public final class SnapshotCodec {
           .addAllWaiters(map(part.waiters(), SnapshotCodec::encode));
     }
     in.endpoints().forEach(at -> out.addEndpoints(HandshakeCodec.encode(Transport.TCP.name(), at)));
+    out.setClientAddress(in.service().address());
+    for (Snapshot.Client client : in.service().clients()) {
+      out.addClientsBuilder()
+          .setNumber(client.number())
+          .setAddress(client.address())
+          .setEncrypted(client.encrypted())
+          .setHandles(client.handles());
+    }
     return out.build().toByteArray();
   }
 
@@ -56,7 +64,10 @@ public final class SnapshotCodec {
 
   private static Lock encode(Snapshot.Lock in) {
     var out = Lock.newBuilder().setRank(in.rank()).setExclusive(in.exclusive());
-    return out.setSinceNanos(in.sinceNanos()).build();
+    return out.setSinceNanos(in.sinceNanos())
+        .setByHandle(in.byHandle())
+        .setClient(in.client())
+        .build();
   }
 
   public static Snapshot decode(byte[] bytes) {
@@ -75,7 +86,14 @@ public final class SnapshotCodec {
           map(in.getAbsencesList(), SnapshotCodec::decode),
           map(in.getPartsList(), SnapshotCodec::decode),
           map(in.getEndpointsList(), HandshakeCodec::decode),
-          map(in.getStoppedList(), SnapshotCodec::decode));
+          map(in.getStoppedList(), SnapshotCodec::decode),
+          new Snapshot.Service(
+              in.getClientAddress(),
+              map(
+                  in.getClientsList(),
+                  m ->
+                      new Snapshot.Client(
+                          m.getNumber(), m.getAddress(), m.getEncrypted(), m.getHandles()))));
     } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
       throw new ProtocolViolation(ProtocolViolation.FOREIGN, e);
     }
@@ -97,7 +115,8 @@ public final class SnapshotCodec {
   }
 
   private static Snapshot.Lock decode(Lock in) {
-    return new Snapshot.Lock(in.getRank(), in.getExclusive(), in.getSinceNanos());
+    return new Snapshot.Lock(
+        in.getRank(), in.getExclusive(), in.getSinceNanos(), in.getByHandle(), in.getClient());
   }
 
   private static <A, B> List<B> map(List<A> items, Function<A, B> convert) {

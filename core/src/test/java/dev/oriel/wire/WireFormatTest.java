@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.Info;
 import dev.oriel.Op;
 import dev.oriel.collective.Collective;
 import dev.oriel.layout.Element;
@@ -95,8 +96,8 @@ class WireFormatTest {
             "table",
             3,
             4,
-            List.of(new Snapshot.Lock(5, true, 0)),
-            List.of(new Snapshot.Lock(6, false, -7)));
+            List.of(new Snapshot.Lock(5, true, 0, false, 0)),
+            List.of(new Snapshot.Lock(6, false, -7, true, 18)));
     var snapshot =
         new Snapshot(
             "job",
@@ -111,7 +112,8 @@ class WireFormatTest {
             List.of(new Control.Failed(15, "gone", true)),
             List.of(part),
             List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 16)),
-            List.of(new Control.Failed(17, "silent", false)));
+            List.of(new Control.Failed(17, "silent", false)),
+            new Snapshot.Service("host:19", List.of(new Snapshot.Client(20, "host:21", true, 22))));
     assertThat(SnapshotCodec.decode(SnapshotCodec.encode(snapshot))).isEqualTo(snapshot);
   }
 
@@ -123,6 +125,24 @@ class WireFormatTest {
             new Control.Refused(fault, true),
             new Control.Precheck(-5, 3, 1L << 40, 7),
             new Control.KeyRequest(1L << 40),
+            new Control.Attach(3, true),
+            new Control.Evicted(fault),
+            new Control.Lookup("täble", 128),
+            new Control.Listing(
+                2,
+                3,
+                -4,
+                true,
+                true,
+                Info.of("a", "b"),
+                List.of(
+                    new Control.Place(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 5),
+                        -6,
+                        7,
+                        1L << 40,
+                        8,
+                        "gone"))),
             new Control.Key(1L << 40, 9, -2, -3, -4, -5, true),
             new Control.Recall(0),
             new Control.Surrender(1L << 40),

@@ -32,6 +32,7 @@ final class JsonView {
   private static Fields rank(View.Rank rank) {
     Snapshot snapshot = rank.snapshot();
     View.Rates rates = rank.rates();
+    Snapshot.Service service = snapshot == null ? Snapshot.Service.NONE : snapshot.service();
     return new Fields()
         .add("rank", rank.rank())
         .add("state", rank.state())
@@ -42,6 +43,8 @@ final class JsonView {
         .add("bytes", snapshot == null ? null : snapshot.bytes())
         .add("operationsPerSecond", rates == null ? null : rates.operations())
         .add("bytesPerSecond", rates == null ? null : rates.bytes())
+        .add("clientAddress", service.address().isEmpty() ? null : service.address())
+        .addAll("clients", service.clients(), JsonView::client)
         .addAll(
             "links",
             snapshot == null ? List.<Snapshot.Link>of() : snapshot.links(),
@@ -86,8 +89,21 @@ final class JsonView {
         .add("target", owner);
   }
 
+  private static Fields client(Snapshot.Client client) {
+    return new Fields()
+        .add("client", client.number())
+        .add("address", client.address())
+        .add("encrypted", client.encrypted())
+        .add("handles", client.handles());
+  }
+
   private static Fields request(Snapshot.Lock request) {
-    return new Fields().add("rank", request.rank()).add("mode", View.mode(request));
+    Fields fields =
+        request.client() == 0
+            ? new Fields().add("rank", request.rank())
+            : new Fields().add("rank", null).add("client", request.client());
+    return (request.byHandle() ? fields.add("handle", true) : fields)
+        .add("mode", View.mode(request));
   }
 
   private static <T> String array(Collection<T> items, Function<T, Object> toJson) {

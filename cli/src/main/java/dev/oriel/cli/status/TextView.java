@@ -10,6 +10,7 @@ import dev.oriel.wire.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 final class TextView {
   private static final String NONE = "-";
   private static final int MAX_WAITERS = 8;
+  private static final int MAX_CLIENTS = 3;
 
   private final View view;
   private final StringBuilder out = new StringBuilder();
@@ -41,6 +43,7 @@ final class TextView {
         out.append("rank " + rank.rank() + ": " + Plain.text(rank.problem()) + "\n");
       }
     }
+    clients();
     if (view.windows().isEmpty()) {
       out.append("\nNo windows.\n");
       return out.toString();
@@ -57,6 +60,42 @@ final class TextView {
     }
     view.cycles().forEach(this::cycle);
     return out.toString();
+  }
+
+  private void clients() {
+    List<Snapshot> serving =
+        view.ranks().stream()
+            .map(View.Rank::snapshot)
+            .filter(Objects::nonNull)
+            .filter(each -> !each.service().address().isEmpty())
+            .toList();
+    if (!serving.isEmpty()) {
+      table(
+          List.of("RANK", "LISTENS AT", "CLIENTS", "HANDLES", "FROM"),
+          serving.stream().map(TextView::serviceRow));
+    }
+  }
+
+  private static List<String> serviceRow(Snapshot rank) {
+    List<Snapshot.Client> clients = rank.service().clients();
+    var from = new StringJoiner(", ");
+    for (Snapshot.Client client : clients.stream().limit(MAX_CLIENTS).toList()) {
+      from.add(
+          "client "
+              + client.number()
+              + " at "
+              + Plain.text(client.address())
+              + (client.encrypted() ? " tls" : ""));
+    }
+    if (clients.size() > MAX_CLIENTS) {
+      from.add("and " + (clients.size() - MAX_CLIENTS) + " more");
+    }
+    return List.of(
+        Integer.toString(rank.rank()),
+        Plain.text(rank.service().address()),
+        Integer.toString(clients.size()),
+        Integer.toString(clients.stream().mapToInt(Snapshot.Client::handles).sum()),
+        from.toString());
   }
 
   private static List<String> row(View.Rank rank) {
@@ -86,8 +125,8 @@ final class TextView {
       waiters.add(
           String.format(
               Locale.ROOT,
-              "rank %d %s %.1f s",
-              waiter.rank(),
+              "%s %s %.1f s",
+              View.asker(waiter),
               View.mode(waiter),
               lock.waitedSeconds(waiter)));
     }
@@ -130,12 +169,24 @@ final class TextView {
         .collect(joining(", "));
   }
 
-  /** Writes runs of ranks as ranges, because under lockAll every rank holds every lock. */
   private static String holders(List<Snapshot.Lock> holders) {
-    if (holders.isEmpty()) {
-      return "";
+    var all = new StringJoiner(", ");
+    List<Snapshot.Lock> ranks = holders.stream().filter(holder -> !holder.byHandle()).toList();
+    if (!ranks.isEmpty()) {
+      all.add(ranges(ranks));
     }
-    var runs = new StringJoiner(",", holders.size() == 1 ? "rank " : "ranks ", " ");
+    List<String> handles =
+        holders.stream().filter(Snapshot.Lock::byHandle).map(View::asker).distinct().toList();
+    handles.stream().limit(MAX_CLIENTS).forEach(all::add);
+    if (handles.size() > MAX_CLIENTS) {
+      all.add("and " + (handles.size() - MAX_CLIENTS) + " more");
+    }
+    return holders.isEmpty() ? "" : all + " " + View.mode(holders.getFirst());
+  }
+
+  /** Writes runs of ranks as ranges, because under lockAll every rank holds every lock. */
+  private static String ranges(List<Snapshot.Lock> holders) {
+    var runs = new StringJoiner(",", holders.size() == 1 ? "rank " : "ranks ", "");
     for (int first = 0, next = 1; first < holders.size(); next++) {
       int last = holders.get(next - 1).rank();
       if (next == holders.size() || holders.get(next).rank() != last + 1) {
@@ -143,7 +194,7 @@ final class TextView {
         first = next;
       }
     }
-    return runs + View.mode(holders.getFirst());
+    return runs.toString();
   }
 
   private static String amount(double value) {

@@ -182,6 +182,13 @@ record View(
     return locks;
   }
 
+  /** Names whoever has asked for a lock. */
+  static String asker(Snapshot.Lock request) {
+    return request.client() != 0
+        ? "client " + request.client()
+        : (request.byHandle() ? "a handle of rank " : "rank ") + request.rank();
+  }
+
   static String mode(Snapshot.Lock request) {
     return request.exclusive() ? "exclusive" : "shared";
   }

@@ -50,6 +50,10 @@ final class WaitGraph {
       for (Snapshot.Part part : owner.parts()) {
         for (int place = 0; place < part.waiters().size(); place++) {
           Snapshot.Lock request = part.waiters().get(place);
+          if (request.byHandle()) {
+            // It says nothing of whether its rank can go on.
+            continue;
+          }
           var wait =
               new Wait(WindowId.of(part), owner.rank(), request.rank(), request.sinceNanos());
           var own = new ArrayList<Step>();
@@ -65,7 +69,9 @@ final class WaitGraph {
   private static void addConflicts(
       List<Step> into, Wait wait, Snapshot.Lock request, List<Snapshot.Lock> others, boolean held) {
     for (Snapshot.Lock other : others) {
-      if (other.rank() != wait.rank && (request.exclusive() || other.exclusive())) {
+      if (!other.byHandle()
+          && other.rank() != wait.rank
+          && (request.exclusive() || other.exclusive())) {
         into.add(new Step(wait, other.rank(), held));
       }
     }

@@ -32,6 +32,8 @@ final class Calls {
           "size",
           "group",
           "memory",
+          "partCount",
+          "clientAddress",
           "byteSize",
           "displacementUnit",
           "sharedQuery",
@@ -81,6 +83,8 @@ final class Calls {
           "replaceFailed",
           "grow",
           "setInfo",
+          "publish",
+          "publishReadOnly",
           "free");
 
   private Calls() {}

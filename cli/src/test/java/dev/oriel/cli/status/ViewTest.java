@@ -34,7 +34,8 @@ class ViewTest {
               List.of(),
               List.of(part),
               List.of(),
-              List.of());
+              List.of(),
+              Snapshot.Service.NONE);
       var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
       answers.add(new Survey.Answer(rank, address, snapshot, "", false));
     }
@@ -44,12 +45,14 @@ class ViewTest {
   private static List<Snapshot.Lock> requests(String text) {
     var requests = new ArrayList<Snapshot.Lock>();
     for (String word : text.isEmpty() ? new String[0] : text.split(" ", -1)) {
-      String[] numbers = word.split("[xsp]", -1);
+      String[] numbers = word.split("[xsph]", -1);
       requests.add(
           new Snapshot.Lock(
               Integer.parseInt(numbers[0]),
               word.contains("x"),
-              Long.parseLong("0" + numbers[1]) * 1_000_000_000));
+              Long.parseLong("0" + numbers[1]) * 1_000_000_000,
+              word.endsWith("h"),
+              0));
     }
     return requests;
   }

@@ -9,6 +9,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A non-blocking socket. Not blocking also means that an interrupt does not close it. */
@@ -99,6 +100,11 @@ final class TcpLink implements Link {
   @Override
   public boolean isExposed() throws IOException {
     return Link.isElsewhere(((InetSocketAddress) socket.getRemoteAddress()).getAddress());
+  }
+
+  @Override
+  public Optional<InetSocketAddress> remoteAddress() {
+    return Optional.ofNullable((InetSocketAddress) socket.socket().getRemoteSocketAddress());
   }
 
   @Override

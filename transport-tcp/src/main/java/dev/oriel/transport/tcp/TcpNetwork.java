@@ -20,10 +20,13 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +45,7 @@ final class TcpNetwork implements Network {
   private final Host host;
   private final Thread agent;
   private final ManualIoEventLoop loop;
-  private volatile @Nullable Watch listener;
+  private final List<Watch> listeners = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
   /** Whether sockets can leave BBR, once that has been asked. Used on the agent's thread alone. */
@@ -78,6 +81,12 @@ final class TcpNetwork implements Network {
 
   @Override
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
+    return listen(address, link -> host.accepted(Transport.TCP, link));
+  }
+
+  @Override
+  public InetSocketAddress listen(InetSocketAddress address, Consumer<Link> acceptor)
+      throws IOException {
     ServerSocketChannel channel;
     try {
       channel = isIpv4(address) ? ServerSocketChannel.open(INET) : ServerSocketChannel.open();
@@ -89,9 +98,9 @@ final class TcpNetwork implements Network {
           .setOption(StandardSocketOptions.SO_REUSEADDR, true)
           .bind(address, BACKLOG)
           .configureBlocking(false);
-      var watch = new Watch(this, channel, () -> accept(channel));
+      var watch = new Watch(this, channel, () -> accept(channel, acceptor));
       watch.setInterest(SelectionKey.OP_ACCEPT);
-      listener = watch;
+      listeners.add(watch);
       return (InetSocketAddress) channel.getLocalAddress();
     } catch (IOException e) {
       channel.close();
@@ -125,10 +134,7 @@ final class TcpNetwork implements Network {
   @Override
   public void close() {
     closed = true;
-    Watch watch = listener;
-    if (watch != null) {
-      watch.close();
-    }
+    listeners.forEach(Watch::close);
     wake();
   }
 
@@ -190,14 +196,14 @@ final class TcpNetwork implements Network {
     }
   }
 
-  private void accept(ServerSocketChannel server) {
+  private void accept(ServerSocketChannel server, Consumer<Link> acceptor) {
     try {
       for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         SocketChannel socket = server.accept();
         if (socket == null) {
           return;
         }
-        host.accepted(Transport.TCP, TcpLink.open(this, host, socket, null));
+        acceptor.accept(TcpLink.open(this, host, socket, null));
       }
     } catch (IOException _) {
       // Most likely out of descriptors. The connection stays queued, so do not spin on it.

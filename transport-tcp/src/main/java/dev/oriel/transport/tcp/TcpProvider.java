@@ -17,6 +17,6 @@ public final class TcpProvider implements NetworkProvider {
 
   @Override
   public Network open(Host host, int rank) {
-    return TcpNetwork.start(host, "oriel-agent-" + rank);
+    return TcpNetwork.start(host, rank < 0 ? "oriel-client" : "oriel-agent-" + rank);
   }
 }

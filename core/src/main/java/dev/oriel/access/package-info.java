@@ -1,0 +1,2 @@
+/** The calls that windows and handles share, and the handles of ranks and of clients. */
+package dev.oriel.access;

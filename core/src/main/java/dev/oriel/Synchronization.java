@@ -1,6 +1,5 @@
 package dev.oriel;
 
-
 /**
  * The calls of a {@link Window} that open and close epochs and complete operations.
  *

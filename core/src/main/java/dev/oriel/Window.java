@@ -89,7 +89,7 @@ public interface Window extends WindowAccess, Synchronization, Signals {
   int handle();
 
   /**
-   * Lets a {@link Client} open the window by a name, until every rank has freed or closed it (V2).
+   * Lets a {@link Client} open the window by a name, until every rank has freed or closed it (J2).
    * Collective. The first call makes this rank listen for clients, if {@link
    * Cluster.Builder#clientAddress} has asked for that.
    *

@@ -27,7 +27,7 @@ public interface WindowAccess extends Locks, Transfers, Atomics, AutoCloseable {
 
   /**
    * Returns a new handle on the same window, which is an origin of its own: its locks exclude those
-   * of this object and of every other handle (V1). Local, and waits for nothing. A rank's handles
+   * of this object and of every other handle (J1). Local, and waits for nothing. A rank's handles
    * are closed with their {@link Window}, and a client's with their {@link Client}.
    */
   RemoteWindow open();

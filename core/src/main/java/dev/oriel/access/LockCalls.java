@@ -1,6 +1,5 @@
 package dev.oriel.access;
 
-
 import dev.oriel.Assertion;
 import dev.oriel.Epoch;
 import dev.oriel.LockType;

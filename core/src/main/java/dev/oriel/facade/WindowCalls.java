@@ -1,6 +1,5 @@
 package dev.oriel.facade;
 
-
 import dev.oriel.Assertion;
 import dev.oriel.Epoch;
 import dev.oriel.Group;

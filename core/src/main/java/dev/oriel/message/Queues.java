@@ -140,9 +140,15 @@ final class Queues<T> {
     }
   }
 
+  /**
+   * Programs count their tags up, so neighbouring tags get neighbouring buckets. A long backlog
+   * then has no chains, and is read in the order of its memory, in which the collector also keeps
+   * it. Only the rest of the key is scattered, which spreads tags with a stride.
+   */
   private int bucket(int source, long tag) {
-    long hash = (tag + ((long) source << 32)) * 0x9E3779B97F4A7C15L;
-    return (int) (hash >>> Long.numberOfLeadingZeros(buckets.length - 1L));
+    int bits = Integer.numberOfTrailingZeros(buckets.length);
+    long scattered = ((tag >>> bits) + ((long) source << 32)) * 0x9E3779B97F4A7C15L;
+    return (int) (tag + (scattered >>> -bits)) & (buckets.length - 1);
   }
 
   @SuppressWarnings("unchecked")

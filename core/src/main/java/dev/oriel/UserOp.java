@@ -6,7 +6,8 @@ import java.lang.foreign.MemorySegment;
  * A reduction of the program's own. It must be associative, and need not commute.
  *
  * <p>A blocking call runs it on the caller's thread, and a nonblocking one on one of Oriel's. If it
- * throws, the call fails with {@link ErrorClass#OTHER} and that cause.
+ * throws, the call fails with {@link ErrorClass#OTHER} and that cause. Neither the call nor {@link
+ * Cluster#close} ends while it runs.
  */
 @FunctionalInterface
 public non-sealed interface UserOp extends Operator {

@@ -7,7 +7,7 @@ import dev.oriel.collective.Collective;
 import dev.oriel.plan.CollectiveCall;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Work;
-import dev.oriel.support.Platform;
+import dev.oriel.request.Workers;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Task;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Background implements Task, Condition {
   private final Engine engine;
-  private final Platform platform;
+  private final Workers workers;
   private final Channel channel;
   private final CollectiveSequence sequence;
   private final CollectiveCalls calls;
@@ -35,12 +35,12 @@ final class Background implements Task, Condition {
 
   Background(
       Engine engine,
-      Platform platform,
+      Workers workers,
       Channel channel,
       CollectiveSequence sequence,
       CollectiveCalls calls) {
     this.engine = engine;
-    this.platform = platform;
+    this.workers = workers;
     this.channel = channel;
     this.sequence = sequence;
     this.calls = calls;
@@ -101,6 +101,9 @@ final class Background implements Task, Condition {
 
   /** Returns whether the call is over. */
   private boolean advance(Pending pending) {
+    if (pending.stored) {
+      return true;
+    }
     try {
       if (!pending.begun) {
         pending.begun = true;
@@ -112,10 +115,12 @@ final class Background implements Task, Condition {
         throw pending.failure;
       } else if (sequence.steps.advance()) {
         sequence.end();
-        return true;
+        if (pending.confined || pending.call.isQuickToStore()) {
+          return true;
+        }
+        delegate(pending, pending.call::store, () -> pending.stored = true);
       } else if (sequence.steps.mustCompute()) {
-        platform.startDaemon("oriel-collective", () -> compute(pending));
-        computing = true;
+        delegate(pending, sequence.steps::compute, sequence.steps::computed);
       } else {
         // Only a link shows that a rank has left.
         channel.links.peer(sequence.awaitedPeer(0));
@@ -129,25 +134,22 @@ final class Background implements Task, Condition {
     }
   }
 
-  private void compute(Pending pending) {
-    RuntimeException failure = null;
-    worker = Thread.currentThread();
-    try {
-      sequence.steps.compute();
-    } catch (Throwable e) {
-      failure = asFailure(e);
-    }
-    worker = null;
-    engine.lock();
-    try {
-      pending.failure = failure;
-      computing = false;
-      sequence.steps.computed();
-      run();
-      channel.links.flush();
-    } finally {
-      engine.unlock();
-    }
+  /** Has a worker take a step. Until it has, nothing ends the call, whose buffers it may write. */
+  private void delegate(Pending pending, Runnable step, Runnable afterwards) {
+    workers.start(
+        () -> {
+          worker = Thread.currentThread();
+          step.run();
+        },
+        thrown -> {
+          worker = null;
+          computing = false;
+          pending.failure = thrown == null ? null : asFailure(thrown);
+          afterwards.run();
+          run();
+          channel.links.flush();
+        });
+    computing = true;
   }
 
   private static RuntimeException asFailure(Throwable e) {
@@ -171,6 +173,7 @@ final class Background implements Task, Condition {
     final long signature;
     final boolean confined;
     boolean begun;
+    boolean stored;
     boolean over;
     boolean kept;
     @Nullable RuntimeException failure;
@@ -182,10 +185,10 @@ final class Background implements Task, Condition {
       confined = call.isConfined();
     }
 
-    /** Only a result that has a stand-in keeps the call until it is reported. */
+    /** Only a result that is still in its stand-in keeps the call until it is reported. */
     void end() {
       over = true;
-      kept = failure == null && call.hasStandIn();
+      kept = failure == null && !stored && call.hasStandIn();
       if (!kept) {
         calls.recycle(call);
       }
@@ -205,7 +208,12 @@ final class Background implements Task, Condition {
         throw failure;
       } else if (kept) {
         try {
-          call.store();
+          if (call.isQuickToStore()) {
+            call.store();
+          } else {
+            // The buffer is confined, so no future and no other thread has a use for the request.
+            engine.unlocked(call::store);
+          }
         } finally {
           calls.recycle(call);
         }

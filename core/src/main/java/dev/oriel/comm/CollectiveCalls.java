@@ -7,7 +7,7 @@ import dev.oriel.plan.CollectiveCall;
 import dev.oriel.plan.Planner;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Work;
-import dev.oriel.support.Platform;
+import dev.oriel.request.Workers;
 import dev.oriel.wire.Team;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +21,12 @@ public final class CollectiveCalls {
   private final Background background;
   private final AtomicReference<@Nullable CollectiveCall> spare = new AtomicReference<>();
 
-  public CollectiveCalls(Engine engine, Platform platform, Channel channel) {
+  public CollectiveCalls(Engine engine, Workers workers, Channel channel) {
     this.engine = engine;
     team = channel.team;
     planner = new Planner(team.rank(), team.size());
     sequence = new CollectiveSequence(engine, channel, null);
-    background = new Background(engine, platform, channel, sequence, this);
+    background = new Background(engine, workers, channel, sequence, this);
   }
 
   /** Returns a call to fill in, and then to {@link #run} or to {@link #start}. */

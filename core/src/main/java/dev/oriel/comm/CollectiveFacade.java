@@ -29,7 +29,6 @@ import dev.oriel.plan.CollectiveCall;
 import dev.oriel.plan.Combiner;
 import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
-import dev.oriel.support.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** The collective calls of a communicator. They use no lambda, so as to allocate nothing. */
@@ -38,9 +37,9 @@ public abstract class CollectiveFacade extends MessageFacade
   protected final CollectiveCalls collectives;
   private final int size;
 
-  protected CollectiveFacade(Engine engine, Platform platform, Futures futures, Channel channel) {
+  protected CollectiveFacade(Engine engine, Futures futures, Channel channel) {
     super(engine, futures, channel);
-    collectives = new CollectiveCalls(engine, platform, channel);
+    collectives = new CollectiveCalls(engine, futures.workers, channel);
     size = channel.team.size();
   }
 

@@ -170,7 +170,7 @@ public final class MessageCalls {
       }
       throw e;
     }
-    Receiving receiving = spare != null ? spare : new Receiving(channel, sources);
+    Receiving receiving = spare != null ? spare : new Receiving(engine, channel, sources);
     spare = null;
     receiving.begin(source, tag, into, standIn, taken);
     return receiving;

@@ -4,7 +4,9 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Status;
 import dev.oriel.message.Envelope;
 import dev.oriel.message.Receive;
+import dev.oriel.plan.CollectiveCall;
 import dev.oriel.plan.ScratchBuffer;
+import dev.oriel.progress.Engine;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Fault;
 import java.lang.foreign.MemorySegment;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive. One that has succeeded can {@link #begin} again. */
 final class Receiving extends MessageWork {
+  private final Engine engine;
   private final Sources sources;
   private final Receive receive = new Receive();
 
@@ -29,8 +32,9 @@ final class Receiving extends MessageWork {
   private boolean ended;
   private boolean cancelled;
 
-  Receiving(Channel channel, Sources sources) {
+  Receiving(Engine engine, Channel channel, Sources sources) {
     super(channel);
+    this.engine = engine;
     this.sources = sources;
   }
 
@@ -103,13 +107,21 @@ final class Receiving extends MessageWork {
       Fault.throwIfAny(receive.lostBuffer() ? BUFFER_CLOSED : null);
       Checks.buffer(buffer, "buffer", true);
       if (standIn != null) {
-        MemorySegment.copy(
-            standIn.memory(), 0, buffer, 0, Math.min(receive.length(), buffer.byteSize()));
+        store(standIn.memory(), Math.min(receive.length(), buffer.byteSize()));
       }
       Checks.fits(receive.length(), buffer.byteSize());
       return sources.status(source, receive.sender(), receive.tag(), receive.length());
     } finally {
       abandon();
+    }
+  }
+
+  /** The message is in, and the buffer is this thread's alone, so a long copy needs no lock. */
+  private void store(MemorySegment message, long bytes) {
+    if (bytes <= CollectiveCall.MAX_LOCKED_BYTES) {
+      MemorySegment.copy(message, 0, buffer, 0, bytes);
+    } else {
+      engine.unlocked(() -> MemorySegment.copy(message, 0, buffer, 0, bytes));
     }
   }
 

@@ -56,7 +56,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
       FailureListeners listeners,
       Interception interception,
       String name) {
-    super(engine, factory.platform(), futures, channel);
+    super(engine, futures, channel);
     this.engine = engine;
 
     this.factory = factory;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CollectiveCall {
   /** A longer copy or sum would keep the engine lock from the agent for too long. */
-  private static final long MAX_LOCKED_BYTES = 1 << 20;
+  public static final long MAX_LOCKED_BYTES = 1 << 20;
 
   private static final long MAX_KEPT_SCRATCH_BYTES = 1 << 10;
 
@@ -94,6 +94,11 @@ public final class CollectiveCall {
   /** Returns whether {@link #store} has anything to do. */
   public boolean hasStandIn() {
     return result.hasStandIn();
+  }
+
+  /** Returns whether {@link #store} may run under the engine lock. */
+  public boolean isQuickToStore() {
+    return result.standInBytes() <= MAX_LOCKED_BYTES;
   }
 
   /** Returns whether only the thread that made the call can store its result. */

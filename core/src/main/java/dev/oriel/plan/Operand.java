@@ -184,6 +184,10 @@ final class Operand {
     return staged != null;
   }
 
+  long standInBytes() {
+    return staged == null ? 0 : staged.size();
+  }
+
   /** Fills the stand-in, if there is one. */
   void load(MemorySegment scratch) {
     if (staged != null) {

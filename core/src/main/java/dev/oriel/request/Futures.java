@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Futures {
   private record Queued(long ticket, PendingRequest request) {}
 
+  public final Workers workers;
+
   private final Engine engine;
   private final Platform platform;
 
@@ -56,6 +58,7 @@ public final class Futures {
     this.messenger = messenger;
     this.membership = membership;
     this.callbacks = new CallbackExecutor(platform);
+    this.workers = new Workers(engine, platform, waiter);
   }
 
   /**
@@ -94,6 +97,9 @@ public final class Futures {
       }
       if (hasNews()) {
         RmaException end = end();
+        if (end != null) {
+          workers.await();
+        }
         var over = new ArrayList<Runnable>();
         collectOperations(over, end);
         collectMessages(over, end);

@@ -197,7 +197,11 @@ public final class PendingRequest implements Request {
     }
   }
 
+  /** Returns what a wait or a test throws. The caller does not hold the lock. */
   RuntimeException failure(RuntimeException e) {
+    if (engine.isStopped()) {
+      engine.locked(futures.workers::await);
+    }
     return owner.failure("a request", e);
   }
 

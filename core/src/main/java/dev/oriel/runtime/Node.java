@@ -97,6 +97,7 @@ public final class Node {
   final Connector connector;
   final Shutdown shutdown;
   final JobLifecycle lifecycle;
+  private final Futures futures;
   final WindowAssembler windows;
   final Publisher publisher;
 
@@ -222,7 +223,7 @@ public final class Node {
     windows =
         new WindowAssembler(
             engine, links, contexts, channels, membership, origin, lazyLocks, target);
-    var futures = new Futures(engine, platform, waiter, messenger, membership);
+    futures = new Futures(engine, platform, waiter, messenger, membership);
     handleParts =
         new HandleGroup.Parts(
             engine,
@@ -443,6 +444,7 @@ public final class Node {
       registered.unregister();
     }
     engine.locked(lifecycle::leave);
+    engine.locked(futures.workers::await);
     Runnable rest =
         () -> {
           engine.locked(this::linger);

@@ -58,7 +58,7 @@ final class JobFolder implements AutoCloseable {
     }
   }
 
-  private static JobFolder create(Path jobs) throws IOException {
+  static JobFolder create(Path jobs) throws IOException {
     Files.createDirectories(jobs, PRIVATE_FOLDER);
     Path path =
         Files.createTempDirectory(jobs, ProcessHandle.current().pid() + "-", PRIVATE_FOLDER);

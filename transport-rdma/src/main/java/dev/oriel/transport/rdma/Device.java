@@ -61,8 +61,7 @@ final class Device {
 
   final Map<Integer, RdmaLink> byQueuePair = new HashMap<>();
 
-  /** Until then, links that close wait only briefly for their last bytes to be acknowledged. */
-  long hurriesUntil = System.nanoTime();
+  final DrainLimit drainLimit = new DrainLimit(System.nanoTime());
 
   /** How often the completion queue has been polled. */
   long polls;

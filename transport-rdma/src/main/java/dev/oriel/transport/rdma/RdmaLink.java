@@ -27,12 +27,6 @@ final class RdmaLink implements Link {
   /** An event's status for {@code ETIMEDOUT}. */
   private static final int TIMED_OUT = -110;
 
-  private static final long DRAIN_NANOS = 500_000_000;
-
-  /** A host that has died takes many links with it, and each drain holds up the whole rank. */
-  private static final long HURRIED_DRAIN_NANOS = 10_000_000;
-
-  private static final long HURRY_NANOS = 5_000_000_000L;
   private static final long PAUSE_NANOS = 20_000;
 
   final int serial;
@@ -361,12 +355,9 @@ final class RdmaLink implements Link {
     } catch (IOException _) {
       return;
     }
-    long limit = start - device.hurriesUntil < 0 ? HURRIED_DRAIN_NANOS : DRAIN_NANOS;
-    while (failure == null && !messages.isEndAcknowledged()) {
-      if (System.nanoTime() - start >= limit) {
-        device.hurriesUntil = System.nanoTime() + HURRY_NANOS;
-        return;
-      }
+    while (failure == null
+        && !messages.isEndAcknowledged()
+        && !device.drainLimit.hasRunOut(start, System.nanoTime())) {
       LockSupport.parkNanos(PAUSE_NANOS);
       device.poll();
     }

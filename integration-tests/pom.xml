@@ -79,6 +79,7 @@
           <groups>${it.groups}</groups>
           <systemPropertyVariables>
             <oriel.root>${project.basedir}/..</oriel.root>
+            <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -87,6 +88,22 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Lists the tests' class path for scripts/suite. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.9.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -100,29 +117,6 @@
       <properties>
         <it.groups>slow</it.groups>
       </properties>
-    </profile>
-    <!-- Lists the tests' class path for scripts/rdma-check, which runs those tagged "rdma". -->
-    <profile>
-      <id>rdma</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.9.0</version>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>build-classpath</goal>
-                </goals>
-                <configuration>
-                  <outputFile>${project.build.directory}/classpath.txt</outputFile>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
   </profiles>
 </project>

@@ -121,8 +121,7 @@ class FormingIT {
   }
 
   private Command rank(int rank, int size, Class<?> main) {
-    return Command.of(JAVA, "--enable-native-access=ALL-UNNAMED", "-cp")
-        .option(System.getProperty("java.class.path"), main.getName())
+    return Command.java(main)
         .env("HOME", folder.toString())
         .env("ORIEL_RANK", Integer.toString(rank))
         .env("ORIEL_SIZE", Integer.toString(size))

@@ -16,12 +16,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every program in {@code examples}. Each checks its own result. */
 @Tag("slow")
+@Execution(ExecutionMode.CONCURRENT)
 class ExamplesIT {
   private static final Path FOLDER = Command.ROOT.resolve("examples");
 
@@ -139,10 +142,10 @@ class ExamplesIT {
     assertThat(image.getRGB(295, 100) & 0xffff00).as("the hot disc").isEqualTo(0xffff00);
   }
 
-  /** The jobs are too short to repay the optimising compiler. */
   private Command run(int ranks) {
     return Command.oriel("run", "-n", Integer.toString(ranks))
-        .jvm("-Djava.io.tmpdir=" + temp, "-XX:TieredStopAtLevel=1");
+        .jvm("-Djava.io.tmpdir=" + temp)
+        .jvm(Command.QUICK);
   }
 
   private Command compiled(int ranks, Transport transport) {

@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * A rank that makes the calls which {@link Puppets} orders, one at a time. They talk through files
@@ -40,14 +42,21 @@ final class Puppet {
     String order = "";
     for (int number = 0; !order.equals("close"); number++) {
       Path file = file(folder, pid, number, "order");
-      Scene.until(() -> Files.exists(file));
+      until(() -> Files.exists(file));
       order = Files.readString(file);
       String[] words = order.split(" ", -1);
       var call = new FutureTask<>(() -> puppet.answer(words));
       Thread thread = Thread.ofPlatform().start(call);
-      Scene.until(() -> call.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
+      until(() -> call.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
       write(file(folder, pid, number, "begun"), "");
       write(file(folder, pid, number, "answer"), call.get());
+    }
+  }
+
+  /** Looks ever more seldom, since idle puppets would take the cores of an emulated machine. */
+  private static void until(BooleanSupplier condition) {
+    for (long millis = 1; !condition.getAsBoolean(); millis = Math.min(millis + 1, 50)) {
+      LockSupport.parkNanos(millis * 1_000_000);
     }
   }
 

@@ -64,12 +64,7 @@ final class Puppets implements AutoCloseable {
 
   /** Returns the command of a rank that has no launcher. */
   Command java(int rank, Class<?> main, String... arguments) {
-    return configure(Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()))
-        .option("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
-        .option("--enable-native-access=ALL-UNNAMED")
-        .option("-cp", System.getProperty("java.class.path"), main.getName())
-        .option(arguments)
-        .env("ORIEL_RANK", Integer.toString(rank));
+    return configure(Command.java(main, arguments)).env("ORIEL_RANK", Integer.toString(rank));
   }
 
   /** Starts these ranks without a launcher, and has them begin to join. */
@@ -87,7 +82,7 @@ final class Puppets implements AutoCloseable {
   Running launch(String... options) {
     int size = Integer.parseInt(settings.get("ORIEL_SIZE"));
     Command command = Command.ranks(size, Puppet.class, folder.toString()).option(options);
-    Running job = run(configure(command.jvm("-XX:TieredStopAtLevel=1")));
+    Running job = run(configure(command));
     IntStream.range(0, size).forEach(rank -> adopt(rank, job.rank(rank), job));
     return job;
   }

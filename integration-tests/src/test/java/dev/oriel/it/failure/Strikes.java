@@ -30,7 +30,6 @@ public final class Strikes {
         Command.ranks(ranks, Casualties.class)
             .option("--keep-going")
             .transport(transport)
-            .jvm("-XX:TieredStopAtLevel=1")
             .env("ORIEL_FAILURE_TIMEOUT", kills ? "1h" : FAILURE_TIMEOUT)
             .limit(Duration.ofSeconds(100))
             .start()) {

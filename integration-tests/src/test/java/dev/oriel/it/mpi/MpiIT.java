@@ -14,10 +14,13 @@ import java.util.Collections;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Package {@code mpi} keeps its state in statics, so each rank is a real process. */
+@Execution(ExecutionMode.CONCURRENT)
 class MpiIT {
   private static final String JAVA =
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
@@ -38,8 +41,8 @@ class MpiIT {
   }
 
   private static void tour(Transport transport, int ranks) {
-    // Nothing runs long enough to repay the second compiler.
-    Command job = Command.ranks(ranks, Tour.class).jvm("-XX:TieredStopAtLevel=1");
+
+    Command job = Command.ranks(ranks, Tour.class);
     Result result = job.transport(transport).run().assertSuccess();
     assertThat(result.outLines()).isEqualTo(Collections.nCopies(ranks, "toured"));
     assertThat(result.err()).isEmpty();

@@ -43,7 +43,7 @@ class BoundedMemoryIT {
 
   private static void exchange(long callBytes, String arena) {
     List<String> growths =
-        Command.ranks(2, Exchange.class, Long.toString(callBytes), arena)
+        Command.plainRanks(2, Exchange.class, Long.toString(callBytes), arena)
             .transport(Transport.TCP)
             .jvm("-Xmx128m")
             .run()

@@ -1,6 +1,7 @@
 package dev.oriel.it.process;
 
 import dev.oriel.Transport;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -31,10 +32,15 @@ public final class Command {
   public static final Path ROOT =
       Path.of(System.getProperty("oriel.root", "..")).toAbsolutePath().normalize();
 
+  /** For a JVM that does not run long enough to repay the second compiler. */
+  public static final List<String> QUICK = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+  private static final String CLASS_PATH = System.getProperty("java.class.path");
+
   private final List<String> head;
   private final List<String> tail;
   private final Map<String, String> environment = new HashMap<>();
-  private Duration limit = Duration.ofSeconds(60);
+  private Duration limit = Duration.ofMinutes(2);
   private Path directory = Path.of("").toAbsolutePath();
   private byte[] input = {};
 
@@ -57,12 +63,36 @@ public final class Command {
     return of(ROOT.resolve("oriel").toString()).option(arguments);
   }
 
-  /** A main class of the tests, as the ranks of {@code oriel run}. They can use AssertJ. */
+  /** A main class of the tests, under plain {@code java} with {@link #QUICK}. */
+  public static Command java(Class<?> main, String... arguments) {
+    Command java = of(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    java.head.addAll(QUICK);
+    String path = CLASS_PATH;
+    // From scripts/suite. An archive serves only a class path that begins with its jars.
+    String archive = System.getProperty("oriel.it.archive");
+    if (archive != null) {
+      java.option("-XX:SharedArchiveFile=" + archive);
+      path = System.getProperty("oriel.it.archivedJars") + File.pathSeparator + path;
+    }
+    return java.option("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED")
+        .option("-cp", path, main.getName())
+        .option(arguments);
+  }
+
+  /** As {@link #plainRanks}, with {@link #QUICK}. */
   public static Command ranks(int count, Class<?> main, String... arguments) {
+    return plainRanks(count, main, arguments).jvm(QUICK);
+  }
+
+  /**
+   * A main class of the tests, as the ranks of {@code oriel run}, with the JVM's own choice of
+   * compilers and collector. They can use AssertJ.
+   */
+  public static Command plainRanks(int count, Class<?> main, String... arguments) {
     List<String> program = new ArrayList<>(List.of(main.getName()));
     program.addAll(List.of(arguments));
     return new Command(oriel("run", "-n", Integer.toString(count)).head, program)
-        .option("-cp", System.getProperty("java.class.path"));
+        .option("-cp", CLASS_PATH);
   }
 
   /** Adds arguments. For {@link #ranks} they go before the main class, to {@code oriel run}. */
@@ -99,6 +129,11 @@ public final class Command {
 
   /** Adds options for the JVMs of {@link #ranks}. */
   public Command jvm(String... options) {
+    return jvm(List.of(options));
+  }
+
+  /** As the other form. */
+  public Command jvm(List<String> options) {
     for (String option : options) {
       head.add("-J" + option);
     }
@@ -128,7 +163,7 @@ public final class Command {
     return this;
   }
 
-  /** Sets the time from the start after which any wait fails the test: 60 s by default. */
+  /** Sets the time from the start after which any wait fails the test: 2 min by default. */
   public Command limit(Duration limit) {
     this.limit = limit;
     return this;

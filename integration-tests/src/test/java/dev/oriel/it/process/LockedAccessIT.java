@@ -16,9 +16,11 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Locked access between separate JVMs, over TCP. */
 @Tag("slow")
+@Isolated("sixteen ranks take every core")
 class LockedAccessIT {
   @Test
   void putAndGetReachPastFourGibibytes() {
@@ -36,7 +38,7 @@ class LockedAccessIT {
   @Timeout(240)
   void sixteenRanksLoseNoIncrementOnceTheCodeIsCompiled() {
     // The limit is for a hang. On two cores, sixteen JITs alone take most of a minute.
-    Command job = Command.ranks(16, Counter.class, "5000").limit(Duration.ofMinutes(3));
+    Command job = Command.plainRanks(16, Counter.class, "5000").limit(Duration.ofMinutes(3));
     assertThat(job.transport(Transport.TCP).run().assertSuccess().outLines())
         .containsExactly("80000");
   }

@@ -68,7 +68,6 @@ class RestartIT {
   private Command failing(int restarts, String... failures) {
     return Command.ranks(3, Failing.class, failures)
         .option("--restart", Integer.toString(restarts))
-        .jvm("-XX:TieredStopAtLevel=1")
         .in(temp);
   }
 

@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 
 /** A process that a {@link Command} started. Every wait fails the test at the command's limit. */
 public final class Running implements AutoCloseable {
-  private static final long POLL_NANOS = 10_000_000;
+  private static final long POLL_NANOS = scaled(Duration.ofMillis(10)).toNanos();
 
   private final Path in = Files.createTempFile("oriel-it", ".in");
   private final Path out = Files.createTempFile("oriel-it", ".out");

@@ -36,10 +36,10 @@ class ScriptIT {
 
   @Test
   void ranksStartFromTheArchiveOrSilentlyWithoutIt() {
-    Command logged = Command.ranks(1, Joiner.class).jvm("-Xlog:class+load");
+    Command logged = Command.plainRanks(1, Joiner.class).jvm("-Xlog:class+load");
     assertThat(logged.run().assertSuccess().out())
         .contains("dev.oriel.Cluster source: shared objects file");
-    assertThat(Command.ranks(1, Joiner.class).jvm("-XX:+UseZGC").run())
+    assertThat(Command.plainRanks(1, Joiner.class).jvm("-XX:+UseZGC").run())
         .isEqualTo(new Result(0, "", ""));
   }
 

@@ -47,7 +47,7 @@ class TransparencyIT {
   @Test
   void variablesAndTheirJvmOptionsReachTheRanksAlone() {
     Result result =
-        Command.ranks(1, Settings.class, "target", "root", "a.b", "_JAVA_OPTIONS")
+        Command.plainRanks(1, Settings.class, "target", "root", "a.b", "_JAVA_OPTIONS")
             .env("target", "mine")
             .env("root", "also mine")
             .env("a.b", "dotted")

@@ -7,10 +7,8 @@ import dev.oriel.Communicator;
 import dev.oriel.it.process.Command;
 import dev.oriel.runtime.Simulation;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -20,27 +18,16 @@ class RandomProgramsIT {
     return Stream.of("tcp", "shm", "auto,auto,tcp");
   }
 
-  @Test
-  @Tag("slow")
-  void onUpToFourRanksOfAMixedCluster() {
-    run("auto,auto,tcp", Simulation.seeds(4));
-  }
-
   @ParameterizedTest
   @MethodSource("transports")
   @Tag("slow")
   void onUpToSixRanks(String transport) {
-    run(transport, Simulation.seeds(24));
-  }
-
-  private static void run(String transport, LongStream chosen) {
-    List<Long> seeds = chosen.boxed().toList();
+    List<Long> seeds = Simulation.seeds(24).boxed().toList();
     int size = seeds.stream().mapToInt(RandomProgram::sizeOf).max().orElseThrow();
     String[] arguments = seeds.stream().map(String::valueOf).toArray(String[]::new);
     assertThat(
             Command.ranks(size, Ranks.class, arguments)
                 .env("ORIEL_TRANSPORT", transport)
-                .jvm("-XX:TieredStopAtLevel=1")
                 .run()
                 .assertSuccess()
                 .outLines())

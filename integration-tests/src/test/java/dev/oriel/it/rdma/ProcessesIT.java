@@ -197,10 +197,8 @@ class ProcessesIT {
   }
 
   private Command lastRank(int size, Class<?> main, String... prefix) {
-    return Command.of(prefix)
-        .option(Path.of(System.getProperty("java.home"), "bin", "java").toString())
-        .option("--enable-native-access=ALL-UNNAMED")
-        .option("-cp", System.getProperty("java.class.path"), main.getName())
+    return Command.java(main)
+        .under(prefix)
         .env("ORIEL_RANK", Integer.toString(size - 1))
         .env("ORIEL_SIZE", Integer.toString(size))
         .env("ORIEL_RENDEZVOUS", rendezvous())

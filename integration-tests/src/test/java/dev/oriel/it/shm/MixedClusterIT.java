@@ -19,8 +19,10 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Real processes, of which some share memory and some use TCP. */
+@Isolated("sixteen ranks take every core")
 class MixedClusterIT {
   private static final String THREE_LOCAL_TWO_REMOTE = "auto,auto,auto,tcp,tcp";
 
@@ -28,7 +30,7 @@ class MixedClusterIT {
   @Tag("slow")
   void oneWordLosesNoneOfAMillionUpdatesAndNoLockerStarves() {
     Result result =
-        Command.ranks(5, Contention.class)
+        Command.plainRanks(5, Contention.class)
             .env("ORIEL_TRANSPORT", THREE_LOCAL_TWO_REMOTE)
             .limit(Duration.ofSeconds(110))
             .run();
@@ -105,7 +107,7 @@ class MixedClusterIT {
   @Tag("slow")
   void sixteenRanksMakeSteadyProgressOnFewCores() {
     Result result =
-        Command.ranks(16, Crowd.class)
+        Command.plainRanks(16, Crowd.class)
             .transport(Transport.SHM)
             .limit(Duration.ofSeconds(110))
             .run();

@@ -20,8 +20,7 @@ class SoakIT {
     Result result =
         Command.ranks(8, Soak.class, Long.toString(seconds))
             .env("ORIEL_TRANSPORT", "auto,auto,tcp")
-            .jvm("-Xms48m", "-Xmx48m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC")
-            .jvm("-XX:TieredStopAtLevel=1")
+            .jvm("-Xms48m", "-Xmx48m", "-XX:+AlwaysPreTouch")
             .limit(Duration.ofSeconds(seconds + 120))
             .run();
     System.out.print(result.out());

@@ -7,8 +7,8 @@ import static dev.oriel.transport.rdma.Jobs.noise;
 import static dev.oriel.transport.rdma.Jobs.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.it.Suite;
 import dev.oriel.it.process.Command;
-import dev.oriel.it.rdma.Suite;
 import dev.oriel.transport.rdma.SimulatedFabric.Model;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -33,6 +33,7 @@ class SimulatedRdmaIT {
         .option("-ea", "--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1")
         .option("-Doriel.fabrics=" + fabric, "-Doriel.it.maxRepeats=100", "-Doriel.seeds=6")
         .option("-cp", System.getProperty("java.class.path"), Suite.class.getName())
+        .option("conformance") // The tag, and then where to look for it.
         .option("conformance", "property.RandomProgramsTest")
         .limit(Duration.ofMinutes(4))
         .run()

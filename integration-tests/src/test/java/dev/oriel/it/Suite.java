@@ -1,10 +1,14 @@
-package dev.oriel.it.rdma;
+package dev.oriel.it;
 
+import static org.junit.platform.engine.discovery.ClassNameFilter.includeClassNamePatterns;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPackage;
 
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
@@ -16,23 +20,25 @@ import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
 /**
- * Runs the tests tagged "rdma" or "conformance" without Maven, which an emulated machine cannot
- * afford. A test that is skipped counts as failed. Each argument is a package or a class, below
- * {@code dev.oriel.it}.
+ * Runs tests without Maven, for {@code scripts/suite}. A test that is skipped counts as failed. The
+ * first argument is a tag expression. Each other is a package or a class below {@code
+ * dev.oriel.it}, and with none every {@code *IT} class is searched.
  */
 public final class Suite implements TestExecutionListener {
-  private long started;
+  private final Map<TestIdentifier, Long> starts = new ConcurrentHashMap<>();
 
   private Suite() {}
 
-  public static void main(String[] names) {
+  public static void main(String[] args) {
     var request = LauncherDiscoveryRequestBuilder.request();
-    for (String name : names) {
+    if (args.length == 1) {
+      request.selectors(selectPackage("dev.oriel")).filters(includeClassNamePatterns(".*IT"));
+    }
+    for (String name : List.of(args).subList(1, args.length)) {
       String full = "dev.oriel.it." + name;
       request.selectors(name.contains(".") ? selectClass(full) : selectPackage(full));
     }
-    request.filters(
-        EngineFilter.includeEngines("junit-jupiter"), TagFilter.includeTags("rdma", "conformance"));
+    request.filters(EngineFilter.includeEngines("junit-jupiter"), TagFilter.includeTags(args[0]));
     var listener = new SummaryGeneratingListener();
     LauncherFactory.create().execute(request.build(), listener, new Suite());
     var summary = listener.getSummary();
@@ -48,7 +54,7 @@ public final class Suite implements TestExecutionListener {
 
   @Override
   public void executionStarted(TestIdentifier test) {
-    started = System.nanoTime();
+    starts.put(test, System.nanoTime());
   }
 
   @Override
@@ -57,7 +63,7 @@ public final class Suite implements TestExecutionListener {
       System.out.printf(
           "%-10s %5.1f s  %s.%s%s%n",
           result.getStatus(),
-          (System.nanoTime() - started) / 1e9,
+          (System.nanoTime() - starts.remove(test)) / 1e9,
           source.getJavaClass().getSimpleName(),
           source.getMethodName(),
           result.getThrowable().map(failure -> ": " + failure).orElse(""));

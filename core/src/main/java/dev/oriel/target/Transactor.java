@@ -1,0 +1,89 @@
+package dev.oriel.target;
+
+import static dev.oriel.Transaction.MAX_LONGS;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.RmaException;
+import dev.oriel.memory.Journal;
+import dev.oriel.memory.Part;
+import dev.oriel.transaction.Interpreter;
+import dev.oriel.transaction.Results;
+import dev.oriel.wire.Control.Simple;
+import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
+import dev.oriel.wire.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Runs the transactions that come to one part in frames, and wakes those who await an update. */
+final class Transactor {
+  private final Exposure exposure;
+  private final Set<Replies> watchers = new LinkedHashSet<>(0);
+
+  Transactor(Exposure exposure) {
+    this.exposure = exposure;
+  }
+
+  /** Answers or refuses a frame, or returns false if a local rank's transaction is running. */
+  boolean apply(Replies replies, long head, long offset, MemorySegment body, long at) {
+    int bytes = Frame.length(head);
+    int resultBytes = Frame.answerBytes(head, offset);
+    if (Math.max(bytes, resultBytes) > MAX_LONGS * Long.BYTES
+        || (bytes | resultBytes) % Long.BYTES != 0
+        || exposure.regions != null) {
+      throw new ProtocolViolation("it sent a transaction whose size or window does not suit");
+    }
+    Part part = exposure.part;
+    Fault refusal = exposure.withdrawn;
+    if (refusal == null && !part.stripes().tryLock(Journal.STRIPE)) {
+      refusal = exposure.stuckOn(1 << Journal.STRIPE);
+      if (refusal == null) {
+        return false;
+      }
+    }
+    if (refusal != null) {
+      replies.refuse(refusal, true);
+      return true;
+    }
+    long[] results;
+    boolean wakes;
+    try {
+      long[] steps = body.asSlice(at, bytes).toArray(Frame.WORD);
+      boolean mayUpdate = Frame.op(head) != Op.NO_OP;
+      var run =
+          new Interpreter(
+              part.data(), steps, steps.length, resultBytes / Long.BYTES, mayUpdate, null);
+      results = run.run();
+      wakes = run.hasUpdated() && part.journal().takeWatch();
+      if ((offset & Frame.WATCHES) != 0 && Results.isStuck(results)) {
+        part.journal().watch();
+        watchers.add(replies);
+      }
+    } catch (RmaException | IllegalStateException e) {
+      ErrorClass kind = e instanceof RmaException known ? known.errorClass() : ErrorClass.RMA_RANGE;
+      replies.refuse(new Fault(kind, String.valueOf(e.getMessage())), true);
+      return true;
+    } finally {
+      part.stripes().unlock(Journal.STRIPE);
+    }
+    if (wakes) {
+      wakeWatchers();
+    }
+    replies.longs(results);
+    return true;
+  }
+
+  /** Has them all try again. Any of them that still cannot go on asks anew. */
+  void wakeWatchers() {
+    if (!watchers.isEmpty()) {
+      watchers.forEach(watcher -> watcher.send(Simple.CHANGED));
+      watchers.clear();
+    }
+  }
+
+  void forget(Replies replies) {
+    watchers.remove(replies);
+  }
+}

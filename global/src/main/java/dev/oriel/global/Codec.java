@@ -29,7 +29,7 @@ public interface Codec<T> {
   /** The bytes as they are. */
   Codec<byte[]> BYTES = new Codecs.OfBytes();
 
-  /** Returns an object's bytes. The caller neither changes nor keeps them. */
+  /** Returns an object's bytes. The caller does not change them, and needs them until its own call returns. */
   byte[] encode(T object);
 
   /** Returns the object that a stretch of an array encodes. It must not keep the array. */
@@ -37,8 +37,8 @@ public interface Codec<T> {
 
   /** Makes a codec of two functions. The decoder gets an array of its own. */
   static <T> Codec<T> of(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
-    Codecs.given(encoder, "encoder");
-    Codecs.given(decoder, "decoder");
+    ArrayChecks.given(encoder, "encoder");
+    ArrayChecks.given(decoder, "decoder");
     return new Codec<>() {
       @Override
       public byte[] encode(T object) {

@@ -1,0 +1,398 @@
+package dev.oriel.global;
+
+import static dev.oriel.Transaction.HERE;
+import static dev.oriel.Transaction.LINK;
+import static dev.oriel.global.MapLayout.FORM;
+import static dev.oriel.global.MapLayout.FREE;
+import static dev.oriel.global.MapLayout.KEY;
+import static dev.oriel.global.MapLayout.LOOSE;
+import static dev.oriel.global.MapLayout.SIZE;
+import static dev.oriel.global.MapLayout.SPILLS;
+import static java.util.Objects.requireNonNull;
+
+import dev.oriel.RmaException;
+import dev.oriel.Transaction;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call on one key. It takes effect in a single block, which first tests all that the call has
+ * assumed. With entries that fit their cells, the first block does it all.
+ */
+final class MapCall implements MapTask {
+  enum Kind {
+    GET,
+    /** Stores the operand, or removes the entry if that is null. */
+    SET,
+    SET_IF_EQUAL,
+    SET_IF_ABSENT,
+    ADD
+  }
+
+  private enum Stage {
+    /** Changes an entry that fits its cell without having seen it. Like the next, it may insert. */
+    BLIND,
+    LOOK,
+    /** Reads a piece of the chain of the entry that it has seen. */
+    READ,
+    /** Replaces the entry that it has seen, if that is still there. */
+    SWAP
+  }
+
+  private static final long[] NONE = {};
+
+  private final Kind kind;
+  private final byte[] key;
+  private final long[] identity;
+  private final long hash;
+  private final int owner;
+  private final byte @Nullable [] operand;
+  private final boolean answers;
+  private byte @Nullable [] expected;
+  private Codecs.@Nullable Numeric<?> number;
+
+  private @Nullable Stage stage;
+  private long[] cell = NONE;
+  private long[] chain = NONE;
+  private int cellsRead;
+  private long lastRead;
+
+  /** What the next block may store, and its spill if it has one. */
+  private byte @Nullable [] value;
+
+  private @Nullable Spill spill;
+  private byte @Nullable [] old;
+  private boolean found;
+  private boolean changed;
+
+  /** It {@code answers} if its caller wants the old value. */
+  MapCall(MapLayout layout, Kind kind, byte[] key, byte @Nullable [] operand, boolean answers) {
+    this(layout, kind, key, layout.identify(key), operand, answers);
+  }
+
+  MapCall(
+      MapLayout layout,
+      Kind kind,
+      byte[] key,
+      long[] identity,
+      byte @Nullable [] operand,
+      boolean answers) {
+    this.kind = kind;
+    this.key = key;
+    this.identity = identity;
+    this.operand = operand;
+    this.answers = answers;
+    hash = layout.hash(identity);
+    owner = layout.ownerOf(hash);
+    setValue(layout, operand);
+  }
+
+  MapCall expecting(byte[] expectedValue) {
+    expected = expectedValue;
+    return this;
+  }
+
+  MapCall adding(Codecs.Numeric<?> codec) {
+    number = codec;
+    return this;
+  }
+
+  byte @Nullable [] old() {
+    return old;
+  }
+
+  boolean found() {
+    return found;
+  }
+
+  boolean changed() {
+    return changed;
+  }
+
+  /** Returns the key of the entry that a get has found. */
+  byte[] storedKey() {
+    return MapLayout.isDigest(identity) ? Spill.keyIn(chain) : MapLayout.keyOf(identity);
+  }
+
+  @Override
+  public int owner() {
+    return owner;
+  }
+
+  @Override
+  public int longs(MapLayout layout) {
+    int cells = stage == Stage.READ ? cellsToRead(layout) * (layout.cellLongs() + 1) : 0;
+    return 160 + 6 * layout.cellLongs() + Math.max(cells, spill == null ? 0 : spill.longsInBlock());
+  }
+
+  @Override
+  public void write(MapLayout layout, Transaction steps) {
+    if (stage == null) {
+      stage = canGoBlind(layout) ? Stage.BLIND : Stage.LOOK;
+    }
+    search(layout, steps);
+    switch (stage) {
+      case BLIND -> writeBlind(layout, steps);
+      case LOOK -> steps.get(HERE, layout.cellLongs());
+      case READ -> writeRead(layout, steps);
+      case SWAP -> writeSwap(layout, steps);
+    }
+    if (inserts()) {
+      steps.otherwise();
+      if (spill != null) {
+        spill.testRoom(steps, 0);
+      }
+      insert(layout, steps);
+    }
+  }
+
+  private Transaction search(MapLayout layout, Transaction steps) {
+    return steps.search(layout.bucketOf(hash), KEY, identity);
+  }
+
+  private boolean canGoBlind(MapLayout layout) {
+    return spill == null
+        && switch (kind) {
+          case GET, SET_IF_ABSENT -> false;
+          case SET -> true;
+          case SET_IF_EQUAL -> layout.fitsCell(identity, requireNonNull(expected));
+          case ADD -> number instanceof Codecs.OfLong;
+        };
+  }
+
+  private boolean wouldInsert() {
+    return operand != null && kind != Kind.SET_IF_EQUAL;
+  }
+
+  private boolean inserts() {
+    return (stage == Stage.BLIND || stage == Stage.LOOK)
+        && wouldInsert()
+        && (spill == null || !spill.needsDraft());
+  }
+
+  private void writeBlind(MapLayout layout, Transaction steps) {
+    if (answers) {
+      steps.get(HERE, layout.cellLongs());
+    }
+    if (kind == Kind.ADD) {
+      long delta = Longs.read(requireNonNull(operand), 0, Long.BYTES);
+      steps.expect(HERE + FORM, Long.BYTES).add(HERE + valueAt(), delta);
+      return;
+    } else if (expected != null) {
+      expectCell(steps, cellOf(expected));
+    } else {
+      steps.expect(HERE + FORM, SPILLS, 0);
+    }
+    if (value == null) {
+      steps.move(LINK, FREE, 1).add(SIZE, -1);
+    } else {
+      putCell(steps, value);
+    }
+  }
+
+  private int cellsToRead(MapLayout layout) {
+    return (int) Math.min(cell[layout.count()] - cellsRead, 4000 / (layout.cellLongs() + 1));
+  }
+
+  private void writeRead(MapLayout layout, Transaction steps) {
+    expectCell(steps, cell);
+    long list = cellsRead == 0 ? HERE + layout.chain() : lastRead;
+    for (int left = cellsToRead(layout); left > 0; left--, list = HERE) {
+      steps.follow(list).get(HERE + 1, layout.dataLongs());
+    }
+  }
+
+  /** All tests come before the first update. A short chain's cells can serve the new entry. */
+  private void writeSwap(MapLayout layout, Transaction steps) {
+    expectCell(steps, cell);
+    int cells = cell[FORM] < 0 ? (int) cell[layout.count()] : 0;
+    if (spill != null) {
+      spill.testRoom(steps, leavesLoose(layout) ? 0 : 1 + cells);
+    } else if (value != null && leavesLoose(layout)) {
+      // The old cell keeps the chain, so take one of the chain's for the new value.
+      steps.add(HERE + layout.count(), -1).move(HERE + layout.chain(), FREE, 1);
+    }
+    if (cells > 0 && !leavesLoose(layout)) {
+      search(layout, steps).move(HERE + layout.chain(), FREE, cells);
+    }
+    search(layout, steps).move(LINK, leavesLoose(layout) ? LOOSE : FREE, 1).add(SIZE, -1);
+    if (value != null) {
+      insert(layout, steps);
+    }
+  }
+
+  private boolean leavesLoose(MapLayout layout) {
+    return cell[FORM] < 0 && cell[layout.count()] > Spill.shortCells(layout);
+  }
+
+  private void insert(MapLayout layout, Transaction steps) {
+    if (spill != null) {
+      spill.insert(steps, layout.bucketOf(hash));
+    } else {
+      putCell(steps.move(FREE, layout.bucketOf(hash), 1), requireNonNull(value));
+    }
+    steps.add(SIZE, 1);
+  }
+
+  private int valueAt() {
+    return KEY + identity.length;
+  }
+
+  private long[] cellOf(byte[] content) {
+    long[] image = new long[valueAt() + Longs.needed(content.length)];
+    image[FORM] = content.length;
+    System.arraycopy(identity, 0, image, KEY, identity.length);
+    Longs.pack(content, 0, image, valueAt());
+    return image;
+  }
+
+  private void putCell(Transaction steps, byte[] content) {
+    long[] image = cellOf(content);
+    steps.put(HERE + FORM, image, FORM, image.length - FORM);
+  }
+
+  /** Tests a spill's id, or else the whole value. */
+  private void expectCell(Transaction steps, long[] image) {
+    steps.expect(HERE + FORM, image[FORM]);
+    for (int i = 0; i < valueLongs(image); i++) {
+      steps.expect(HERE + valueAt() + i, image[valueAt() + i]);
+    }
+  }
+
+  private static int valueLongs(long[] image) {
+    return image[FORM] < 0 ? 0 : Longs.needed((int) image[FORM]);
+  }
+
+  @Override
+  public Progress read(MapTable table, Transaction.Outcome outcome) {
+    found = outcome.next() != 0;
+    if (stage == Stage.READ || stage == Stage.SWAP) {
+      boolean same = found;
+      for (int i = 0; same && i <= valueLongs(cell); i++) {
+        same = outcome.next() != 0;
+      }
+      return !same
+          ? lookAgain(table)
+          : stage == Stage.READ ? readChain(table, outcome) : endSwap(table, outcome);
+    } else if (!found) {
+      return readAbsent(table, outcome);
+    }
+    boolean seen = answers || stage == Stage.LOOK;
+    if (seen) {
+      cell = new long[table.layout().cellLongs()];
+      outcome.next(cell, 0, cell.length);
+      old = cell[FORM] < 0 ? null : Longs.unpack(cell, valueAt(), (int) cell[FORM]);
+    }
+    if (stage == Stage.BLIND && outcome.isComplete()) {
+      return done();
+    } else if (!seen) {
+      return lookAgain(table);
+    } else if (cell[FORM] < 0 && (answers || kind == Kind.ADD)) {
+      chain = new long[Math.toIntExact(cell[table.layout().count()] * table.layout().dataLongs())];
+      cellsRead = 0;
+      stage = Stage.READ;
+      return Progress.AGAIN;
+    }
+    return decide(table);
+  }
+
+  private Progress readAbsent(MapTable table, Transaction.Outcome outcome) {
+    old = null;
+    if (!wouldInsert()) {
+      return unchanged(table);
+    } else if (!inserts()) {
+      return draftIfLong(table);
+    }
+    return outcome.isComplete() ? done() : refused(table);
+  }
+
+  private Progress readChain(MapTable table, Transaction.Outcome outcome) {
+    int longs = table.layout().dataLongs();
+    for (int left = cellsToRead(table.layout()); left > 0; left--) {
+      lastRead = outcome.next();
+      outcome.next(chain, cellsRead++ * longs, longs);
+    }
+    if (cellsRead * longs < chain.length) {
+      return Progress.AGAIN;
+    }
+    old = Spill.valueIn(chain);
+    return decide(table);
+  }
+
+  /** Knows the entry that is there, and all that it needs of its value. */
+  private Progress decide(MapTable table) {
+    if (kind == Kind.GET
+        || kind == Kind.SET_IF_ABSENT
+        || (kind == Kind.SET_IF_EQUAL && !Arrays.equals(old, expected))) {
+      return unchanged(table);
+    } else if (number != null) {
+      discardDraft(table);
+      setValue(table.layout(), number.sumOf(requireNonNull(old), requireNonNull(operand)));
+    }
+    stage = Stage.SWAP;
+    return draftIfLong(table);
+  }
+
+  private Progress endSwap(MapTable table, Transaction.Outcome outcome) {
+    if (!outcome.isComplete()) {
+      return refused(table);
+    } else if (leavesLoose(table.layout())) {
+      try {
+        LooseSpills.free(table, owner, cell[FORM]);
+      } catch (RmaException _) {
+        // The call has taken effect. The chain is gone with its part, or is left to be reclaimed.
+      }
+    }
+    return done();
+  }
+
+  private Progress draftIfLong(MapTable table) {
+    return spill != null && spill.needsDraft() && !spill.draft(table, owner)
+        ? refused(table)
+        : Progress.AGAIN;
+  }
+
+  private Progress lookAgain(MapTable table) {
+    if (kind == Kind.ADD) {
+      discardDraft(table);
+      setValue(table.layout(), operand);
+    }
+    stage = Stage.LOOK;
+    return Progress.AGAIN;
+  }
+
+  /** A whole draft needs no more room: it is refused only if another has freed it. */
+  private Progress refused(MapTable table) {
+    boolean drafted = spill != null && spill.isDrafted();
+    discardDraft(table);
+    lookAgain(table);
+    return drafted ? Progress.AGAIN : Progress.FULL;
+  }
+
+  private Progress unchanged(MapTable table) {
+    discardDraft(table);
+    return Progress.DONE;
+  }
+
+  private Progress done() {
+    changed = true;
+    return Progress.DONE;
+  }
+
+  private void discardDraft(MapTable table) {
+    if (spill != null) {
+      spill.discard(table, owner);
+    }
+  }
+
+  private void setValue(MapLayout layout, byte @Nullable [] next) {
+    value = next;
+    spill = next == null || layout.fitsCell(identity, next) ? null : new Spill(layout, identity, key, next);
+  }
+
+  @Override
+  public void restart(MapLayout layout) {
+    stage = null;
+    setValue(layout, operand);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.oriel.global;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** Gives this process's calls the map's present table, and keeps them out while that changes. */
+abstract sealed class MapHome permits RankHome, ClientHome {
+  private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+  private volatile MapTable table;
+  private boolean closed;
+
+  MapHome(MapTable table) {
+    this.table = table;
+  }
+
+  /** Returns the table that has replaced one, or throws the cause if none has. */
+  abstract MapTable successorOf(MapTable gone, RmaException cause);
+
+  final MapTable table() {
+    return table;
+  }
+
+  /** Growth changes only the number of cells. */
+  final MapLayout layout() {
+    return table.layout();
+  }
+
+  /** Runs tasks to their end, and returns those that found no room. */
+  final List<MapTask> run(List<? extends MapTask> tasks) {
+    var refused = new ArrayList<MapTask>(0);
+    RuntimeException failure = null;
+    List<? extends MapTask> left = tasks;
+    do {
+      MapTable used;
+      MapBatch batch;
+      lock.readLock().lock();
+      try {
+        used = openTable();
+        batch = new MapBatch(used);
+        batch.run(left);
+      } finally {
+        lock.readLock().unlock();
+      }
+      refused.addAll(batch.refused);
+      failure = failure != null ? failure : batch.failure();
+      left = batch.moved;
+      RmaException move = batch.move();
+      if (move != null) {
+        follow(used, move);
+        left.forEach(task -> task.restart(layout()));
+      }
+    } while (!left.isEmpty());
+    if (failure != null) {
+      throw failure;
+    }
+    return refused;
+  }
+
+  private void follow(MapTable gone, RmaException cause) {
+    if (lock.getReadHoldCount() > 0) {
+      throw cause;
+    }
+    exclusively(
+        () -> {
+          if (openTable().equals(gone)) {
+            replace(successorOf(gone, cause));
+            gone.window().close();
+          }
+        });
+  }
+
+  /** Runs an action during which the table stays the same. */
+  final void steadily(Runnable action) {
+    lock.readLock().lock();
+    try {
+      var _ = openTable();
+      action.run();
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  /** Runs an action once the calls that are under way have ended, and before any more begin. */
+  final void exclusively(Runnable action) {
+    if (lock.getReadHoldCount() > 0) {
+      throw new RmaException(
+          ErrorClass.RMA_SYNC, "the action of forEachLocal cannot grow, publish or close its map");
+    }
+    lock.writeLock().lock();
+    try {
+      action.run();
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  final MapTable openTable() {
+    if (closed) {
+      throw new RmaException(ErrorClass.WIN, "the map has been closed");
+    }
+    return table;
+  }
+
+  final void replace(MapTable next) {
+    table = next;
+  }
+
+  final void close() {
+    exclusively(
+        () -> {
+          closed = true;
+          table.window().close();
+        });
+  }
+}

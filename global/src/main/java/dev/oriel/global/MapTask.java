@@ -1,0 +1,27 @@
+package dev.oriel.global;
+
+import dev.oriel.Transaction;
+
+/** Work on one part of a map, as one block of a transaction in each round. */
+interface MapTask {
+  enum Progress {
+    DONE,
+    AGAIN,
+    /** It has changed nothing, and may be run again when there is room. */
+    FULL
+  }
+
+  int owner();
+
+  /** Returns at least as many longs as its next block takes. */
+  int longs(MapLayout layout);
+
+  /** Adds the steps of its next block. */
+  void write(MapLayout layout, Transaction steps);
+
+  /** Takes the outcome of that block. */
+  Progress read(MapTable table, Transaction.Outcome outcome);
+
+  /** Forgets what it has learnt of a table that has been replaced. It has changed no entry. */
+  default void restart(MapLayout layout) {}
+}

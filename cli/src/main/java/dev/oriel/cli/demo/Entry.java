@@ -1,11 +1,9 @@
 package dev.oriel.cli.demo;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.function.LongUnaryOperator;
 
-/** A word and its count. In memory that is one long for the count and then the spelling. */
+/** A word and its count. In an array that is one long for the count and then the spelling. */
 final class Entry {
   /** Most frequent first, and ties in code-point order. */
   static final Comparator<Entry> RANKING =
@@ -17,35 +15,35 @@ final class Entry {
   private final long count;
   private final long[] spelling;
 
-  /** Copies the entry that starts {@code index} longs into {@code memory}. */
-  Entry(LongUnaryOperator memory, long index) {
-    count = memory.applyAsLong(index);
-    spelling = new long[Math.toIntExact(lengthAt(memory, index) - 1)];
-    for (int i = 0; i < spelling.length; i++) {
-      spelling[i] = memory.applyAsLong(index + 1 + i);
-    }
+  private Entry(long count, long[] spelling) {
+    this.count = count;
+    this.spelling = spelling;
   }
 
-  /** Returns the number of longs in the entry that starts {@code index} longs into memory. */
-  static long lengthAt(LongUnaryOperator memory, long index) {
-    long last = index + 1;
-    while (!Word.endsSpelling(memory.applyAsLong(last))) {
+  /** Copies the entry that starts at an index. */
+  static Entry at(long[] memory, int index) {
+    int last = index + 1;
+    while (!Word.endsSpelling(memory[last])) {
       last++;
     }
-    return last + 1 - index;
+    return new Entry(memory[index], Arrays.copyOfRange(memory, index + 1, last + 1));
+  }
+
+  static Entry of(byte[] utf8, long count) {
+    long[] spelling = new long[utf8.length / Long.BYTES + 1];
+    for (int i = 0; i < utf8.length; i++) {
+      spelling[i / Long.BYTES] |= Byte.toUnsignedLong(utf8[i]) << Word.shift(i);
+    }
+    return new Entry(count, spelling);
   }
 
   long count() {
     return count;
   }
 
-  /** Returns the number of longs that the entry takes in memory. */
+  /** Returns the number of longs that the entry takes in an array. */
   int length() {
     return 1 + spelling.length;
-  }
-
-  boolean isSpelled(long[] other) {
-    return Arrays.equals(spelling, other);
   }
 
   void copyTo(long[] memory, int index) {
@@ -54,11 +52,11 @@ final class Entry {
   }
 
   byte[] utf8() {
-    ByteBuffer bytes = ByteBuffer.allocate(Math.multiplyExact(spelling.length, Long.BYTES));
-    for (long packed : spelling) {
-      bytes.putLong(packed);
-    }
     int padding = Long.numberOfTrailingZeros(spelling[spelling.length - 1]) / Byte.SIZE;
-    return Arrays.copyOf(bytes.array(), bytes.limit() - padding);
+    byte[] bytes = new byte[Math.multiplyExact(spelling.length, Long.BYTES) - padding];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = (byte) (spelling[i / Long.BYTES] >>> Word.shift(i));
+    }
+    return bytes;
   }
 }

@@ -29,9 +29,9 @@ final class Ranking {
    * Ranks the words of all parts, and keeps the first {@code top}, or all if that is 0. Collective.
    * Every rank gets the totals, and rank 0 the entries.
    */
-  static Ranking of(Communicator world, Table part, int top) {
+  static Ranking of(Communicator world, Counts counts, int top) {
     Ranking ranking = new Ranking(top);
-    part.forEach(ranking::add);
+    counts.forEachLocal(ranking::add);
     ranking.words = world.allReduce(ranking.words, Op.SUM);
     ranking.distinctWords = world.allReduce(ranking.distinctWords, Op.SUM);
 
@@ -96,7 +96,7 @@ final class Ranking {
       window.get(rank, 0, packed);
     }
     for (int index = 0; index < packed.length; index += best.getLast().length()) {
-      best.add(new Entry(i -> packed[(int) i], index));
+      best.add(Entry.at(packed, index));
     }
   }
 

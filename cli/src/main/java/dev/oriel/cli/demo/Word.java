@@ -206,7 +206,8 @@ final class Word {
     }
   }
 
-  private static int shift(long byteIndex) {
+  /** Returns where in its long a byte of a spelling is. */
+  static int shift(long byteIndex) {
     return 56 - 8 * (int) (byteIndex & 7);
   }
 }

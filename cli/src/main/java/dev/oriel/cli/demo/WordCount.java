@@ -10,7 +10,7 @@ import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What each rank does: tally its share of the text, and merge the tally into the shared table.
+ * What each rank does: tally its share of the text, and add the tally to the shared counts.
  *
  * <p>The calls are collective. If any rank cannot read its share, all throw with its message.
  */
@@ -38,17 +38,17 @@ final class WordCount {
     long size = world.broadcast(0, text.size());
     Share share = together(() -> new Share(text, size, world.rank(), world.size()));
 
-    try (SharedTable table = new SharedTable(world);
+    try (Counts counts = new Counts(world);
         Progress progress = new Progress(world, size, progressListener)) {
       do {
-        table.merge(together(() -> tally(share, progress)));
+        counts.add(together(() -> tally(share, progress)));
       } while (world.allReduce(share.isFinished() ? 1 : 0, Op.LAND) == 0);
-      return Ranking.of(world, table.part(), top);
+      return Ranking.of(world, counts, top);
     }
   }
 
   private Tally tally(Share share, Progress progress) throws BadTextException {
-    Tally tally = new Tally(world.size());
+    Tally tally = new Tally();
     while (!share.isFinished()) {
       progress.advance(share.readChunk(tally));
       if (tally.byteSize() >= tallyBytes) {

@@ -1,8 +1,8 @@
 /**
- * {@code oriel demo}: a word count in a hash table that is spread over the ranks' windows.
+ * {@code oriel demo}: a word count in a map that is spread over the ranks.
  *
- * <p>Start with {@code WordCount}, which is what each rank does. The one-sided calls are in {@code
- * SharedTable} and {@code Merge}, with smaller uses in {@code Ranking} and {@code Progress}. All of
+ * <p>Start with {@code WordCount}, which is what each rank does. The map is in {@code Counts},
+ * and {@code Ranking} and {@code Progress} each use a window. All of
  * it is written on Oriel's public API.
  */
 @NullMarked

@@ -185,7 +185,6 @@ class WordCountTest {
 
   @Test
   void wordsWithEqualTagsStayApart() {
-    // The two have different lengths, so the longer one's get can run off the end of the part.
     Map<Long, String> shortWords = new HashMap<>();
     for (int i = 0; i < 100_000; i++) {
       shortWords.put(tag("s" + i), "s" + i);
@@ -267,7 +266,7 @@ class WordCountTest {
   private static long tag(String text) {
     Word word = new Word();
     text.codePoints().forEach(word::append);
-    return Table.link(word.hash(), 0);
+    return Tally.tagOf(word.hash());
   }
 
   private static String expected(String text, int top) {

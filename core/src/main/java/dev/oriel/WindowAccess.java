@@ -8,7 +8,7 @@ import java.time.Duration;
  *
  * <p>Only Oriel implements this interface, so later releases may add methods.
  */
-public interface WindowAccess extends Locks, Transfers, Atomics, AutoCloseable {
+public interface WindowAccess extends Locks, Transfers, Atomics, Transactions, AutoCloseable {
   /** Returns the number of parts. Calls name a part by its owner's rank in the window, from 0. */
   int partCount();
 

@@ -30,7 +30,7 @@ class ArchitectureTest {
       new ClassFileImporter()
           .importUrl(Cluster.class.getProtectionDomain().getCodeSource().getLocation());
 
-  private static final String BASE = " wire memory layout spi";
+  private static final String BASE = " wire transaction memory layout spi";
   private static final String PROTOCOL = " epoch origin target collective message membership";
   private static final String CALLS = " progress support" + BASE;
 
@@ -63,6 +63,7 @@ class ArchitectureTest {
         "membership" + BASE,
         "support memory layout spi",
         "wire proto layout spi",
+        "transaction memory",
         "shm memory spi",
         "tls spi",
         "memory layout",

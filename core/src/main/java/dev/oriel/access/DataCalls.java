@@ -34,13 +34,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The entry points of transfers and atomics, in the manner of {@link LockCalls}. */
-public abstract class DataCalls extends LockCalls implements WindowAccess {
+public abstract class DataCalls extends TransactionEntries implements WindowAccess {
   protected final Engine engine;
   protected final Operations operations;
   private final Futures futures;
 
   protected DataCalls(Engine engine, Futures futures, WindowOrigin origin, Operations operations) {
-    super(engine, origin);
+    super(engine, origin, operations.transactions);
     this.engine = engine;
     this.futures = futures;
     this.operations = operations;

@@ -13,6 +13,7 @@ public record Part(
     AccumulateLocks stripes,
     WaiterCount waiterCount,
     WriteCount writesWithoutCell,
+    Journal journal,
     MemorySegment cells) {
   private static final int LINE = 64;
 
@@ -21,20 +22,24 @@ public record Part(
   /**
    * The bytes that a part takes beside its data if others may map it. They must start out as zeros.
    */
-  public static final int HEADER_BYTES = LOCK_BYTES + LockWord.SLOTS * Doorbells.CELL_BYTES;
+  public static final int HEADER_BYTES = LOCK_BYTES + Journal.ENTRY_BYTES + LockWord.SLOTS * Doorbells.CELL_BYTES;
 
   /** Takes the place of a part that has been released, so that its memory can be collected. */
   public static final Part NONE = unshared(MemorySegment.NULL, 0);
 
   /** Returns a part as the process with this world rank sees it. */
   public static Part of(MemorySegment data, MemorySegment header, int worldRank) {
+    long cellsAt = Math.min(LOCK_BYTES + Journal.ENTRY_BYTES, header.byteSize());
     return new Part(
         data,
         new LockWord(header.asSlice(0, Long.BYTES)),
         new AccumulateLocks(header.asSlice(LINE, AccumulateLocks.BYTES), worldRank),
         new WaiterCount(header.asSlice(Long.BYTES, Long.BYTES)),
         new WriteCount(header.asSlice(2 * Long.BYTES, Long.BYTES)),
-        header.asSlice(LOCK_BYTES));
+        new Journal(
+            header.asSlice(3 * Long.BYTES, Journal.STATE_BYTES),
+            header.asSlice(LOCK_BYTES, cellsAt - LOCK_BYTES)),
+        header.asSlice(cellsAt));
   }
 
   /** Returns a part that no other process maps. */

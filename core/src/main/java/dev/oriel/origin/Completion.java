@@ -1,5 +1,6 @@
 package dev.oriel.origin;
 
+import dev.oriel.wire.Frame;
 import dev.oriel.ErrorClass;
 import dev.oriel.memory.Ops;
 import dev.oriel.wire.Control;
@@ -38,6 +39,7 @@ public final class Completion {
 
   private long confirmed;
   private int owedBytes;
+  private long changes;
   private @Nullable Fault lockRefusal;
   private long awaitedLock;
   private @Nullable Fault awaitedRefusal;
@@ -106,7 +108,25 @@ public final class Completion {
     return value;
   }
 
+  /** Returns a transaction's results, once its ticket has passed the test. */
+  public long[] takeLongs(PendingReply reply) {
+    if (confirmed < reply.ticket) {
+      checkAlive();
+    }
+    Fault.throwIfAny(reply.fault);
+    return Objects.requireNonNull(reply.longs);
+  }
+
+  /** Returns how often the target has told of an update that a transaction awaited. */
+  public long changes() {
+    return changes;
+  }
+
   public void onSimple(Simple message) {
+    if (message == Simple.CHANGED) {
+      changes++;
+      return;
+    }
     PendingReply reply = next();
     if (reply.kind != (message == Simple.GRANT ? PendingReply.Kind.GRANT : PendingReply.Kind.ACK)) {
       throw new ProtocolViolation("it answered out of turn with " + message);
@@ -124,8 +144,14 @@ public final class Completion {
   }
 
   public void onReply(int length, MemorySegment body, long at) {
-    deliver(nextWith(length), length, body, at);
-    landed(length);
+    PendingReply reply = nextWith(length);
+    if (reply.kind == PendingReply.Kind.LONGS) {
+      reply.longs = body.asSlice(at, length).toArray(Frame.WORD);
+      finish(reply, null);
+    } else {
+      deliver(reply, length, body, at);
+      landed(length);
+    }
   }
 
   /** Takes the end of a direct operation, before which no answer is owed. */
@@ -262,6 +288,7 @@ public final class Completion {
     int missing = reply.missingBytes;
     if (length == 0
         || length > missing
+        || (reply.kind == PendingReply.Kind.LONGS && length % Long.BYTES != 0)
         || (reply.kind == PendingReply.Kind.VALUE && length != missing)) {
       throw new ProtocolViolation("it replied with " + length + " bytes, not " + missing);
     }
@@ -277,7 +304,8 @@ public final class Completion {
       record(sinceLastAnswer, kind == PendingReply.Kind.ACK ? reply.transfer : null);
     }
     boolean abandoned = !abandonedLocks.isEmpty() && abandonedLocks.remove(reply.ticket);
-    if (kind == PendingReply.Kind.VALUE) {
+    boolean taken = kind == PendingReply.Kind.VALUE || kind == PendingReply.Kind.LONGS;
+    if (taken) {
       reply.fault = fault;
     } else if (kind == PendingReply.Kind.GRANT && reply.ticket == awaitedLock) {
       awaitedRefusal = fault;
@@ -286,7 +314,7 @@ public final class Completion {
     }
     sinceLastAnswer = null;
     confirmed = reply.ticket;
-    if (kind != PendingReply.Kind.VALUE) {
+    if (!taken) {
       origin.recycle(reply);
     }
     if (kind == PendingReply.Kind.GRANT) {

@@ -13,6 +13,8 @@ public final class PendingReply {
     /** A number for the thread that waits for it, which then recycles the answer. */
     VALUE,
     DATA,
+    /** A transaction's results, for the outcome that keeps this. */
+    LONGS,
     /** The end of a direct operation on the caller's own buffer. */
     IN_PLACE
   }
@@ -29,6 +31,7 @@ public final class PendingReply {
   @Nullable Span span;
   @Nullable Transfer transfer;
   long value;
+  long @Nullable [] longs;
   @Nullable Fault fault;
 
   public long ticket() {

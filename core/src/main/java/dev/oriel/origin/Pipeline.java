@@ -1,5 +1,6 @@
 package dev.oriel.origin;
 
+import dev.oriel.transaction.Script;
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
@@ -168,6 +169,17 @@ public class Pipeline implements Task {
     out.commit(head, offset, bodyBytes);
     completion.expect(reply);
     return true;
+  }
+
+  /** Sends a transaction, whose results arrive in the answer, for {@link Completion#takeLongs}. */
+  public PendingReply transact(Script script, boolean watches) {
+    answerable = ++issued;
+    var reply = origin.reply(PendingReply.Kind.LONGS, issued, script.resultLongs() * Long.BYTES);
+    var step = new TransactionStep(this, reply, script, watches);
+    if (!backlog.isEmpty() || !step.emit()) {
+      enqueue(step.kept());
+    }
+    return reply;
   }
 
   /** Puts a whole small segment, unless that has to wait. */

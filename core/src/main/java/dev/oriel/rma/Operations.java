@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * its target's {@link Route}.
  */
 public final class Operations {
+  public final TransactionCalls transactions;
+
   private final Engine engine;
   private final OperationCounters counters;
   private final WindowOrigin window;
@@ -43,6 +45,7 @@ public final class Operations {
     this.engine = engine;
     this.counters = counters;
     this.window = window;
+    transactions = new TransactionCalls(engine, counters, window);
     routes = new Route[window.size];
     newRoute =
         access ->
@@ -65,6 +68,7 @@ public final class Operations {
 
   /** Puts a {@link ReadOnlyRoute} before every route. */
   public void refuseWrites() {
+    transactions.refuseUpdates();
     newRoute = newRoute.andThen(ReadOnlyRoute::new);
   }
 

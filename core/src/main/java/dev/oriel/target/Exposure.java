@@ -1,5 +1,6 @@
 package dev.oriel.target;
 
+import dev.oriel.memory.Journal;
 import dev.oriel.ErrorClass;
 import dev.oriel.WindowFlavor;
 import dev.oriel.layout.Layout;
@@ -28,6 +29,7 @@ public final class Exposure {
   final Team team;
   Part part;
   final LockQueue locks;
+  final Transactor transactor = new Transactor(this);
 
   /** Null unless the window is dynamic. */
   final @Nullable Regions regions;
@@ -142,6 +144,7 @@ public final class Exposure {
             "rank %d has closed the window and withdrawn its memory; to keep it exposed until every rank is done, call free()"
                 .formatted(team.rank()));
     keys.recallAll();
+    transactor.wakeWatchers();
     if (regions != null) {
       regions.clear();
     }
@@ -183,7 +186,13 @@ public final class Exposure {
     }
 
     if (slot >= 0) {
-      part.stripes().unlockAll(part.stripes().heldBy(origin));
+      int held = part.stripes().heldBy(origin);
+      if ((held & 1 << Journal.STRIPE) != 0) {
+        part.journal().rollBack(part.data());
+      }
+      part.stripes().unlockAll(held);
+      // It may have died between an update and its nudge.
+      transactor.wakeWatchers();
       locks.reclaim(slot, fault);
     }
   }

@@ -52,7 +52,7 @@ public final class Guests {
   /** Takes any frame but a control frame, or returns false if it must be offered again. */
   public boolean onData(long head, long offset, MemorySegment body, long at) {
     int kind = Frame.kind(head);
-    if (kind < Frame.PUT_SERIES && kind != Frame.LAYOUT) {
+    if (kind < Frame.TRANSACTION && kind != Frame.LAYOUT) {
       throw new ProtocolViolation("a handle sent a frame of kind " + kind);
     }
     Guest guest = byContext.get(Frame.context(head));
@@ -65,7 +65,7 @@ public final class Guests {
   private static boolean writes(long head) {
     return switch (Frame.action(head)) {
       case Frame.GET, Frame.LAYOUT -> false;
-      case Frame.FETCH -> Frame.op(head) != Op.NO_OP;
+      case Frame.FETCH, Frame.TRANSACTION -> Frame.op(head) != Op.NO_OP;
       default -> true;
     };
   }

@@ -80,7 +80,7 @@ public final class OriginSession implements Task {
   public boolean onData(long head, long offset, MemorySegment body, long at) {
     unlandedBytes = 0;
     if (lock == Lock.QUEUED) {
-      int answer = guest && Frame.fetches(head) ? Frame.length(head) : 0;
+      int answer = guest ? Frame.answerBytes(head, offset) : 0;
       park(head, offset, body, at, Frame.HEADER_BYTES + Frame.bodyBytes(head) + answer);
       return true;
     }
@@ -98,6 +98,7 @@ public final class OriginSession implements Task {
       send(new Control.Report(exposure.describeLock()));
     } else if (control == Simple.NUDGE) {
       exposure.locks.advance();
+      exposure.transactor.wakeWatchers();
     } else if (lock == Lock.QUEUED) {
       park(control, head, body, at);
     } else if (parked.isEmpty() || replay()) {
@@ -209,6 +210,7 @@ public final class OriginSession implements Task {
   }
 
   void discard() {
+    exposure.transactor.forget(replies);
     parked.clear();
     unpark();
   }
@@ -280,6 +282,8 @@ public final class OriginSession implements Task {
     if (Frame.kind(head) == Frame.LAYOUT) {
       applier.layouts.define(offset, body.asSlice(at, Frame.length(head)));
       return true;
+    } else if (Frame.kind(head) == Frame.TRANSACTION) {
+      return exposure.transactor.apply(replies, head, offset, body, at);
     }
     Fault refusal = refusal();
     if (refusal == null) {

@@ -40,6 +40,14 @@ final class Replies {
     out.commit(Frame.head(Frame.REPLY, width, context), 0, width);
   }
 
+  void longs(long[] values) {
+    Outbox out = answeringWithData();
+    int bytes = values.length * Long.BYTES;
+    int at = out.reserve(bytes);
+    MemorySegment.copy(values, 0, out.memory(), Frame.WORD, at, values.length);
+    commit(bytes);
+  }
+
   void copy(MemorySegment memory, long offset, int length) {
     answeringWithData().add(Frame.head(Frame.REPLY, length, context), 0, memory, offset, length);
   }

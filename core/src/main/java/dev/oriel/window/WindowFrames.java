@@ -41,7 +41,7 @@ public record WindowFrames(WindowState window, LocalMembers localMembers)
 
   @Override
   public boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
-    if (control == Simple.GRANT || control == Simple.ACK) {
+    if (control == Simple.GRANT || control == Simple.ACK || control == Simple.CHANGED) {
       access(peer).completion().onSimple((Simple) control);
     } else if (control == Simple.POST) {
       access(peer).onPost();

@@ -29,6 +29,7 @@ public sealed interface Control {
     BEGIN_WRITE,
     END_WRITE,
     POISON,
+    CHANGED,
     GOODBYE;
 
     public boolean isLock() {

@@ -40,6 +40,7 @@ public final class Frame {
   public static final int LAYOUT = 2;
   public static final int MESSAGE = 3;
   public static final int BODY = 4;
+  public static final int TRANSACTION = 20;
   public static final int PUT_SERIES = 21;
   public static final int ACCUMULATE_SERIES = 22;
   public static final int COMPARE_AND_SWAP = 23;
@@ -56,6 +57,9 @@ public final class Frame {
    * handle need not wait to be given an id.
    */
   public static final int GUEST = 1 << 30;
+
+  /** In a transaction's offset, above the size of its answer: its origin awaits an update. */
+  public static final long WATCHES = 1L << 32;
 
   private static final Op[] OPS = Op.values();
   private static final Element[] ELEMENTS = Element.values();
@@ -121,6 +125,11 @@ public final class Frame {
     return (head & 1) != 0 && kind(head) >= COMPARE_AND_SWAP;
   }
 
+  /** Returns the most bytes of data that a frame's answer can have. */
+  public static int answerBytes(long head, long offset) {
+    return kind(head) == TRANSACTION ? (int) offset & 0x7FFFF : fetches(head) ? length(head) : 0;
+  }
+
   /** Returns the bytes that follow the header. */
   public static int bodyBytes(long head) {
     int length = length(head);
@@ -130,7 +139,7 @@ public final class Frame {
     int data =
         switch (action(head)) {
           case CONTROL, REPLY, LAYOUT, MESSAGE, BODY -> length;
-          case PUT_SERIES, ACCUMULATE_SERIES, PUT, ACCUMULATE -> length;
+          case TRANSACTION, PUT_SERIES, ACCUMULATE_SERIES, PUT, ACCUMULATE -> length;
           case GET -> 0;
           case FETCH -> op(head) == Op.NO_OP ? 0 : length;
           case COMPARE_AND_SWAP -> 2 * Math.min(length, Long.BYTES);

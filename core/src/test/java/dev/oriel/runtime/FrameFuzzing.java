@@ -138,8 +138,8 @@ public final class FrameFuzzing {
 
   private void sendData(ScriptedLink link, WindowState window) {
     // The kinds in use. Raw bytes reach the spare ones.
-    int code = choices.below(16);
-    int kind = code <= Frame.BODY ? code : code + 16;
+    int code = choices.below(17);
+    int kind = code <= Frame.BODY ? code : code == 16 ? Frame.TRANSACTION : code + 16;
     long head =
         Frame.head(
             kind,

@@ -2,6 +2,7 @@ package dev.oriel.cli.trace;
 
 import static dev.oriel.cli.trace.Event.NONE;
 
+import dev.oriel.Transactions;
 import dev.oriel.Atomics;
 import dev.oriel.Collectives;
 import dev.oriel.Communicator;
@@ -32,6 +33,7 @@ final class Calls {
           "size",
           "group",
           "memory",
+          "newTransaction",
           "partCount",
           "clientAddress",
           "byteSize",
@@ -50,7 +52,7 @@ final class Calls {
           "sync");
 
   private static final Set<String> ONE_SIDED =
-      namesIn(Transfers.class, Atomics.class, Signals.class);
+      namesIn(Transfers.class, Atomics.class, Transactions.class, Signals.class);
 
   /** Their first {@code int} is a rank. */
   private static final Set<String> ADDRESSED =

@@ -5,8 +5,8 @@ package dev.oriel;
  *
  * <p>A <em>place</em> counts longs from the start of the part, whatever its displacement unit. A
  * <em>list</em> is a long that holds the place of its first record, or 0. A record's first long is
- * the list of those behind it. The steps that find a record set the <em>cursor</em> there, and later
- * steps of their block reach its longs as {@code HERE + 1}, {@code HERE + 2} and so on.
+ * the list of those behind it. The steps that find a record set the <em>cursor</em> there, and
+ * later steps of their block reach its longs as {@code HERE + 1}, {@code HERE + 2} and so on.
  *
  * <p>The steps run in order. {@link #expect}, {@link #follow}, {@link #search} and {@link #move}
  * are <em>tests</em>: each adds one long to the outcome, which is 0 if it has failed. A failed test

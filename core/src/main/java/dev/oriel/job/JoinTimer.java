@@ -1,6 +1,5 @@
 package dev.oriel.job;
 
-
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.config.Claims;

@@ -22,7 +22,8 @@ public record Part(
   /**
    * The bytes that a part takes beside its data if others may map it. They must start out as zeros.
    */
-  public static final int HEADER_BYTES = LOCK_BYTES + Journal.ENTRY_BYTES + LockWord.SLOTS * Doorbells.CELL_BYTES;
+  public static final int HEADER_BYTES =
+      LOCK_BYTES + Journal.ENTRY_BYTES + LockWord.SLOTS * Doorbells.CELL_BYTES;
 
   /** Takes the place of a part that has been released, so that its memory can be collected. */
   public static final Part NONE = unshared(MemorySegment.NULL, 0);

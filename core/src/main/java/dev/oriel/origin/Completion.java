@@ -1,11 +1,11 @@
 package dev.oriel.origin;
 
-import dev.oriel.wire.Frame;
 import dev.oriel.ErrorClass;
 import dev.oriel.memory.Ops;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

@@ -1,10 +1,10 @@
 package dev.oriel.origin;
 
-import dev.oriel.transaction.Script;
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Span;
+import dev.oriel.transaction.Script;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;

@@ -1,9 +1,9 @@
 package dev.oriel.target;
 
-import dev.oriel.memory.Journal;
 import dev.oriel.ErrorClass;
 import dev.oriel.WindowFlavor;
 import dev.oriel.layout.Layout;
+import dev.oriel.memory.Journal;
 import dev.oriel.memory.LockWord;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Regions;

@@ -142,7 +142,8 @@ public final class HandleState implements ContextHandler {
   public boolean onControl(int peer, Control control, long head, MemorySegment body, long at) {
     Access access = access(peer);
     switch (control) {
-      case Simple.GRANT, Simple.ACK, Simple.CHANGED -> access.completion().onSimple((Simple) control);
+      case Simple.GRANT, Simple.ACK, Simple.CHANGED ->
+          access.completion().onSimple((Simple) control);
       case Control.Refused refused -> access.completion().onRefused(refused);
       case Control.Report(String text) -> access.onReport(text);
       case Control.Evicted(Fault fault) -> access.fail(fault);

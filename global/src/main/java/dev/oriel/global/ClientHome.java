@@ -24,7 +24,12 @@ final class ClientHome extends MapHome {
 
   static Info describe(MapTable table, String keyCodec, String valueCodec) {
     return Publication.describe(
-        KIND, table.capacity(), table.layout().cellLongs(), table.layout().seed(), keyCodec, valueCodec);
+        KIND,
+        table.capacity(),
+        table.layout().cellLongs(),
+        table.layout().seed(),
+        keyCodec,
+        valueCodec);
   }
 
   static ClientHome open(Client client, String name, Codec<?> keys, Codec<?> values) {

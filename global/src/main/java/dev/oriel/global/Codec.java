@@ -29,7 +29,10 @@ public interface Codec<T> {
   /** The bytes as they are. */
   Codec<byte[]> BYTES = new Codecs.OfBytes();
 
-  /** Returns an object's bytes. The caller does not change them, and needs them until its own call returns. */
+  /**
+   * Returns an object's bytes. The caller does not change them, and needs them until its own call
+   * returns.
+   */
   byte[] encode(T object);
 
   /** Returns the object that a stretch of an array encodes. It must not keep the array. */

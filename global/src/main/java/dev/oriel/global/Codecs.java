@@ -145,7 +145,8 @@ final class Codecs {
     public byte[] encode(String text) {
       // UTF-8 would turn it into a question mark, and so make two keys one.
       for (int i = 0; i < text.length(); i++) {
-        if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+        if (Character.isSurrogate(text.charAt(i))
+            && Character.isBmpCodePoint(text.codePointAt(i++))) {
           throw new RmaException(
               ErrorClass.ARG, "the string has half a surrogate pair at index " + (i - 1));
         }

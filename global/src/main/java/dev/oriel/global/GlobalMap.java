@@ -119,7 +119,8 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   public boolean compareAndSet(K key, @Nullable V expected, @Nullable V value) {
     byte[] next = value == null ? null : encode(value);
     if (expected == null) {
-      return !run(key, call(next == null ? Kind.GET : Kind.SET_IF_ABSENT, key, next, false)).found();
+      return !run(key, call(next == null ? Kind.GET : Kind.SET_IF_ABSENT, key, next, false))
+          .found();
     }
     return run(key, call(Kind.SET_IF_EQUAL, key, next, true).expecting(encode(expected))).changed();
   }
@@ -201,7 +202,8 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   /**
    * Makes room for {@code capacity} entries, unless there is already. It is collective, on the
    * communicator that made the map. Other threads' and clients' calls wait meanwhile. Each rank
-   * needs the old memory and the new for a moment; if one lacks that, all throw and nothing changes.
+   * needs the old memory and the new for a moment; if one lacks that, all throw and nothing
+   * changes.
    */
   public void grow(long capacity) {
     atRank("grow").grow(capacity);

@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Its calls are linearizable, and take one round trip. A batch keeps its order; one of more than
- * a few hundred items, or of more than 30 KB, may have others' items in between. A process that dies
- * in a call has added or taken each item whole or not at all, and holds nobody up. An item that it
- * had taken is gone with it. Once the owner has failed, calls throw {@link ErrorClass#PROC_FAILED}.
+ * a few hundred items, or of more than 30 KB, may have others' items in between. A process that
+ * dies in a call has added or taken each item whole or not at all, and holds nobody up. An item
+ * that it had taken is gone with it. Once the owner has failed, calls throw {@link
+ * ErrorClass#PROC_FAILED}.
  *
  * <p>A call that waits sleeps until the owner tells it of a change. Those that wait are not served
  * in order. An interrupt ends the wait with {@link ErrorClass#INTERRUPTED}, and {@link #close} with
@@ -130,8 +131,8 @@ public final class GlobalQueue<T> implements AutoCloseable {
   }
 
   /**
-   * Adds items in their order, and waits for room. If an interrupt ends it after some, the exception
-   * says how many, and {@linkplain RmaException#isInDoubt is in doubt}.
+   * Adds items in their order, and waits for room. If an interrupt ends it after some, the
+   * exception says how many, and {@linkplain RmaException#isInDoubt is in doubt}.
    */
   public void putAll(List<? extends T> items) {
     var _ = push(items, true);

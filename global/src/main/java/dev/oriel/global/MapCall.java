@@ -387,7 +387,10 @@ final class MapCall implements MapTask {
 
   private void setValue(MapLayout layout, byte @Nullable [] next) {
     value = next;
-    spill = next == null || layout.fitsCell(identity, next) ? null : new Spill(layout, identity, key, next);
+    spill =
+        next == null || layout.fitsCell(identity, next)
+            ? null
+            : new Spill(layout, identity, key, next);
   }
 
   @Override

@@ -47,7 +47,10 @@ record MapLayout(int parts, long cells, int cellLongs, long seed) {
   private static final long MAX_PART_LONGS = 1L << 40;
 
   static MapLayout of(int parts, long capacity, int keyBytes, int valueBytes, long seed) {
-    if (keyBytes < 0 || keyBytes > MAX_KEY_BYTES || valueBytes < 0 || valueBytes > MAX_VALUE_BYTES) {
+    if (keyBytes < 0
+        || keyBytes > MAX_KEY_BYTES
+        || valueBytes < 0
+        || valueBytes > MAX_VALUE_BYTES) {
       throw new RmaException(
           ErrorClass.SIZE,
           "a cell takes keys of 0 to %d bytes and values of 0 to %d, not %d and %d"

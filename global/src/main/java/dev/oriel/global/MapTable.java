@@ -19,7 +19,8 @@ record MapTable(WindowAccess window, MapLayout layout, long capacity) {
   /** Throws WIN if the part is not open, as its window will once that has been freed. */
   static Transaction.Outcome checkOpen(Transaction.Outcome outcome) {
     if (!outcome.isComplete()) {
-      throw new RmaException(ErrorClass.WIN, "the map has moved, and this process could not follow");
+      throw new RmaException(
+          ErrorClass.WIN, "the map has moved, and this process could not follow");
     }
     return outcome;
   }

@@ -38,8 +38,7 @@ final class RankHome extends MapHome {
         "codecs and sizes",
         lockstep.each(
             () ->
-                List.of(
-                        Codecs.nameOf(keys), Codecs.nameOf(values), capacity, keyBytes, valueBytes)
+                List.of(Codecs.nameOf(keys), Codecs.nameOf(values), capacity, keyBytes, valueBytes)
                     .toString()));
     long seed = ranks.broadcast(0, ThreadLocalRandom.current().nextLong());
     MapLayout layout = MapLayout.of(ranks.size(), capacity, keyBytes, valueBytes, seed);

@@ -34,7 +34,9 @@ final class Spill {
     this.layout = layout;
     this.identity = identity;
     byte[] longKey = MapLayout.isDigest(identity) ? key : new byte[0];
-    cells = Math.ceilDiv(1 + Longs.needed(longKey.length) + Longs.needed(value.length), layout.dataLongs());
+    cells =
+        Math.ceilDiv(
+            1 + Longs.needed(longKey.length) + Longs.needed(value.length), layout.dataLongs());
     data = new long[Math.multiplyExact(cells, layout.dataLongs())];
     data[0] = (long) longKey.length << 32 | value.length;
     Longs.pack(value, 0, data, Longs.pack(longKey, 0, data, 1));

@@ -2,7 +2,6 @@ package dev.oriel.cli.trace;
 
 import static dev.oriel.cli.trace.Event.NONE;
 
-import dev.oriel.Transactions;
 import dev.oriel.Atomics;
 import dev.oriel.Collectives;
 import dev.oriel.Communicator;
@@ -13,6 +12,7 @@ import dev.oriel.NonblockingCollectives;
 import dev.oriel.Request;
 import dev.oriel.Signals;
 import dev.oriel.Synchronization;
+import dev.oriel.Transactions;
 import dev.oriel.Transfers;
 import dev.oriel.cli.trace.Event.Kind;
 import java.lang.foreign.MemorySegment;

@@ -96,7 +96,8 @@ final class MapCalls {
       case PUT -> new Outcome<>(value, old);
       case PUT_IF_ABSENT -> new Outcome<>(old == 0 ? value : old, old);
       case REMOVE -> new Outcome<>(0L, old);
-      case COMPARE_AND_SET -> old == call.second() ? new Outcome<>(value, 1) : new Outcome<>(old, 0);
+      case COMPARE_AND_SET ->
+          old == call.second() ? new Outcome<>(value, 1) : new Outcome<>(old, 0);
       case PUT_ALL -> new Outcome<>(value, 0);
       default -> new Outcome<>(old + value, old + value);
     };

@@ -5,6 +5,7 @@ import dev.oriel.Communicator;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.global.support.Lockstep;
 import java.lang.foreign.MemorySegment;
 
 /** An array's window, with the epoch that lasts as long, and what is needed to find its way. */

@@ -1,5 +1,7 @@
 package dev.oriel.global;
 
+import static dev.oriel.global.support.Arguments.given;
+
 import java.util.Arrays;
 import java.util.function.Function;
 
@@ -40,8 +42,8 @@ public interface Codec<T> {
 
   /** Makes a codec of two functions. The decoder gets an array of its own. */
   static <T> Codec<T> of(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
-    ArrayChecks.given(encoder, "encoder");
-    ArrayChecks.given(decoder, "decoder");
+    given(encoder, "encoder");
+    given(decoder, "decoder");
     return new Codec<>() {
       @Override
       public byte[] encode(T object) {

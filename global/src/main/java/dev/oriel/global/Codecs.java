@@ -1,20 +1,23 @@
 package dev.oriel.global;
 
+import static dev.oriel.global.support.Arguments.given;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.global.support.Longs;
+import dev.oriel.global.support.Publication;
 import java.util.Arrays;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The codecs that come with Oriel, and the checks around any. */
 final class Codecs {
-  private static final String OTHER = "other";
 
   private Codecs() {}
 
   static <T> byte[] encode(Codec<T> codec, @Nullable T object, String role) {
-    byte[] bytes = codec.encode(ArrayChecks.given(object, role));
+    byte[] bytes = codec.encode(given(object, role));
     if (bytes == null) {
       throw new RmaException(ErrorClass.ARG, "the codec gave null for the " + role + " " + object);
     }
@@ -23,26 +26,17 @@ final class Codecs {
 
   /** Returns a codec's name in {@link Codec}, if it has one and suits only some bytes. */
   static String nameOf(Codec<?> codec) {
-    return switch (ArrayChecks.given(codec, "codec")) {
+    return switch (given(codec, "codec")) {
       case OfInteger _ -> "INTEGER";
       case OfLong _ -> "LONG";
       case OfDouble _ -> "DOUBLE";
       case OfString _ -> "STRING";
-      default -> OTHER;
+      default -> Publication.ANY_CODEC;
     };
   }
 
-  /** Refuses a codec that is sure to misread what the named one has written. */
-  static void checkSuits(Codec<?> codec, String writer, String role) {
-    String reader = nameOf(codec);
-    if (!reader.equals(writer) && !reader.equals(OTHER) && !writer.equals(OTHER)) {
-      throw new RmaException(
-          ErrorClass.TYPE, "its %s have Codec.%s, not Codec.%s".formatted(role, writer, reader));
-    }
-  }
-
-  /** A number of a fixed width. */
-  abstract static class Numeric<T> implements Codec<T> {
+  /** A number of a fixed width. As an operator it adds two that it has encoded. */
+  abstract static class Numeric<T> implements Codec<T>, BinaryOperator<byte[]> {
     private final int width;
 
     Numeric(int width) {
@@ -55,7 +49,8 @@ final class Codecs {
 
     abstract T sum(T one, T other);
 
-    final byte[] sumOf(byte[] one, byte[] other) {
+    @Override
+    public final byte[] apply(byte[] one, byte[] other) {
       return encode(sum(decode(one, 0, one.length), decode(other, 0, other.length)));
     }
 

@@ -1,20 +1,24 @@
 package dev.oriel.global;
 
-import static dev.oriel.global.ArrayChecks.given;
+import static dev.oriel.global.support.Arguments.given;
 
 import dev.oriel.Client;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.Transaction;
-import dev.oriel.global.MapCall.Kind;
+import dev.oriel.global.map.ClientHome;
+import dev.oriel.global.map.MapCall;
+import dev.oriel.global.map.MapCall.Kind;
+import dev.oriel.global.map.MapHome;
+import dev.oriel.global.map.RankHome;
+import dev.oriel.global.support.Lockstep;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,14 +81,19 @@ public final class GlobalMap<K, V> implements AutoCloseable {
       long capacity,
       int keyBytes,
       int valueBytes) {
-    return new GlobalMap<>(
-        RankHome.create(ranks, keys, values, capacity, keyBytes, valueBytes), keys, values);
+    var lockstep = new Lockstep(ranks, "GlobalMap.create");
+    List<String> codecs = lockstep.each(() -> List.of(Codecs.nameOf(keys), Codecs.nameOf(values)));
+    lockstep.requireSame(
+        "codecs and sizes", List.of(codecs, capacity, keyBytes, valueBytes).toString());
+    var home = RankHome.create(ranks, codecs.get(0), codecs.get(1), capacity, keyBytes, valueBytes);
+    return new GlobalMap<>(home, keys, values);
   }
 
   /** Opens a map that a job has {@linkplain #publish published}. It stays usable as that grows. */
   public static <K, V> GlobalMap<K, V> open(
       Client client, String name, Codec<K> keys, Codec<V> values) {
-    return new GlobalMap<>(ClientHome.open(client, name, keys, values), keys, values);
+    var home = ClientHome.open(client, name, Codecs.nameOf(keys), Codecs.nameOf(values));
+    return new GlobalMap<>(home, keys, values);
   }
 
   /** Returns a key's value, or null. */
@@ -131,7 +140,7 @@ public final class GlobalMap<K, V> implements AutoCloseable {
    */
   public V add(K key, V delta) {
     Codecs.Numeric<V> number = number();
-    V old = decode(run(key, call(Kind.ADD, key, encode(delta), true).adding(number)).old());
+    V old = decode(run(key, addition(number, key, delta, true)).old());
     return old == null ? delta : number.sum(old, delta);
   }
 
@@ -153,7 +162,7 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   /** Adds to many values, as {@link #add} does. */
   public void addAll(Map<? extends K, ? extends V> deltas) {
     Codecs.Numeric<V> number = number();
-    storeEach(deltas, (key, delta) -> call(Kind.ADD, key, encode(delta), false).adding(number));
+    storeEach(deltas, (key, delta) -> addition(number, key, delta, false));
   }
 
   /** Removes many keys, and returns how many had a value. */
@@ -168,30 +177,21 @@ public final class GlobalMap<K, V> implements AutoCloseable {
    */
   public void forEachLocal(BiConsumer<? super K, ? super V> action) {
     given(action, "action");
-    int rank = atRank("forEachLocal").rank();
-    home.steadily(
-        () ->
-            BucketScan.forEach(
-                home,
-                rank,
-                (key, value) ->
-                    action.accept(
-                        keys.decode(key, 0, key.length), values.decode(value, 0, value.length))));
+    atRank("forEachLocal")
+        .forEachLocal(
+            (key, value) ->
+                action.accept(
+                    keys.decode(key, 0, key.length), values.decode(value, 0, value.length)));
   }
 
   /** Returns the number of entries. It is exact if nobody adds or removes any meanwhile. */
   public long size() {
-    var counts = new ArrayList<Count>();
-    for (int owner = 0; owner < home.layout().parts(); owner++) {
-      counts.add(new Count(owner));
-    }
-    home.run(counts);
-    return counts.stream().mapToLong(count -> count.entries).sum();
+    return home.size();
   }
 
   /** Returns the capacity that it was made with, or has grown to as far as this process knows. */
   public long capacity() {
-    return home.table().capacity();
+    return home.capacity();
   }
 
   /** Returns the rank that holds a key. That never changes, but differs from map to map. */
@@ -229,7 +229,12 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   }
 
   private MapCall call(Kind kind, K key, byte @Nullable [] operand, boolean answers) {
-    return new MapCall(home.layout(), kind, Codecs.encode(keys, key, "key"), operand, answers);
+    return home.call(kind, Codecs.encode(keys, key, "key"), operand, answers);
+  }
+
+  private MapCall addition(Codecs.Numeric<V> number, K key, V delta, boolean answers) {
+    Kind kind = number instanceof Codecs.OfLong ? Kind.ADD_LONG : Kind.ADD;
+    return call(kind, key, encode(delta), answers).adding(number);
   }
 
   private byte[] encode(V value) {
@@ -241,7 +246,7 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   }
 
   private MapCall run(K key, MapCall call) {
-    if (!home.run(List.of(call)).isEmpty()) {
+    if (!home.make(List.of(call))) {
       throw full(call, List.of(key));
     }
     return call;
@@ -252,7 +257,7 @@ public final class GlobalMap<K, V> implements AutoCloseable {
     for (K key : all) {
       calls.add(call(kind, key, null, answers));
     }
-    home.run(calls);
+    home.make(calls);
     return calls;
   }
 
@@ -265,30 +270,18 @@ public final class GlobalMap<K, V> implements AutoCloseable {
           calls.add(callOf.apply(key, value));
           order.add(key);
         });
-    List<MapTask> refused = home.run(calls);
-    if (!refused.isEmpty()) {
-      var known = new HashSet<>(refused);
-      var refusedKeys = new ArrayList<K>();
-      for (int i = 0; i < calls.size(); i++) {
-        if (known.contains(calls.get(i))) {
-          refusedKeys.add(order.get(i));
-        }
-      }
-      throw full(refused.getFirst(), refusedKeys);
+    if (!home.make(calls)) {
+      int[] refused =
+          IntStream.range(0, calls.size()).filter(i -> calls.get(i).wasRefused()).toArray();
+      throw full(calls.get(refused[0]), IntStream.of(refused).mapToObj(order::get).toList());
     }
   }
 
-  private MapFullException full(MapTask first, List<K> refusedKeys) {
-    MapLayout layout = home.layout();
+  private MapFullException full(MapCall first, List<K> refusedKeys) {
     return new MapFullException(
-        ("the map is full: rank %d's %d cells of %d bytes have no room for an entry, and %d of this"
-                + " call's were not stored; remove some, or grow it beyond its capacity of %d")
-            .formatted(
-                first.owner(),
-                layout.cells(),
-                layout.cellLongs() * Long.BYTES,
-                refusedKeys.size(),
-                capacity()),
+        ("the map is full: %s, and %d of this call's were not stored; remove some, or grow it"
+                + " beyond its capacity of %d")
+            .formatted(home.describeFull(first.owner()), refusedKeys.size(), capacity()),
         refusedKeys);
   }
 
@@ -305,36 +298,5 @@ public final class GlobalMap<K, V> implements AutoCloseable {
       return rank;
     }
     throw new RmaException(ErrorClass.RMA_FLAVOR, call + " is for a map's ranks, not its clients");
-  }
-
-  /** Reads the number of one part's entries. */
-  private static final class Count implements MapTask {
-    private final int owner;
-    long entries;
-
-    Count(int owner) {
-      this.owner = owner;
-    }
-
-    @Override
-    public int owner() {
-      return owner;
-    }
-
-    @Override
-    public int longs(MapLayout layout) {
-      return 2;
-    }
-
-    @Override
-    public void write(MapLayout layout, Transaction steps) {
-      steps.get(MapLayout.SIZE, 1);
-    }
-
-    @Override
-    public Progress read(MapTable table, Transaction.Outcome outcome) {
-      entries = outcome.next();
-      return Progress.DONE;
-    }
   }
 }

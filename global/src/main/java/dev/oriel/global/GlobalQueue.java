@@ -1,6 +1,6 @@
 package dev.oriel.global;
 
-import static dev.oriel.global.ArrayChecks.given;
+import static dev.oriel.global.support.Arguments.given;
 
 import dev.oriel.Client;
 import dev.oriel.Communicator;
@@ -8,6 +8,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.global.support.Lockstep;
+import dev.oriel.global.support.Publication;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -102,7 +104,7 @@ public final class GlobalQueue<T> implements AutoCloseable {
         name,
         KIND,
         (window, facts) -> {
-          Codecs.checkSuits(codec, facts[3], "items");
+          Publication.checkCodec(Codecs.nameOf(codec), facts[3], "items");
           int owner = Integer.parseInt(facts[0]);
           return new GlobalQueue<>(
               new QueueRing(window, owner, Integer.parseInt(facts[1]), Integer.parseInt(facts[2])),

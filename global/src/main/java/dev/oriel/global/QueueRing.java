@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.oriel.Transaction;
 import dev.oriel.WindowAccess;
+import dev.oriel.global.support.Longs;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;

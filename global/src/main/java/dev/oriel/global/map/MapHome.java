@@ -1,13 +1,15 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives this process's calls the map's present table, and keeps them out while that changes. */
-abstract sealed class MapHome permits RankHome, ClientHome {
+public abstract sealed class MapHome permits RankHome, ClientHome {
   private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
   private volatile MapTable table;
   private boolean closed;
@@ -26,6 +28,36 @@ abstract sealed class MapHome permits RankHome, ClientHome {
   /** Growth changes only the number of cells. */
   final MapLayout layout() {
     return table.layout();
+  }
+
+  public final long capacity() {
+    return table.capacity();
+  }
+
+  /** Prepares a call. It {@code answers} if its caller wants the old value. */
+  public final MapCall call(
+      MapCall.Kind kind, byte[] key, byte @Nullable [] operand, boolean answers) {
+    MapLayout layout = layout();
+    return new MapCall(layout, kind, key, layout.identify(key), operand, answers);
+  }
+
+  public final long size() {
+    var counts = IntStream.range(0, layout().parts()).mapToObj(PartSize::new).toList();
+    run(counts);
+    return counts.stream().mapToLong(count -> count.entries).sum();
+  }
+
+  public final String describeFull(int owner) {
+    MapLayout layout = layout();
+    return "rank %d's %d cells of %d bytes have no room for an entry"
+        .formatted(owner, layout.cells(), layout.cellLongs() * Long.BYTES);
+  }
+
+  /** Runs calls to their end, and returns whether all found room. */
+  public final boolean make(List<MapCall> calls) {
+    List<MapTask> refused = run(calls);
+    refused.forEach(call -> ((MapCall) call).refuse());
+    return refused.isEmpty();
   }
 
   /** Runs tasks to their end, and returns those that found no room. */
@@ -108,7 +140,7 @@ abstract sealed class MapHome permits RankHome, ClientHome {
     table = next;
   }
 
-  final void close() {
+  public final void close() {
     exclusively(
         () -> {
           closed = true;

@@ -1,13 +1,14 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.Client;
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.RemoteWindow;
 import dev.oriel.RmaException;
+import dev.oriel.global.support.Publication;
 
 /** A map at a client, which opens it again when it has grown. */
-final class ClientHome extends MapHome {
+public final class ClientHome extends MapHome {
   private static final String KIND = "map";
 
   /** How long the ranks get to publish the new window, once the old one has gone. */
@@ -15,6 +16,9 @@ final class ClientHome extends MapHome {
 
   private final Client client;
   private final String name;
+
+  /** Whether the name has once stayed unknown for so long. Later calls then ask only once. */
+  private boolean withdrawn;
 
   private ClientHome(MapTable table, Client client, String name) {
     super(table);
@@ -32,14 +36,15 @@ final class ClientHome extends MapHome {
         valueCodec);
   }
 
-  static ClientHome open(Client client, String name, Codec<?> keys, Codec<?> values) {
+  /** Takes the names of the codecs. */
+  public static ClientHome open(Client client, String name, String keys, String values) {
     return Publication.open(
         client,
         name,
         KIND,
         (window, facts) -> {
-          Codecs.checkSuits(keys, facts[3], "keys");
-          Codecs.checkSuits(values, facts[4], "values");
+          Publication.checkCodec(keys, facts[3], "keys");
+          Publication.checkCodec(values, facts[4], "values");
           return new ClientHome(tableOf(window, facts), client, name);
         });
   }
@@ -53,12 +58,13 @@ final class ClientHome extends MapHome {
 
   @Override
   MapTable successorOf(MapTable gone, RmaException cause) {
-    for (var pause = new Pause(); !pause.hasLasted(GAP_NANOS); pause.sleep()) {
+    for (var pause = new Pause(); ; pause.sleep()) {
       MapTable found;
       try {
         found = Publication.open(client, name, KIND, ClientHome::tableOf);
       } catch (RmaException e) {
-        if (e.errorClass() == ErrorClass.NAME) {
+        withdrawn |= pause.hasLasted(GAP_NANOS);
+        if (e.errorClass() == ErrorClass.NAME && !withdrawn) {
           continue;
         }
         cause.addSuppressed(e);
@@ -66,6 +72,7 @@ final class ClientHome extends MapHome {
       }
       boolean sameMap = found.layout().seed() == gone.layout().seed();
       if (sameMap && found.capacity() > gone.capacity()) {
+        withdrawn = false;
         return found;
       }
       found.window().close();

@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import java.util.concurrent.locks.LockSupport;
 

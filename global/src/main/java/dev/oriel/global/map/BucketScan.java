@@ -1,10 +1,11 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import static dev.oriel.Transaction.HERE;
-import static dev.oriel.global.MapLayout.FORM;
-import static dev.oriel.global.MapLayout.KEY;
+import static dev.oriel.global.map.MapLayout.FORM;
+import static dev.oriel.global.map.MapLayout.KEY;
 
 import dev.oriel.Transaction;
+import dev.oriel.global.support.Longs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -86,10 +86,7 @@ final class MapBatch {
   private void finish(List<? extends MapTask> tasks) {
     for (List<? extends MapTask> round = tasks; !round.isEmpty(); ) {
       if (round.size() == 1) {
-        MapTask task = round.getFirst();
-        Transaction steps = table.begin();
-        task.write(table.layout(), steps.block());
-        send(steps, List.of(task));
+        send(stepsOf(round.getFirst()), List.of(round.getFirst()));
       } else {
         sendAll(round);
       }
@@ -99,6 +96,12 @@ final class MapBatch {
       round = again;
       again = new ArrayList<>(0);
     }
+  }
+
+  private Transaction stepsOf(MapTask task) {
+    Transaction steps = table.begin();
+    task.write(table.layout(), steps.block());
+    return steps;
   }
 
   private void sendAll(List<? extends MapTask> tasks) {
@@ -146,6 +149,9 @@ final class MapBatch {
       try {
         sent.outcome.nextBlock();
         MapTask.Progress progress = task.read(table, sent.outcome);
+        while (progress == MapTask.Progress.AGAIN && task.holdsRoom()) {
+          progress = task.read(table, table.transact(task.owner(), stepsOf(task)));
+        }
         if (progress != MapTask.Progress.DONE) {
           (progress == MapTask.Progress.AGAIN ? again : refused).add(task);
         }

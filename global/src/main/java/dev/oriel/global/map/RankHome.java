@@ -1,16 +1,17 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
-import java.util.List;
+import dev.oriel.global.support.Lockstep;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A map at one of its ranks: the collective calls that make, grow and publish it. */
-final class RankHome extends MapHome {
+public final class RankHome extends MapHome {
   private final Communicator ranks;
   private final int rank;
   private final String keyCodec;
@@ -18,28 +19,22 @@ final class RankHome extends MapHome {
   private @Nullable String name;
   private boolean readOnly;
 
-  private RankHome(MapTable table, Communicator ranks, Codec<?> keys, Codec<?> values) {
+  private RankHome(MapTable table, Communicator ranks, String keyCodec, String valueCodec) {
     super(table);
     this.ranks = ranks;
     this.rank = ranks.rank();
-    this.keyCodec = Codecs.nameOf(keys);
-    this.valueCodec = Codecs.nameOf(values);
+    this.keyCodec = keyCodec;
+    this.valueCodec = valueCodec;
   }
 
-  static RankHome create(
+  /** The ranks have made sure that they give the same arguments. */
+  public static RankHome create(
       Communicator ranks,
-      Codec<?> keys,
-      Codec<?> values,
+      String keyCodec,
+      String valueCodec,
       long capacity,
       int keyBytes,
       int valueBytes) {
-    var lockstep = new Lockstep(ranks, "GlobalMap.create");
-    lockstep.requireSame(
-        "codecs and sizes",
-        lockstep.each(
-            () ->
-                List.of(Codecs.nameOf(keys), Codecs.nameOf(values), capacity, keyBytes, valueBytes)
-                    .toString()));
     long seed = ranks.broadcast(0, ThreadLocalRandom.current().nextLong());
     MapLayout layout = MapLayout.of(ranks.size(), capacity, keyBytes, valueBytes, seed);
     Window window = allocate(ranks, layout);
@@ -51,7 +46,7 @@ final class RankHome extends MapHome {
       window.close();
       throw e;
     }
-    return new RankHome(new MapTable(window, layout, capacity), ranks, keys, values);
+    return new RankHome(new MapTable(window, layout, capacity), ranks, keyCodec, valueCodec);
   }
 
   private static Window allocate(Communicator ranks, MapLayout layout) {
@@ -60,8 +55,9 @@ final class RankHome extends MapHome {
     return window;
   }
 
-  int rank() {
-    return rank;
+  /** Gives an action the keys and values of this rank's part. */
+  public void forEachLocal(BiConsumer<byte[], byte[]> action) {
+    steadily(() -> BucketScan.forEach(this, rank, action));
   }
 
   /** A rank takes part in every move, so its table is gone only if its growth was cut short. */
@@ -70,7 +66,7 @@ final class RankHome extends MapHome {
     throw cause;
   }
 
-  void grow(long capacity) {
+  public void grow(long capacity) {
     exclusively(
         () -> {
           MapTable old = openTable();
@@ -123,7 +119,7 @@ final class RankHome extends MapHome {
     }
   }
 
-  void publish(String newName, boolean onlyToRead) {
+  public void publish(String newName, boolean onlyToRead) {
     exclusively(
         () -> {
           announce(newName, onlyToRead);

@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.support;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -10,9 +10,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the ranks of a collective call through its steps, so that it fails on all or on none. */
-final class Lockstep {
+public final class Lockstep {
   @FunctionalInterface
-  interface Step<T> {
+  public interface Step<T> {
     T run() throws IOException;
   }
 
@@ -20,13 +20,13 @@ final class Lockstep {
   private final String call;
 
   /** Every message starts with {@code call}. */
-  Lockstep(Communicator ranks, String call) {
-    this.ranks = ArrayChecks.given(ranks, "communicator");
+  public Lockstep(Communicator ranks, String call) {
+    this.ranks = Arguments.given(ranks, "communicator");
     this.call = call;
   }
 
   /** Runs a step on every rank. If it throws on some, all throw the lowest one's failure. */
-  <T> T each(Step<T> step) {
+  public <T> T each(Step<T> step) {
     T result;
     try {
       result = step.run();
@@ -51,19 +51,19 @@ final class Lockstep {
   }
 
   /** Returns one rank's text on all. */
-  String textOf(int root, String own) {
+  public String textOf(int root, String own) {
     byte[] mine = own.getBytes(StandardCharsets.UTF_8);
     byte[] bytes = Arrays.copyOf(mine, (int) ranks.broadcast(root, mine.length));
     ranks.broadcast(root, bytes);
     return new String(bytes, StandardCharsets.UTF_8);
   }
 
-  boolean isSame(String own) {
+  public boolean isSame(String own) {
     return ranks.allReduce(textOf(0, own).equals(own) ? 1L : 0L, Op.MIN) == 1;
   }
 
   /** Throws on all ranks unless their texts are equal. */
-  void requireSame(String what, String own) {
+  public void requireSame(String what, String own) {
     String first = textOf(0, own);
     each(
         () -> {

@@ -1,22 +1,22 @@
-package dev.oriel.global;
+package dev.oriel.global.support;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Packs bytes into longs, little-endian and padded with zeros, as transactions carry them. */
-final class Longs {
+public final class Longs {
   private static final VarHandle VIEW =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Longs() {}
 
-  static int needed(int bytes) {
+  public static int needed(int bytes) {
     return (int) ((bytes + 7L) >>> 3);
   }
 
   /** Packs the bytes from an index on, and returns the index after their last long. */
-  static int pack(byte[] bytes, int from, long[] into, int at) {
+  public static int pack(byte[] bytes, int from, long[] into, int at) {
     int next = at;
     for (int i = from; i < bytes.length; i += Long.BYTES) {
       into[next++] = read(bytes, i, bytes.length);
@@ -24,7 +24,7 @@ final class Longs {
     return next;
   }
 
-  static byte[] unpack(long[] longs, int at, int length) {
+  public static byte[] unpack(long[] longs, int at, int length) {
     byte[] bytes = new byte[length];
     for (int i = 0; i < length; i += Long.BYTES) {
       write(longs[at + i / Long.BYTES], bytes, i);
@@ -33,7 +33,7 @@ final class Longs {
   }
 
   /** Reads up to eight bytes before {@code end}. */
-  static long read(byte[] bytes, int at, int end) {
+  public static long read(byte[] bytes, int at, int end) {
     if (end - at >= Long.BYTES) {
       return (long) VIEW.get(bytes, at);
     }
@@ -45,7 +45,7 @@ final class Longs {
   }
 
   /** Writes as many of the bytes as fit. */
-  static void write(long bits, byte[] bytes, int at) {
+  public static void write(long bits, byte[] bytes, int at) {
     if (bytes.length - at >= Long.BYTES) {
       VIEW.set(bytes, at, bits);
       return;

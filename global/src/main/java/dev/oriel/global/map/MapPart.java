@@ -1,6 +1,6 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
-import static dev.oriel.global.MapLayout.FORM;
+import static dev.oriel.global.map.MapLayout.FORM;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;

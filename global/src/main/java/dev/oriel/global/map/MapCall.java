@@ -1,32 +1,37 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import static dev.oriel.Transaction.HERE;
 import static dev.oriel.Transaction.LINK;
-import static dev.oriel.global.MapLayout.FORM;
-import static dev.oriel.global.MapLayout.FREE;
-import static dev.oriel.global.MapLayout.KEY;
-import static dev.oriel.global.MapLayout.LOOSE;
-import static dev.oriel.global.MapLayout.SIZE;
-import static dev.oriel.global.MapLayout.SPILLS;
+import static dev.oriel.global.map.MapLayout.FORM;
+import static dev.oriel.global.map.MapLayout.FREE;
+import static dev.oriel.global.map.MapLayout.KEY;
+import static dev.oriel.global.map.MapLayout.LOOSE;
+import static dev.oriel.global.map.MapLayout.SIZE;
+import static dev.oriel.global.map.MapLayout.SPILLS;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.RmaException;
 import dev.oriel.Transaction;
+import dev.oriel.global.support.Longs;
 import java.util.Arrays;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One call on one key. It takes effect in a single block, which first tests all that the call has
  * assumed. With entries that fit their cells, the first block does it all.
  */
-final class MapCall implements MapTask {
-  enum Kind {
+public final class MapCall implements MapTask {
+  public enum Kind {
     GET,
     /** Stores the operand, or removes the entry if that is null. */
     SET,
     SET_IF_EQUAL,
     SET_IF_ABSENT,
-    ADD
+    /** Adds by a function, which only the caller can run. */
+    ADD,
+    /** Also has that function, but the owner can add too. */
+    ADD_LONG
   }
 
   private enum Stage {
@@ -49,7 +54,7 @@ final class MapCall implements MapTask {
   private final byte @Nullable [] operand;
   private final boolean answers;
   private byte @Nullable [] expected;
-  private Codecs.@Nullable Numeric<?> number;
+  private @Nullable BinaryOperator<byte[]> sum;
 
   private @Nullable Stage stage;
   private long[] cell = NONE;
@@ -64,11 +69,7 @@ final class MapCall implements MapTask {
   private byte @Nullable [] old;
   private boolean found;
   private boolean changed;
-
-  /** It {@code answers} if its caller wants the old value. */
-  MapCall(MapLayout layout, Kind kind, byte[] key, byte @Nullable [] operand, boolean answers) {
-    this(layout, kind, key, layout.identify(key), operand, answers);
-  }
+  private boolean refused;
 
   MapCall(
       MapLayout layout,
@@ -87,25 +88,34 @@ final class MapCall implements MapTask {
     setValue(layout, operand);
   }
 
-  MapCall expecting(byte[] expectedValue) {
+  public MapCall expecting(byte[] expectedValue) {
     expected = expectedValue;
     return this;
   }
 
-  MapCall adding(Codecs.Numeric<?> codec) {
-    number = codec;
+  public MapCall adding(BinaryOperator<byte[]> function) {
+    sum = function;
     return this;
   }
 
-  byte @Nullable [] old() {
+  void refuse() {
+    refused = true;
+  }
+
+  /** Returns whether it found no room. */
+  public boolean wasRefused() {
+    return refused;
+  }
+
+  public byte @Nullable [] old() {
     return old;
   }
 
-  boolean found() {
+  public boolean found() {
     return found;
   }
 
-  boolean changed() {
+  public boolean changed() {
     return changed;
   }
 
@@ -153,10 +163,9 @@ final class MapCall implements MapTask {
   private boolean canGoBlind(MapLayout layout) {
     return spill == null
         && switch (kind) {
-          case GET, SET_IF_ABSENT -> false;
-          case SET -> true;
+          case GET, SET_IF_ABSENT, ADD -> false;
+          case SET, ADD_LONG -> true;
           case SET_IF_EQUAL -> layout.fitsCell(identity, requireNonNull(expected));
-          case ADD -> number instanceof Codecs.OfLong;
         };
   }
 
@@ -174,7 +183,7 @@ final class MapCall implements MapTask {
     if (answers) {
       steps.get(HERE, layout.cellLongs());
     }
-    if (kind == Kind.ADD) {
+    if (kind == Kind.ADD_LONG) {
       long delta = Longs.read(requireNonNull(operand), 0, Long.BYTES);
       steps.expect(HERE + FORM, Long.BYTES).add(HERE + valueAt(), delta);
       return;
@@ -287,7 +296,7 @@ final class MapCall implements MapTask {
       return done();
     } else if (!seen) {
       return lookAgain(table);
-    } else if (cell[FORM] < 0 && (answers || kind == Kind.ADD)) {
+    } else if (cell[FORM] < 0 && (answers || sum != null)) {
       chain = new long[Math.toIntExact(cell[table.layout().count()] * table.layout().dataLongs())];
       cellsRead = 0;
       stage = Stage.READ;
@@ -325,9 +334,9 @@ final class MapCall implements MapTask {
         || kind == Kind.SET_IF_ABSENT
         || (kind == Kind.SET_IF_EQUAL && !Arrays.equals(old, expected))) {
       return unchanged(table);
-    } else if (number != null) {
+    } else if (sum != null) {
       discardDraft(table);
-      setValue(table.layout(), number.sumOf(requireNonNull(old), requireNonNull(operand)));
+      setValue(table.layout(), sum.apply(requireNonNull(old), requireNonNull(operand)));
     }
     stage = Stage.SWAP;
     return draftIfLong(table);
@@ -353,7 +362,7 @@ final class MapCall implements MapTask {
   }
 
   private Progress lookAgain(MapTable table) {
-    if (kind == Kind.ADD) {
+    if (sum != null) {
       discardDraft(table);
       setValue(table.layout(), operand);
     }
@@ -363,7 +372,7 @@ final class MapCall implements MapTask {
 
   /** A whole draft needs no more room: it is refused only if another has freed it. */
   private Progress refused(MapTable table) {
-    boolean drafted = spill != null && spill.isDrafted();
+    boolean drafted = holdsRoom();
     discardDraft(table);
     lookAgain(table);
     return drafted ? Progress.AGAIN : Progress.FULL;
@@ -391,6 +400,11 @@ final class MapCall implements MapTask {
         next == null || layout.fitsCell(identity, next)
             ? null
             : new Spill(layout, identity, key, next);
+  }
+
+  @Override
+  public boolean holdsRoom() {
+    return spill != null && spill.isDrafted();
   }
 
   @Override

@@ -1,13 +1,14 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import static dev.oriel.Transaction.HERE;
 import static dev.oriel.Transaction.LINK;
-import static dev.oriel.global.MapLayout.FORM;
-import static dev.oriel.global.MapLayout.FREE;
-import static dev.oriel.global.MapLayout.KEY;
-import static dev.oriel.global.MapLayout.LOOSE;
+import static dev.oriel.global.map.MapLayout.FORM;
+import static dev.oriel.global.map.MapLayout.FREE;
+import static dev.oriel.global.map.MapLayout.KEY;
+import static dev.oriel.global.map.MapLayout.LOOSE;
 
 import dev.oriel.Transaction;
+import dev.oriel.global.support.Longs;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**

@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.Transaction;
 
@@ -21,6 +21,11 @@ interface MapTask {
 
   /** Takes the outcome of that block. */
   Progress read(MapTable table, Transaction.Outcome outcome);
+
+  /** Returns whether it has cells in the loose list, which must stay short. */
+  default boolean holdsRoom() {
+    return false;
+  }
 
   /** Forgets what it has learnt of a table that has been replaced. It has changed no entry. */
   default void restart(MapLayout layout) {}

@@ -1,7 +1,8 @@
-package dev.oriel.global;
+package dev.oriel.global.map;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.global.support.Longs;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;

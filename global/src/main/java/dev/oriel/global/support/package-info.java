@@ -1,0 +1,5 @@
+/** What arrays, maps and queues have in common. */
+@NullMarked
+package dev.oriel.global.support;
+
+import org.jspecify.annotations.NullMarked;

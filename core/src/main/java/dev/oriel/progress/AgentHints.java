@@ -1,5 +1,7 @@
 package dev.oriel.progress;
 
+import org.jspecify.annotations.Nullable;
+import dev.oriel.spi.LinkSelector;
 import dev.oriel.spi.Network;
 import java.util.Collection;
 
@@ -25,6 +27,7 @@ public final class AgentHints {
   volatile boolean summoned;
 
   private final Collection<Network> networks;
+  private @Nullable LinkSelector selector;
 
   public AgentHints(Collection<Network> networks) {
     this.networks = networks;
@@ -48,6 +51,14 @@ public final class AgentHints {
 
   boolean hasDirectNetwork() {
     return networks.stream().anyMatch(Network::isDirect);
+  }
+
+  /** Returns what lets a caller sleep on all the links, which must then be of one network. */
+  @Nullable LinkSelector selector() {
+    if (selector == null && networks.size() == 1) {
+      selector = networks.iterator().next().selector();
+    }
+    return networks.size() == 1 ? selector : null;
   }
 
   /** Learns that a thread is about to park. */

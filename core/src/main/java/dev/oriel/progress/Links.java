@@ -1,5 +1,7 @@
 package dev.oriel.progress;
 
+import java.io.IOException;
+import dev.oriel.spi.LinkSelector;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Transport;
@@ -59,6 +61,9 @@ public final class Links implements Peers {
   private Dispatcher dispatcher;
   private PeerListener listener;
   private IntConsumer dialer;
+  /** Those that a waiting thread has found ready, and reads at its next poll. */
+  private final ArrayList<Peer> selected = new ArrayList<>();
+
   private int lastOutsider = Condition.ANYBODY;
   private int polls;
   private int nextDetour;
@@ -270,6 +275,11 @@ public final class Links implements Peers {
   /** Reads from the awaited peer, now and then from another, and flushes. */
   boolean poll(@Nullable Peer awaited) {
     boolean moved = awaited != null && readForCaller(awaited);
+    while (!selected.isEmpty()) {
+      Peer peer = selected.removeLast();
+      moved |= peer != awaited && readForCaller(peer);
+      peer.watch();
+    }
     if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !polled.isEmpty()) {
       nextDetour = nextDetour + 1 < polled.size() ? nextDetour + 1 : 0;
       Peer other = polled.get(nextDetour);
@@ -315,6 +325,30 @@ public final class Links implements Peers {
       }
     }
     return any;
+  }
+
+  /** Asks the links that are built on others, for a thread that is about to sleep on those. */
+  boolean anyLayeredIsReady() {
+    for (int i = 0; i < layered.size(); i++) {
+      if (requireNonNull(layered.get(i).link()).isReady(true)) {
+        selected.add(layered.get(i));
+      }
+    }
+    return !selected.isEmpty();
+  }
+
+  void addTo(LinkSelector selector) throws IOException {
+    for (int i = 0; i < linked.size(); i++) {
+      selector.add(requireNonNull(linked.get(i).link()).carrier());
+    }
+  }
+
+  void onSelected(Link carrier) {
+    Peer peer = byCarrier.get(carrier);
+    if (peer != null) {
+      requireNonNull(peer.link()).onCarrierReady();
+      selected.add(peer);
+    }
   }
 
   void servePolledSockets() {

@@ -1,11 +1,14 @@
 package dev.oriel.progress;
 
+import dev.oriel.progress.ParkedThreads.Role;
+import dev.oriel.progress.ParkedThreads.Parked;
+import dev.oriel.progress.Pacing.Pause;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.WaiterCount;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Condition;
-import java.util.ArrayList;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Handing a reply from the agent to a parked caller costs several round trips' worth of time. So
  * a waiting thread does the I/O itself for as long as things keep happening, and the agent stands
- * aside meanwhile. When nothing has happened for a while, the thread parks and the agent takes
- * over. Whoever then changes something tests the parked threads' conditions.
+ * aside meanwhile. {@link Pacing} says how it pauses between polls. When nothing has happened for a
+ * while, the thread parks and the agent takes over.
  */
 public final class Waiter {
   /** With a core to spare, so many tries at a word take a third of a millisecond. */
@@ -25,45 +28,13 @@ public final class Waiter {
 
   private static final int POLLS_PER_CHECK = 16;
 
-  /** After this long without news, a poller lets others onto its core: perhaps the peer's agent. */
-  private static final long SPIN_NANOS = 10_000;
+  /** A thread that has had no news for so long leaves the links to the agent. */
+  private static final long QUIET_NANOS = 10_000_000;
 
-  private static final long POLL_NANOS = 2_000_000;
-  private static final long CROWDED_POLL_NANOS = 200_000;
-
-  /**
-   * A yield that takes this long has given a whole time slice to a thread that computes. A parked
-   * thread would have been woken ahead of that one, so for a while waiters park at once.
-   */
-  private static final long SLICE_NANOS = 700_000;
-
-  /** With a core for each rank, polling still pays if it brings this much between such yields. */
-  private static final int NEWS_PER_SLICE = 128;
-
-  /** A yield that takes longer than this, but not a slice, has let another waiter take its turn. */
-  private static final long TURN_NANOS = 1_500;
-
-  private static final long BACK_OFF_NANOS = 20_000_000;
+  private static final long SELECT_NANOS = 1_000_000;
 
   /** Two events this close together are traffic, and worth a parked thread's polling again. */
   private static final long TRAFFIC_GAP_NANOS = 200_000;
-
-  private static final class Parked {
-    final Thread thread = Thread.currentThread();
-    final Condition condition;
-    final long ticket;
-
-    /** Whether it parked only because enough others were polling. */
-    final boolean standby;
-
-    boolean woken;
-
-    Parked(Condition condition, long ticket, boolean standby) {
-      this.condition = condition;
-      this.ticket = ticket;
-      this.standby = standby;
-    }
-  }
 
   private final Engine engine;
   private final EngineLock lock;
@@ -71,19 +42,12 @@ public final class Waiter {
   private final Platform platform;
   private final Links links;
   private final AgentHints agent;
-  private final ArrayList<Parked> parked = new ArrayList<>();
-
-  private @Nullable Parked watcher;
+  private final Pacing pacing;
+  private final SelectedLinks selected;
+  private final ParkedThreads parked = new ParkedThreads();
+  private final Parked selector;
   private int maxPollers;
-  private boolean crowded = true;
-
-  /** Whether the system has put the peer on this core, so that spinning only holds it up. */
-  private boolean sharesCore;
-
-  private int standbys;
   private long lastServed;
-  private long pollAgainAt;
-  private long newsSinceSlice = NEWS_PER_SLICE;
 
   public Waiter(Engine engine, EngineLock lock, Platform platform, Links links, AgentHints agent) {
     this.links = links;
@@ -93,13 +57,15 @@ public final class Waiter {
     this.lock = lock;
 
     this.platform = platform;
-    this.pollAgainAt = platform.nanoTime();
+    pacing = new Pacing(platform.nanoTime());
+    selected = new SelectedLinks(links, agent);
+    selector = new Parked(Role.SELECTOR, selected::wake);
   }
 
   /** Learns how many ranks share this host's cores, and only from then on lets threads poll. */
   public void share(int ranksOnHost) {
     int cores = platform.cores(ranksOnHost);
-    crowded = ranksOnHost > cores;
+    pacing.setCrowded(ranksOnHost > cores);
     maxPollers = cores == 0 ? 0 : Math.max(1, cores / ranksOnHost);
   }
 
@@ -113,24 +79,16 @@ public final class Waiter {
   void wakeReady() {
     if (engine.changed) {
       engine.changed = false;
-      for (int i = 0; i < parked.size(); i++) {
-        Parked waiter = parked.get(i);
-        if (!waiter.woken && (engine.isStopped() || waiter.condition.isMet(waiter.ticket))) {
-          wake(waiter);
-        }
-      }
+      parked.wakeReady(engine.isStopped());
     }
   }
 
   /** Lets an idle thread of the application take steady traffic off the agent's hands. */
   void agentServed() {
-    if (!parked.isEmpty() && !crowded && agent.pollers == 0) {
+    if (!parked.isEmpty() && !pacing.isCrowded() && agent.pollers == 0) {
       long now = platform.nanoTime();
-      if (now - lastServed < TRAFFIC_GAP_NANOS && now - pollAgainAt >= 0) {
-        int first = parked.getFirst() == watcher ? 1 : 0;
-        if (first < parked.size()) {
-          wake(parked.get(first));
-        }
+      if (now - lastServed < TRAFFIC_GAP_NANOS) {
+        parked.wakePoller(true);
       }
       lastServed = now;
     }
@@ -144,7 +102,7 @@ public final class Waiter {
   void poll() {
     engine.checkRunning();
     links.flush();
-    if (!links.pollAll() && crowded) {
+    if (!links.pollAll() && pacing.isCrowded()) {
       // The caller is probably in a loop, on a core that the rank it waits for needs.
       engine.unlocked(platform::giveWay);
     }
@@ -162,11 +120,19 @@ public final class Waiter {
     }
     int id = condition.awaitedPeer(ticket);
     Peer awaited = id == Condition.ANYBODY ? null : links.peer(id);
-    // Most waits end in the first round of polls, which is over before it has read the clock.
-    return (agent.pollers < maxPollers
-            && !crowded
-            && poll(condition, ticket, awaited, Math.min(nanos, SPIN_NANOS)))
-        || awaitLonger(condition, ticket, awaited, nanos, waiterCount);
+    long limit = engine.waitedNanos + Math.min(nanos, Platform.FOREVER - engine.waitedNanos);
+    try {
+      while (agent.pollers >= maxPollers || !poll(condition, ticket, awaited, limit, waiterCount)) {
+        if (!park(condition, ticket, limit, waiterCount)) {
+          return false;
+        } else if (condition.isMet(ticket)) {
+          break;
+        }
+      }
+      return true;
+    } finally {
+      handOver();
+    }
   }
 
   /**
@@ -194,49 +160,12 @@ public final class Waiter {
     return true;
   }
 
-  private boolean awaitLonger(
-      Condition condition,
-      long ticket,
-      @Nullable Peer awaited,
-      long nanos,
-      @Nullable WaiterCount waiterCount) {
-    long waitedBefore = engine.waitedNanos;
-    long start = platform.nanoTime();
-    try {
-      for (long now = start; !condition.isMet(ticket); now = platform.nanoTime()) {
-        boolean standby = maxPollers > 0 && agent.pollers >= maxPollers;
-        boolean polls = agent.pollers < maxPollers && now - pollAgainAt >= 0;
-        if (polls && poll(condition, ticket, awaited, nanos - (now - start))) {
-          return true;
-        }
-        agent.takeOver();
-        engine.checkRunning();
-        checkInterrupt();
-        long left = nanos - (platform.nanoTime() - start);
-        if (left <= 0) {
-          return false;
-        }
-        var waiter = new Parked(condition, ticket, standby);
-        if (waiterCount == null) {
-          park(waiter, left);
-        } else {
-          parkAmong(waiterCount, waiter, left);
-        }
-      }
-      return true;
-    } finally {
-      engine.waitedNanos = waitedBefore + platform.nanoTime() - start;
-      if (standbys > 0) {
-        handOver();
-      }
-    }
-  }
+
 
   /** Parks the one thread that never polls, until a condition may hold. */
   public void watch(Condition condition) {
     agent.takeOver();
-    watcher = new Parked(condition, 0, false);
-    park(watcher, Platform.FOREVER);
+    park(parked(Role.WATCHER).awaiting(condition, 0), Platform.FOREVER);
   }
 
   private static void checkInterrupt() {
@@ -245,114 +174,168 @@ public final class Waiter {
     }
   }
 
-  private boolean poll(Condition condition, long ticket, @Nullable Peer awaited, long nanos) {
-    long waitedBefore = engine.waitedNanos;
+
+  /** Polls until the condition is met, or returns false once the call should park or give up. */
+  private boolean poll(
+      Condition condition,
+      long ticket,
+      @Nullable Peer awaited,
+      long limit,
+      @Nullable WaiterCount waiterCount) {
+    long waited = engine.waitedNanos;
     agent.pollers++;
     try {
-      long start = 0;
-      long quietSince = 0;
-      boolean givesWay = crowded || sharesCore;
+      // Most waits end in the first round of polls, which is over before it has read the clock.
+      Pause pause = pacing.spinsFirst() ? Pause.SPIN : Pause.YIELD;
+      long last = 0;
+      long quietNanos = 0;
       for (int polls = 1; ; polls++) {
-        if (links.poll(awaited)) {
+        boolean news = links.poll(awaited);
+        boolean met = condition.isMet(ticket);
+        if (news) {
           agent.onCallerProgress();
-          newsSinceSlice++;
-          quietSince = 0;
-          givesWay = crowded || sharesCore;
+          quietNanos = 0;
         }
-        if (condition.isMet(ticket)) {
-          newsSinceSlice++;
+        if ((news || met) && pause != Pause.SLEEP) {
+          pacing.onNewsInTime();
+          selected.onNewsWithoutSleep();
+        }
+        if (met) {
           return true;
         }
-        if (polls % POLLS_PER_CHECK == 0 || givesWay) {
+        wakeReady();
+        if (pause != Pause.SPIN || polls % POLLS_PER_CHECK == 0) {
           long now = platform.nanoTime();
-          start = start == 0 ? now : start;
-          quietSince = quietSince == 0 ? now : quietSince;
-          givesWay = crowded || sharesCore || now - quietSince > SPIN_NANOS;
-          if (now - quietSince > (crowded ? CROWDED_POLL_NANOS : POLL_NANOS)
-              || now - start > nanos
-              || now - pollAgainAt < 0
+          long passed = last == 0 ? 0 : now - last;
+          last = now;
+          waited += passed;
+          boolean slept = pause == Pause.SLEEP && !news;
+          quietNanos += news ? 0 : passed;
+          pause = pacing.next(now, quietNanos);
+          if (waited >= limit
+              || quietNanos > QUIET_NANOS
               || Thread.currentThread().isInterrupted()
               || engine.isStopped()) {
             return false;
+          } else if (pause == Pause.YIELD) {
+            giveWay(now);
+          } else if (pause == Pause.SLEEP) {
+            if (!slept) {
+              pacing.onSleep();
+            }
+            if (limit - waited < SELECT_NANOS || !select(condition, ticket, waiterCount)) {
+              return false;
+            }
           }
         }
-        wakeReady();
-        if (givesWay || lock.isWanted()) {
-          letOthersIn(givesWay);
+        if (lock.isWanted()) {
+          lock.unlock();
+          lock.relock();
         }
       }
     } finally {
-      engine.waitedNanos = waitedBefore;
+      engine.waitedNanos = waited;
       agent.pollers--;
-      if (standbys > 0) {
-        handOver();
-      }
     }
   }
 
-  private void letOthersIn(boolean ontoCore) {
+  private void giveWay(long before) {
+    long after;
     lock.unlock();
-    long away;
     try {
-      away = ontoCore ? giveWay() : 0;
+      platform.giveWay();
+      after = platform.nanoTime();
     } finally {
       lock.relock();
     }
-    if (ontoCore) {
-      sharesCore = away > TURN_NANOS && away < SLICE_NANOS / 4;
-    }
-    if (away > SLICE_NANOS) {
-      if (crowded || newsSinceSlice < NEWS_PER_SLICE) {
-        pollAgainAt = platform.nanoTime() + BACK_OFF_NANOS;
-      }
-      newsSinceSlice = 0;
-    }
+    pacing.onYield(after, after - before);
   }
 
-  private long giveWay() {
-    long before = platform.nanoTime();
-    platform.giveWay();
-    return platform.nanoTime() - before;
-  }
-
-  /** The agent may be standing aside, so somebody must go on polling for those on standby. */
-  private void handOver() {
-    for (int i = 0; agent.pollers == 0 && i < parked.size(); i++) {
-      if (parked.get(i).standby) {
-        wake(parked.get(i));
-        return;
-      }
+  /** Sleeps on the links for a moment, unless they do not allow it. */
+  private boolean select(Condition condition, long ticket, @Nullable WaiterCount waiterCount) {
+    if (!selected.prepare()) {
+      return false;
     }
-  }
-
-  private void parkAmong(WaiterCount waiterCount, Parked waiter, long nanos) {
-    waiterCount.enter();
+    enter(waiterCount);
     try {
-      if (!waiter.condition.isMet(waiter.ticket)) {
-        park(waiter, nanos);
+      if (!condition.isMet(ticket) && !links.anyLayeredIsReady()) {
+        parked.add(selector.awaiting(condition, ticket));
+        lock.unlock();
+        try {
+          selected.sleep();
+        } finally {
+          lock.lock();
+          parked.remove(selector);
+        }
       }
     } finally {
-      waiterCount.leave();
+      leave(waiterCount);
+      selected.finish();
     }
+    return true;
   }
 
-  private void park(Parked waiter, long nanos) {
-    parked.add(waiter);
-    standbys += waiter.standby ? 1 : 0;
+  /** Leaves the links to others and parks once, or returns false if the time is up. */
+  private boolean park(
+      Condition condition, long ticket, long limit, @Nullable WaiterCount waiterCount) {
+    // An earlier pause may have let the condition come true, and then nobody will wake this thread.
+    if (condition.isMet(ticket)) {
+      return true;
+    }
+    handOver();
+    agent.takeOver();
+    engine.checkRunning();
+    checkInterrupt();
+    long waited = engine.waitedNanos;
+    if (waited >= limit) {
+      return false;
+    }
+    long start = platform.nanoTime();
+    enter(waiterCount);
+    try {
+      if (!condition.isMet(ticket)) {
+        Role role = agent.pollers > 0 ? Role.STANDBY : Role.IDLE;
+        park(parked(role).awaiting(condition, ticket), limit - waited);
+      }
+    } finally {
+      leave(waiterCount);
+      engine.waitedNanos = waited + platform.nanoTime() - start;
+    }
+    return true;
+  }
+
+  private void park(Parked thread, long nanos) {
+    parked.add(thread);
     engine.unlock();
     try {
       platform.park(nanos);
     } finally {
       lock.lock();
-      parked.remove(waiter);
-      standbys -= waiter.standby ? 1 : 0;
+      parked.remove(thread);
     }
   }
 
-  private void wake(Parked waiter) {
-    if (!waiter.woken) {
-      waiter.woken = true;
-      platform.unpark(waiter.thread);
+  private Parked parked(Role role) {
+    Thread thread = Thread.currentThread();
+    return new Parked(role, () -> platform.unpark(thread));
+  }
+
+  /** The agent may be standing aside, so somebody must go on polling for those on standby. */
+  private void handOver() {
+    if (parked.anyOnStandby() && agent.pollers == 0) {
+      parked.wakePoller(false);
+    }
+  }
+
+  private static void enter(@Nullable WaiterCount waiterCount) {
+    if (waiterCount != null) {
+      waiterCount.enter();
+    }
+  }
+
+  private static void leave(@Nullable WaiterCount waiterCount) {
+    if (waiterCount != null) {
+      waiterCount.leave();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.oriel.spi;
 
+import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
@@ -33,6 +34,11 @@ public interface Network extends AutoCloseable {
   /** Returns whether its links may have {@link DirectAccess}. */
   default boolean isDirect() {
     return false;
+  }
+
+  /** Returns the way for the program's threads to sleep on its links, if there is one. */
+  default @Nullable LinkSelector selector() {
+    return null;
   }
 
   /** Ends the thread's current or next sleep. Any thread may call this. */

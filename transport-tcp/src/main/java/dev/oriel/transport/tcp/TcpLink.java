@@ -20,7 +20,10 @@ final class TcpLink implements Link {
   private static final long BUSY_BYTES = 16 << 20;
 
   private final TcpNetwork network;
-  private final SocketChannel socket;
+  final SocketChannel socket;
+
+  /** Its place in the {@link SocketSelector}, which alone uses this. */
+  @Nullable SelectionKey callersKey;
   private final Watch watch;
   private boolean connected;
   private long bytesUntilBusy = BUSY_BYTES;
@@ -90,6 +93,10 @@ final class TcpLink implements Link {
   public void watch(boolean reads, boolean writes) {
     int wanted = (reads ? SelectionKey.OP_READ : 0) | (writes ? SelectionKey.OP_WRITE : 0);
     watch.setInterest(connected ? wanted : SelectionKey.OP_CONNECT);
+  }
+
+  int writeInterest() {
+    return watch.interest() & SelectionKey.OP_WRITE;
   }
 
   @Override

@@ -43,6 +43,7 @@ final class TcpNetwork implements Network {
   private static final long PAUSE_NANOS = 1_000_000;
 
   private final Host host;
+  private final SocketSelector callers = new SocketSelector();
   private final Thread agent;
   private final ManualIoEventLoop loop;
   private final List<Watch> listeners = new CopyOnWriteArrayList<>();
@@ -120,6 +121,11 @@ final class TcpNetwork implements Network {
    */
   private static boolean isIpv4(InetSocketAddress address) {
     return address.getAddress() instanceof Inet4Address host && !host.isAnyLocalAddress();
+  }
+
+  @Override
+  public SocketSelector selector() {
+    return callers;
   }
 
   @Override
@@ -225,6 +231,7 @@ final class TcpNetwork implements Network {
   }
 
   private void shutDown() {
+ callers.close();
     var _ = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
     while (!loop.isTerminated()) {
       loop.runNow();

@@ -29,6 +29,10 @@ final class Watch extends NioSelectableChannelIoHandle<SelectableChannel> {
     this.onReady = onReady;
   }
 
+  int interest() {
+ return interest;
+}
+
   void setInterest(int operations) {
     if (interest != operations) {
       interest = operations;
@@ -55,7 +59,8 @@ final class Watch extends NioSelectableChannelIoHandle<SelectableChannel> {
     } catch (IOException _) {
       // Nothing more can be done with it either way.
     }
-    // The descriptor stays open until the selector has dropped it.
+    // The descriptor stays open until the selectors have dropped it.
+ network.selector().drop(channel);
     network.execute(
         () -> {
           if (registration != null) {

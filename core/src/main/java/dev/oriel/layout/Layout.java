@@ -144,6 +144,18 @@ public abstract sealed class Layout {
     return this instanceof Block;
   }
 
+  /** The length of its runs of consecutive bytes, if those are equal and evenly spaced, or 0. */
+  public final long run() {
+    return this instanceof Repeat r
+        ? (r.item.isContiguous() ? r.item.size : 0)
+        : isContiguous() ? size : 0;
+  }
+
+  /** The step from one such run to the next. */
+  public final long stride() {
+    return this instanceof Repeat r ? r.stride : size;
+  }
+
   /** Whether some byte is known to be listed twice. */
   public final boolean overlaps() {
     Boolean known = overlaps;

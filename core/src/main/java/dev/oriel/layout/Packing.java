@@ -67,10 +67,10 @@ public final class Packing implements Layout.Runs {
       long into,
       Layout target,
       long length) {
-    long run = Math.min(run(source), run(target));
+    long run = Math.min(source.run(), target.run());
     long fromStride = stride(source, run);
     long toStride = stride(target, run);
-    if (fromStride <= 0 || toStride <= 0 || length % run != 0) {
+    if (run == 0 || fromStride <= 0 || toStride <= 0 || length % run != 0) {
       return false;
     }
     Strides.copy(
@@ -78,16 +78,9 @@ public final class Packing implements Layout.Runs {
     return true;
   }
 
-  private static long run(Layout layout) {
-    return layout instanceof Layout.Repeat repeat ? repeat.item.size() : layout.size();
-  }
-
   /** Returns the step between a layout's runs of this length, or 0 if it has no such runs. */
   private static long stride(Layout layout, long run) {
-    if (layout instanceof Layout.Repeat repeat) {
-      return repeat.item.isContiguous() && repeat.item.size() == run ? repeat.stride : 0;
-    }
-    return layout.isContiguous() ? run : 0;
+    return layout.isContiguous() ? run : layout.run() == run ? layout.stride() : 0;
   }
 
   /** Returns why this thread cannot use a buffer for a layout, or null if it can. */

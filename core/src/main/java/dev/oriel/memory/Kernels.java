@@ -1,148 +1,194 @@
 package dev.oriel.memory;
 
 import dev.oriel.Op;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Element.Family;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 
 /**
- * Sets {@code a[i] = op(a[i], b[i])} for the first {@code n} elements.
+ * Combines {@code n} elements of an array into native memory, where they lie.
  *
- * <p>Each loop is written out for its type, on arrays at equal indexes: the form that the JIT
- * vectorises. It does not vectorise a loop over two segments, which might overlap. Integers are
- * compared with the bits of {@code flip} inverted: the top one makes the order unsigned, and
- * inverting all reverses it, for MIN.
+ * <p>Each loop is written out for its type, from an array to a direct buffer: a form that the JIT
+ * vectorises, since the two cannot overlap. Integers are compared with the bits of {@code flip}
+ * inverted: the top one makes the order unsigned, and inverting all reverses it, for MIN.
  */
-@SuppressWarnings("NarrowingCompoundAssignment")
 final class Kernels {
   private Kernels() {}
 
-  static void combine(Op op, byte[] a, byte[] b, int n, int flip) {
+  /** Takes a buffer and an array of the type that {@link Scratch#of} chooses. */
+  static void combine(Element element, Op op, Buffer to, int at, Object b, int from, int n) {
+    long flip = element.family() == Family.UNSIGNED ? -1L << (8 * element.width() - 1) : 0;
+    flip = op == Op.MIN ? ~flip : flip;
+    boolean complexProduct = element.family() == Family.COMPLEX && op == Op.PROD;
+    // A switch on the type would be linked at run time, which a program's first call would wait
+    // for.
+    if (to instanceof DoubleBuffer a) {
+      if (complexProduct) {
+        multiplyComplex(a, at, (double[]) b, from, n);
+      } else {
+        combine(op, a, at, (double[]) b, from, n);
+      }
+    } else if (to instanceof FloatBuffer a) {
+      if (complexProduct) {
+        multiplyComplex(a, at, (float[]) b, from, n);
+      } else {
+        combine(op, a, at, (float[]) b, from, n);
+      }
+    } else if (to instanceof LongBuffer a) {
+      if (isPacked(op)) {
+        combinePacked(op, a, at, (long[]) b, from, n, element.width());
+      } else {
+        combine(op, a, at, (long[]) b, from, n, flip);
+      }
+    } else if (to instanceof IntBuffer a) {
+      combine(op, a, at, (int[]) b, from, n, (int) flip);
+    } else if (to instanceof ShortBuffer a) {
+      combine(op, a, at, (short[]) b, from, n, (int) flip);
+    } else {
+      combine(op, (ByteBuffer) to, at, (byte[]) b, from, n, (int) flip);
+    }
+  }
+
+  /** Returns whether integers of any width go through this op eight bytes at a time. */
+  static boolean isPacked(Op op) {
+    return op != Op.MAX && op != Op.MIN && op != Op.PROD;
+  }
+
+  private static void combine(Op op, ByteBuffer a, int at, byte[] b, int from, int n, int flip) {
     switch (op) {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = (byte) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
+          a.put(at + i, (byte) (Math.max(a.get(at + i) ^ flip, b[from + i] ^ flip) ^ flip));
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, (byte) (a.get(at + i) * b[from + i]));
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void combine(Op op, short[] a, short[] b, int n, int flip) {
+  private static void combine(Op op, ShortBuffer a, int at, short[] b, int from, int n, int flip) {
     switch (op) {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = (short) (Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip);
+          a.put(at + i, (short) (Math.max(a.get(at + i) ^ flip, b[from + i] ^ flip) ^ flip));
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, (short) (a.get(at + i) * b[from + i]));
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void combine(Op op, int[] a, int[] b, int n, int flip) {
+  private static void combine(Op op, IntBuffer a, int at, int[] b, int from, int n, int flip) {
     switch (op) {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
+          a.put(at + i, Math.max(a.get(at + i) ^ flip, b[from + i] ^ flip) ^ flip);
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, a.get(at + i) * b[from + i]);
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void combine(Op op, long[] a, long[] b, int n, long flip) {
+  private static void combine(Op op, LongBuffer a, int at, long[] b, int from, int n, long flip) {
     switch (op) {
       case MAX, MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.max(a[i] ^ flip, b[i] ^ flip) ^ flip;
+          a.put(at + i, Math.max(a.get(at + i) ^ flip, b[from + i] ^ flip) ^ flip);
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, a.get(at + i) * b[from + i]);
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void combine(Op op, float[] a, float[] b, int n) {
+  private static void combine(Op op, FloatBuffer a, int at, float[] b, int from, int n) {
     switch (op) {
       case MAX -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.max(a[i], b[i]);
+          a.put(at + i, Math.max(a.get(at + i), b[from + i]));
         }
       }
       case MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.min(a[i], b[i]);
+          a.put(at + i, Math.min(a.get(at + i), b[from + i]));
         }
       }
       case SUM -> {
         for (int i = 0; i < n; i++) {
-          a[i] += b[i];
+          a.put(at + i, a.get(at + i) + b[from + i]);
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, a.get(at + i) * b[from + i]);
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void multiplyComplex(float[] a, float[] b, int n) {
+  private static void multiplyComplex(FloatBuffer a, int at, float[] b, int from, int n) {
     for (int i = 0; i < n; i += 2) {
-      float real = a[i] * b[i] - a[i + 1] * b[i + 1];
-      a[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
-      a[i] = real;
+      float real = a.get(at + i) * b[from + i] - a.get(at + i + 1) * b[from + i + 1];
+      a.put(at + i + 1, a.get(at + i) * b[from + i + 1] + a.get(at + i + 1) * b[from + i]);
+      a.put(at + i, real);
     }
   }
 
-  static void combine(Op op, double[] a, double[] b, int n) {
+  private static void combine(Op op, DoubleBuffer a, int at, double[] b, int from, int n) {
     switch (op) {
       case MAX -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.max(a[i], b[i]);
+          a.put(at + i, Math.max(a.get(at + i), b[from + i]));
         }
       }
       case MIN -> {
         for (int i = 0; i < n; i++) {
-          a[i] = Math.min(a[i], b[i]);
+          a.put(at + i, Math.min(a.get(at + i), b[from + i]));
         }
       }
       case SUM -> {
         for (int i = 0; i < n; i++) {
-          a[i] += b[i];
+          a.put(at + i, a.get(at + i) + b[from + i]);
         }
       }
       case PROD -> {
         for (int i = 0; i < n; i++) {
-          a[i] *= b[i];
+          a.put(at + i, a.get(at + i) * b[from + i]);
         }
       }
       default -> throw Ops.unsupported(op);
     }
   }
 
-  static void multiplyComplex(double[] a, double[] b, int n) {
+  private static void multiplyComplex(DoubleBuffer a, int at, double[] b, int from, int n) {
     for (int i = 0; i < n; i += 2) {
-      double real = a[i] * b[i] - a[i + 1] * b[i + 1];
-      a[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
-      a[i] = real;
+      double real = a.get(at + i) * b[from + i] - a.get(at + i + 1) * b[from + i + 1];
+      a.put(at + i + 1, a.get(at + i) * b[from + i + 1] + a.get(at + i + 1) * b[from + i]);
+      a.put(at + i, real);
     }
   }
 
@@ -150,43 +196,47 @@ final class Kernels {
    * The sum of integers, and the bitwise and logical ops, on {@code n} words that are packed with
    * numbers of {@code width} bytes. No number carries into the next, so one loop serves all widths.
    */
-  static void combinePacked(Op op, long[] a, long[] b, int n, int width) {
+  private static void combinePacked(
+      Op op, LongBuffer a, int at, long[] b, int from, int n, int width) {
     int top = Byte.SIZE * width - 1;
     long tops = Long.divideUnsigned(-1, (2L << top) - 1) << top;
     switch (op) {
       case SUM -> {
         for (int i = 0; i < n; i++) {
-          a[i] = ((a[i] & ~tops) + (b[i] & ~tops)) ^ ((a[i] ^ b[i]) & tops);
+          a.put(
+              at + i,
+              ((a.get(at + i) & ~tops) + (b[from + i] & ~tops))
+                  ^ ((a.get(at + i) ^ b[from + i]) & tops));
         }
       }
       case BAND -> {
         for (int i = 0; i < n; i++) {
-          a[i] &= b[i];
+          a.put(at + i, a.get(at + i) & b[from + i]);
         }
       }
       case BOR -> {
         for (int i = 0; i < n; i++) {
-          a[i] |= b[i];
+          a.put(at + i, a.get(at + i) | b[from + i]);
         }
       }
       case BXOR -> {
         for (int i = 0; i < n; i++) {
-          a[i] ^= b[i];
+          a.put(at + i, a.get(at + i) ^ b[from + i]);
         }
       }
       case LAND -> {
         for (int i = 0; i < n; i++) {
-          a[i] = (nonZero(a[i], tops) & nonZero(b[i], tops)) >>> top;
+          a.put(at + i, (nonZero(a.get(at + i), tops) & nonZero(b[from + i], tops)) >>> top);
         }
       }
       case LOR -> {
         for (int i = 0; i < n; i++) {
-          a[i] = nonZero(a[i] | b[i], tops) >>> top;
+          a.put(at + i, nonZero(a.get(at + i) | b[from + i], tops) >>> top);
         }
       }
       case LXOR -> {
         for (int i = 0; i < n; i++) {
-          a[i] = (nonZero(a[i], tops) ^ nonZero(b[i], tops)) >>> top;
+          a.put(at + i, (nonZero(a.get(at + i), tops) ^ nonZero(b[from + i], tops)) >>> top);
         }
       }
       default -> throw Ops.unsupported(op);

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.oriel.Op;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
+import dev.oriel.layout.Layout;
 import java.lang.foreign.MemorySegment;
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies an op to many elements, of any layout and alignment. The caller provides exclusion. */
@@ -15,6 +17,12 @@ public final class Reduction {
 
   /** Up to here, one number at a time is quicker than the copies to scratch. */
   private static final int FEW_BYTES = 64;
+
+  /** Shorter runs are quicker to gather than to combine one by one. */
+  private static final int MIN_RUN_BYTES = 128;
+
+  /** With this, a piece's runs lie within the reach of one buffer. */
+  private static final int MAX_STRIDE_BYTES = 32 << 20;
 
   private Reduction() {}
 
@@ -67,7 +75,7 @@ public final class Reduction {
       long position,
       long length) {
     if (length < Scratch.BYTES || !isBulk(element, target, source, result)) {
-      inScratch(element, op, target, source, result, position, length);
+      inPieces(element, op, target, source, result, position, length);
       return;
     }
     var a = (Span.InSegment) target;
@@ -79,10 +87,10 @@ public final class Reduction {
       Bulk.run(loop, b.memory(), b.offsetOf(position), a.memory(), a.offsetOf(position), piece);
       position += piece;
     }
-    inScratch(element, op, target, source, null, position, end - position);
+    inPieces(element, op, target, source, null, position, end - position);
   }
 
-  private static void inScratch(
+  private static void inPieces(
       Element element,
       Op op,
       Span target,
@@ -90,26 +98,111 @@ public final class Reduction {
       @Nullable Span result,
       long position,
       long length) {
-    Scratch scratch = scratchFor(element, op).get();
+    Scratch scratch = Scratch.of(element, op);
+    Object array = result == null && source != null ? arrayOf(source, scratch, position) : null;
     int step = Scratch.BYTES - Scratch.BYTES % element.size();
     for (long end = position + length; position < end; position += step) {
       int piece = (int) Math.min(step, end - position);
+      boolean inPlace = source != null && isInPlace(element, op, target, position, piece);
+      if (inPlace && array != null && source instanceof Span.InSegment whole) {
+        int from = (int) ((whole.memory().address() + whole.offsetOf(position)) >> scratch.shift);
+        combineRuns(element, op, scratch, (Span.InSegment) target, position, piece, array, from);
+        continue;
+      }
+      // The source comes first, since the result may be the same memory.
       if (source != null) {
-        source.read(position, scratch.right(), 0, piece);
+        source.read(position, scratch.right, 0, piece);
       }
-      if (result != null || op != Op.REPLACE) {
+      if (result instanceof Span.InSegment into && into.layout().isContiguous()) {
+        target.read(position, into.memory(), into.offsetOf(position), piece);
+      } else if (result != null) {
         target.read(position, scratch.left(), 0, piece);
-      }
-      if (result != null) {
         result.write(position, scratch.left(), 0, piece);
       }
-      if (source != null && op == Op.REPLACE) {
-        target.write(position, scratch.right(), 0, piece);
+      if (inPlace) {
+        combineRuns(
+            element, op, scratch, (Span.InSegment) target, position, piece, scratch.array, 0);
+      } else if (source != null && op == Op.REPLACE) {
+        target.write(position, scratch.right, 0, piece);
       } else if (source != null) {
-        combine(element, op, scratch, piece);
-        target.write(position, scratch.left(), 0, piece);
+        combineCopy(element, op, scratch, target, position, piece);
       }
     }
+  }
+
+  /** Returns the program's array, if the kernels can take the operands straight from it. */
+  private static @Nullable Object arrayOf(Span source, Scratch scratch, long position) {
+    if (source instanceof Span.InSegment span
+        && !span.memory().isNative()
+        && span.layout().isContiguous()
+        && (span.memory().address() + span.offsetOf(position)) % (1 << scratch.shift) == 0) {
+      Object array = span.memory().heapBase().orElse(null);
+      return array != null && array.getClass() == scratch.array.getClass() ? array : null;
+    }
+    return null;
+  }
+
+  /** Returns whether a piece of the target is long runs of whole words in native memory. */
+  private static boolean isInPlace(Element element, Op op, Span target, long position, int piece) {
+    if (op == Op.REPLACE
+        || element.family() == Family.PAIR
+        || !(target instanceof Span.InSegment span && span.memory().isNative())
+        || ((position | piece) & (Long.BYTES - 1)) != 0) {
+      return false;
+    }
+    Layout layout = span.layout();
+    return layout.isContiguous()
+        || (layout.run() >= MIN_RUN_BYTES
+            && layout.run() % Math.max(Long.BYTES, element.size()) == 0
+            && layout.stride() >= layout.run()
+            && layout.stride() <= MAX_STRIDE_BYTES
+            && layout.stride() % Long.BYTES == 0);
+  }
+
+  private static void combineRuns(
+      Element element,
+      Op op,
+      Scratch scratch,
+      Span.InSegment target,
+      long position,
+      int piece,
+      Object array,
+      int from) {
+    Layout layout = target.layout();
+    int shift = scratch.shift;
+    if (layout.isContiguous()) {
+      Buffer words = scratch.words(target.memory(), target.offsetOf(position), piece);
+      Kernels.combine(element, op, words, 0, array, from, piece >> shift);
+      return;
+    }
+    long run = layout.run();
+    long gap = layout.stride() - run;
+    long left = run - position % run;
+    long gaps = Math.ceilDiv(piece - left, run);
+    long start = target.offsetOf(position) + position / run * gap;
+    Buffer words = scratch.words(target.memory(), start, piece + gaps * gap);
+    for (int done = 0, at = 0; done < piece; left = run) {
+      int bytes = (int) Math.min(left, piece - done);
+      Kernels.combine(
+          element, op, words, at >> shift, array, from + (done >> shift), bytes >> shift);
+      done += bytes;
+      at += bytes + (int) gap;
+    }
+  }
+
+  /** Combines the operands in scratch into a copy of the target's elements, and puts that back. */
+  private static void combineCopy(
+      Element element, Op op, Scratch scratch, Span target, long position, int piece) {
+    MemorySegment copy = scratch.left();
+    target.read(position, copy, 0, piece);
+    if (element.family() == Family.PAIR) {
+      locate(element, op == Op.MAXLOC, copy, scratch.right, piece);
+    } else {
+      int words = Math.ceilDiv(piece, 1 << scratch.shift);
+      Buffer to = scratch.words(copy, 0, Scratch.BYTES);
+      Kernels.combine(element, op, to, 0, scratch.array, 0, words);
+    }
+    target.write(position, copy, 0, piece);
   }
 
   /** Returns whether one run is combined into another, which two threads can share. */
@@ -131,48 +224,7 @@ public final class Reduction {
       return whole ? Sums::longs : Sums::doubles;
     }
     return (from, at, to, into, length) ->
-        inScratch(element, op, Span.from(-into, to), Span.from(-at, from), null, 0, length);
-  }
-
-  private static ThreadLocal<Scratch> scratchFor(Element element, Op op) {
-    if (element.family() == Family.REAL || element.family() == Family.COMPLEX) {
-      return element.width() == Float.BYTES ? Scratch.OF_FLOATS : Scratch.OF_DOUBLES;
-    }
-    return switch (isPacked(op) ? Long.BYTES : element.width()) {
-      case Byte.BYTES -> Scratch.OF_BYTES;
-      case Short.BYTES -> Scratch.OF_SHORTS;
-      case Integer.BYTES -> Scratch.OF_INTS;
-      default -> Scratch.OF_LONGS;
-    };
-  }
-
-  private static boolean isPacked(Op op) {
-    return op != Op.MAX && op != Op.MIN && op != Op.PROD;
-  }
-
-  private static void combine(Element element, Op op, Scratch scratch, int bytes) {
-    if (element.family() == Family.PAIR) {
-      locate(element, op == Op.MAXLOC, scratch.left(), scratch.right(), bytes);
-      return;
-    }
-    int n = bytes / element.width();
-    long flip = element.family() == Family.UNSIGNED ? -1L << (8 * element.width() - 1) : 0;
-    flip = op == Op.MIN ? ~flip : flip;
-    boolean complexProduct = element.family() == Family.COMPLEX && op == Op.PROD;
-    Object b = scratch.b();
-    switch (scratch.a()) {
-      case double[] a when complexProduct -> Kernels.multiplyComplex(a, (double[]) b, n);
-      case float[] a when complexProduct -> Kernels.multiplyComplex(a, (float[]) b, n);
-      case double[] a -> Kernels.combine(op, a, (double[]) b, n);
-      case float[] a -> Kernels.combine(op, a, (float[]) b, n);
-      case long[] a when isPacked(op) ->
-          Kernels.combinePacked(
-              op, a, (long[]) b, Math.ceilDiv(bytes, Long.BYTES), element.width());
-      case long[] a -> Kernels.combine(op, a, (long[]) b, n, flip);
-      case int[] a -> Kernels.combine(op, a, (int[]) b, n, (int) flip);
-      case short[] a -> Kernels.combine(op, a, (short[]) b, n, (int) flip);
-      default -> Kernels.combine(op, (byte[]) scratch.a(), (byte[]) b, n, (int) flip);
-    }
+        inPieces(element, op, Span.from(-into, to), Span.from(-at, from), null, 0, length);
   }
 
   /** MAXLOC and MINLOC, on pairs without their padding. */

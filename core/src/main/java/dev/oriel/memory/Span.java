@@ -44,7 +44,7 @@ public interface Span {
       return;
     }
 
-    MemorySegment scratch = Scratch.OF_LONGS.get().left();
+    MemorySegment scratch = Scratch.OF_LONGS.get().right;
     for (long position = 0; position < length; position += Scratch.BYTES) {
       long piece = Math.min(Scratch.BYTES, length - position);
       read(position, scratch, 0, piece);

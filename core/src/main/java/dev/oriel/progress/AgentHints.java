@@ -1,9 +1,9 @@
 package dev.oriel.progress;
 
-import org.jspecify.annotations.Nullable;
 import dev.oriel.spi.LinkSelector;
 import dev.oriel.spi.Network;
 import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the agent and the program's threads know of each other.

@@ -1,13 +1,12 @@
 package dev.oriel.progress;
 
-import java.io.IOException;
-import dev.oriel.spi.LinkSelector;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Transport;
 import dev.oriel.membership.Membership;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.LinkSelector;
 import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Condition;
@@ -17,6 +16,7 @@ import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.Task;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,6 +61,7 @@ public final class Links implements Peers {
   private Dispatcher dispatcher;
   private PeerListener listener;
   private IntConsumer dialer;
+
   /** Those that a waiting thread has found ready, and reads at its next poll. */
   private final ArrayList<Peer> selected = new ArrayList<>();
 
@@ -338,8 +339,8 @@ public final class Links implements Peers {
   }
 
   void addTo(LinkSelector selector) throws IOException {
-    for (int i = 0; i < linked.size(); i++) {
-      selector.add(requireNonNull(linked.get(i).link()).carrier());
+    for (int i = 0; i < polled.size(); i++) {
+      selector.add(requireNonNull(polled.get(i).link()).carrier());
     }
   }
 

@@ -5,13 +5,13 @@ package dev.oriel.progress;
  * what those have lately done, and so needs to know nothing of who else wants the core.
  *
  * <ul>
- *   <li>A <em>yield</em> costs nothing on a free core, and is the quickest way to a peer on the same
- *       one. But a thread that computes, such as the JIT's, keeps the core for a whole time slice,
- *       and a yield for each message would leave the rank almost no time. So one such yield ends
- *       all yielding for a while, and for longer each time that it happens again.
+ *   <li>A <em>yield</em> costs nothing on a free core, and is the quickest way to a peer on the
+ *       same one. But a thread that computes, such as the JIT's, keeps the core for a whole time
+ *       slice, and a yield for each message would leave the rank almost no time. So one such yield
+ *       ends all yielding for a while, and for longer each time that it happens again.
  *   <li>A thread that may not yield <em>spins</em> for long enough that a peer can wake up and
- *       answer, and then <em>sleeps</em>. It is woken when the peer runs again, so the two fall into
- *       step, and get their shares of two cores at the same time.
+ *       answer, and then <em>sleeps</em>. It is woken when the peer runs again, so the two fall
+ *       into step, and get their shares of two cores at the same time.
  *   <li>Spins that keep failing only hold up a peer on the same core, so ever more are left out.
  * </ul>
  */
@@ -27,15 +27,15 @@ final class Pacing {
 
   private static final long YIELDING_NANOS = 2_000_000;
   private static final long CROWDED_YIELDING_NANOS = 200_000;
-  private static final long WAKE_UP_NANOS = Long.getLong("wake", 150_000);
+  private static final long WAKE_UP_NANOS = 150_000;
 
   /** A yield that takes longer than this, but far less than a slice, has let in another waiter. */
   private static final long TURN_NANOS = 1_500;
 
   private static final long SLICE_NANOS = 700_000;
-  private static final long MIN_BACK_OFF_NANOS = Long.getLong("back", 10_000_000);
-  private static final long MAX_BACK_OFF_NANOS = Long.getLong("maxback", 160_000_000);
-  private static final int MAX_SKIPPED_SPINS = Integer.getInteger("skip", 64);
+  private static final long MIN_BACK_OFF_NANOS = 10_000_000;
+  private static final long MAX_BACK_OFF_NANOS = 160_000_000;
+  private static final int MAX_SKIPPED_SPINS = 64;
 
   private boolean crowded = true;
   private boolean sharesCore;
@@ -66,7 +66,7 @@ final class Pacing {
   /** Returns the pause for a thread that has had no news for so long. */
   Pause next(long now, long quietNanos) {
     if (backsOff && now - yieldAgainAt < 0) {
-      return spinsFirst() && quietNanos < WAKE_UP_NANOS ? Pause.SPIN : Pause.SLEEP;
+      return spinsFirst() && quietNanos < WAKE_UP_NANOS ? Pause.SPIN : sleep();
     }
     backsOff = false;
     spinsToSkip = 0;
@@ -92,12 +92,13 @@ final class Pacing {
     nextSkip = 0;
   }
 
-  void onSleep() {
+  private Pause sleep() {
     if (spinsToSkip > 0) {
       spinsToSkip--;
-    } else if (backsOff) {
+    } else {
       spinsToSkip = nextSkip;
       nextSkip = Math.clamp(2L * nextSkip, 2, MAX_SKIPPED_SPINS);
     }
+    return Pause.SLEEP;
   }
 }

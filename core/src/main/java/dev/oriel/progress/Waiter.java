@@ -1,14 +1,13 @@
 package dev.oriel.progress;
 
-import dev.oriel.progress.ParkedThreads.Role;
-import dev.oriel.progress.ParkedThreads.Parked;
-import dev.oriel.progress.Pacing.Pause;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.memory.WaiterCount;
+import dev.oriel.progress.Pacing.Pause;
+import dev.oriel.progress.ParkedThreads.Parked;
+import dev.oriel.progress.ParkedThreads.Role;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Condition;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,8 +159,6 @@ public final class Waiter {
     return true;
   }
 
-
-
   /** Parks the one thread that never polls, until a condition may hold. */
   public void watch(Condition condition) {
     agent.takeOver();
@@ -173,7 +170,6 @@ public final class Waiter {
       throw new RmaException(ErrorClass.INTERRUPTED, "the thread was interrupted while it waited");
     }
   }
-
 
   /** Polls until the condition is met, or returns false once the call should park or give up. */
   private boolean poll(
@@ -192,50 +188,69 @@ public final class Waiter {
       for (int polls = 1; ; polls++) {
         boolean news = links.poll(awaited);
         boolean met = condition.isMet(ticket);
-        if (news) {
-          agent.onCallerProgress();
+        if (news || met) {
+          onNews(news, pause);
           quietNanos = 0;
-        }
-        if ((news || met) && pause != Pause.SLEEP) {
-          pacing.onNewsInTime();
-          selected.onNewsWithoutSleep();
         }
         if (met) {
           return true;
-        }
-        wakeReady();
-        if (pause != Pause.SPIN || polls % POLLS_PER_CHECK == 0) {
+        } else if (pause != Pause.SPIN || polls % POLLS_PER_CHECK == 0) {
           long now = platform.nanoTime();
-          long passed = last == 0 ? 0 : now - last;
+          long passed = now - (last == 0 ? now : last);
           last = now;
           waited += passed;
-          boolean slept = pause == Pause.SLEEP && !news;
+          boolean sleptInVain = pause == Pause.SLEEP && !news;
           quietNanos += news ? 0 : passed;
-          pause = pacing.next(now, quietNanos);
-          if (waited >= limit
-              || quietNanos > QUIET_NANOS
-              || Thread.currentThread().isInterrupted()
-              || engine.isStopped()) {
+          pause = sleptInVain ? Pause.SLEEP : pacing.next(now, quietNanos);
+          if (!pause(pause, now, quietNanos, limit - waited, condition, ticket, waiterCount)) {
             return false;
-          } else if (pause == Pause.YIELD) {
-            giveWay(now);
-          } else if (pause == Pause.SLEEP) {
-            if (!slept) {
-              pacing.onSleep();
-            }
-            if (limit - waited < SELECT_NANOS || !select(condition, ticket, waiterCount)) {
-              return false;
-            }
           }
         }
-        if (lock.isWanted()) {
-          lock.unlock();
-          lock.relock();
-        }
+        letOthersIn();
       }
     } finally {
       engine.waitedNanos = waited;
       agent.pollers--;
+    }
+  }
+
+  private void onNews(boolean fromLink, Pause after) {
+    if (fromLink) {
+      agent.onCallerProgress();
+    }
+    if (after != Pause.SLEEP) {
+      pacing.onNewsInTime();
+      selected.onNewsWithoutSleep();
+    }
+  }
+
+  /** Returns false, and may not have paused, if the polling is over. */
+  private boolean pause(
+      Pause pause,
+      long now,
+      long quietNanos,
+      long nanosLeft,
+      Condition condition,
+      long ticket,
+      @Nullable WaiterCount waiterCount) {
+    wakeReady();
+    if (nanosLeft <= 0
+        || quietNanos > QUIET_NANOS
+        || Thread.currentThread().isInterrupted()
+        || engine.isStopped()) {
+      return false;
+    } else if (pause == Pause.YIELD) {
+      giveWay(now);
+    }
+    return pause != Pause.SLEEP
+        || (nanosLeft >= SELECT_NANOS && select(condition, ticket, waiterCount));
+  }
+
+  private void letOthersIn() {
+    wakeReady();
+    if (lock.isWanted()) {
+      lock.unlock();
+      lock.relock();
     }
   }
 

@@ -11,18 +11,22 @@ import dev.oriel.support.Checks;
 import dev.oriel.support.Platform;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
+import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A request: some work, and whether its completion has been reported. */
-public final class PendingRequest implements Request {
+public final class PendingRequest implements Request, Condition {
   final Engine engine;
   final Work work;
 
   final Owner owner;
   private final Futures futures;
-  private volatile boolean active = true;
+
+  /** Set under the engine lock, after the status, and read without it. */
+  private boolean reported;
+
   private volatile @Nullable Status status;
 
   // Guarded by the engine lock.
@@ -46,6 +50,8 @@ public final class PendingRequest implements Request {
 
   @Override
   public boolean isActive() {
+    boolean active = !reported;
+    VarHandle.acquireFence();
     return active;
   }
 
@@ -111,8 +117,25 @@ public final class PendingRequest implements Request {
     return requireNonNull(future);
   }
 
-  Condition condition() {
-    return Condition.of(work.awaitedPeer(0), this::isOver, () -> work.describe(0));
+  void awaitLocked() {
+    if (!reported) {
+      owner.timeLimit().await(this, 0);
+    }
+  }
+
+  @Override
+  public boolean isMet(long ticket) {
+    return isOver();
+  }
+
+  @Override
+  public int awaitedPeer(long ticket) {
+    return work.awaitedPeer(0);
+  }
+
+  @Override
+  public String describe(long ticket) {
+    return work.describe(0);
   }
 
   boolean isOver() {
@@ -156,7 +179,10 @@ public final class PendingRequest implements Request {
       settled = true;
       tellWatcher();
       try {
-        status = work.finish();
+        Status finished = work.finish();
+        if (finished != null) {
+          status = finished;
+        }
       } catch (RmaException | IllegalStateException e) {
         failure = e;
       }
@@ -186,11 +212,12 @@ public final class PendingRequest implements Request {
   }
 
   void reportLocked() {
-    if (active) {
+    if (!reported) {
       // A message may have matched since a crash made its receive look hopeless.
-      owner.timeLimit().awaitFor(condition(), 0, Platform.FOREVER);
-      active = false;
+      owner.timeLimit().awaitFor(this, 0, Platform.FOREVER);
       RuntimeException cause = settle();
+      VarHandle.releaseFence();
+      reported = true;
       if (cause != null) {
         throw cause;
       }

@@ -32,14 +32,36 @@ public final class RequestSet {
     return requests[0].alike(new Combined(List.of(requests)));
   }
 
+  /** Takes the lock once, unless a request fails: its error handler must run without. */
   public void awaitAll() {
-    Call call = requests.length == 0 ? null : new Call(requests[0].engine);
-    for (PendingRequest request : requests) {
-      if (call != null && request.isActive()) {
-        await(call, request, request.condition());
-      }
+    if (requests.length == 0) {
+      return;
     }
-    report(IntStream.range(0, requests.length));
+    int at = 0;
+    boolean allOver = false;
+    RuntimeException failure;
+    requests[0].engine.lock();
+    try {
+      for (; at < requests.length; at++) {
+        requests[at].awaitLocked();
+      }
+      allOver = true;
+      for (at = 0; at < requests.length; at++) {
+        requests[at].reportLocked();
+      }
+      return;
+    } catch (RuntimeException e) {
+      failure = e;
+    } finally {
+      requests[0].engine.unlock();
+    }
+    var failures = new Failures();
+    PendingRequest failed = requests[at];
+    failures.collect(
+        () -> {
+          throw failed.failure(failure);
+        });
+    report(IntStream.range(at + 1, allOver ? requests.length : 0), failures);
   }
 
   public boolean testAll() {
@@ -78,7 +100,10 @@ public final class RequestSet {
   }
 
   private void report(IntStream indexes) {
-    var failures = new Failures();
+    report(indexes, new Failures());
+  }
+
+  private void report(IntStream indexes, Failures failures) {
     indexes.forEach(i -> failures.collect(requests[i]::report));
     failures.throwFirst();
   }

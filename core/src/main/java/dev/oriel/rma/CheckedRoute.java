@@ -57,7 +57,7 @@ record CheckedRoute(
   }
 
   @Override
-  public boolean copy(long displacement, MemorySegment buffer, boolean puts) {
+  public boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request) {
     return false;
   }
 

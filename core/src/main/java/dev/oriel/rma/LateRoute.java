@@ -56,7 +56,7 @@ record LateRoute(Route route, Access access, Loans loans, IntConsumer awaitResul
   }
 
   @Override
-  public boolean copy(long displacement, MemorySegment buffer, boolean puts) {
+  public boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request) {
     return false;
   }
 

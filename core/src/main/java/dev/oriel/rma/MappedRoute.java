@@ -100,7 +100,7 @@ final class MappedRoute implements Route {
   }
 
   @Override
-  public boolean copy(long displacement, MemorySegment buffer, boolean puts) {
+  public boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request) {
     long length = buffer.byteSize();
     if (!puts) {
       Bulk.copy(data, admit(displacement, length), buffer, 0, length);

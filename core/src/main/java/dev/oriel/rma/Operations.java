@@ -205,7 +205,7 @@ public final class Operations {
             given,
             puts ? "source" : "destination",
             !puts && (given == null || given.byteSize() > 0));
-    if (!form.request && buffer.byteSize() > 0 && route(rank).copy(displacement, buffer, puts)) {
+    if (buffer.byteSize() > 0 && route(rank).copy(displacement, buffer, puts, form.request)) {
       return Work.DONE;
     }
     Layout all = Layout.block(buffer.byteSize());

@@ -38,9 +38,9 @@ record ReadOnlyRoute(Route route) implements Route {
   }
 
   @Override
-  public boolean copy(long displacement, MemorySegment buffer, boolean puts) {
+  public boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request) {
     refuseUnless(!puts);
-    return route.copy(displacement, buffer, puts);
+    return route.copy(displacement, buffer, puts, request);
   }
 
   @Override

@@ -91,9 +91,9 @@ final class RemoteRoute implements Route {
   }
 
   @Override
-  public boolean copy(long displacement, MemorySegment buffer, boolean puts) {
+  public boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request) {
     long length = buffer.byteSize();
-    if (length >= Frame.MIN_BORROWED || (!puts && Checks.isConfined(buffer))) {
+    if (request || length >= Frame.MIN_BORROWED || (!puts && Checks.isConfined(buffer))) {
       return false;
     }
     engine.lock();

@@ -28,7 +28,7 @@ sealed interface Route permits MappedRoute, RemoteRoute, LateRoute, CheckedRoute
       @Nullable MemorySegment result);
 
   /** Puts or gets a whole segment that is not empty, or returns false if that takes a transfer. */
-  boolean copy(long displacement, MemorySegment buffer, boolean puts);
+  boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request);
 
   Work transfer(long displacement, Operation operation, boolean request);
 

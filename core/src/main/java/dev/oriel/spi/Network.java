@@ -1,10 +1,10 @@
 package dev.oriel.spi;
 
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's links of one transport, and the thread that watches them. */
 public interface Network extends AutoCloseable {

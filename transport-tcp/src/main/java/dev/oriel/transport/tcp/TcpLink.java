@@ -24,6 +24,7 @@ final class TcpLink implements Link {
 
   /** Its place in the {@link SocketSelector}, which alone uses this. */
   @Nullable SelectionKey callersKey;
+
   private final Watch watch;
   private boolean connected;
   private long bytesUntilBusy = BUSY_BYTES;

@@ -231,7 +231,7 @@ final class TcpNetwork implements Network {
   }
 
   private void shutDown() {
- callers.close();
+    callers.close();
     var _ = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
     while (!loop.isTerminated()) {
       loop.runNow();

@@ -30,8 +30,8 @@ final class Watch extends NioSelectableChannelIoHandle<SelectableChannel> {
   }
 
   int interest() {
- return interest;
-}
+    return interest;
+  }
 
   void setInterest(int operations) {
     if (interest != operations) {
@@ -60,7 +60,7 @@ final class Watch extends NioSelectableChannelIoHandle<SelectableChannel> {
       // Nothing more can be done with it either way.
     }
     // The descriptor stays open until the selectors have dropped it.
- network.selector().drop(channel);
+    network.selector().drop(channel);
     network.execute(
         () -> {
           if (registration != null) {

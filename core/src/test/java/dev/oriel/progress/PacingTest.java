@@ -1,0 +1,115 @@
+package dev.oriel.progress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.progress.Pacing.Pause;
+import org.junit.jupiter.api.Test;
+
+/** The policy of waiting, on a simulated core with a simulated clock. */
+class PacingTest {
+  private static final long US = 1_000;
+  private static final long MS = 1_000_000;
+  private static final long FREE_YIELD = 300;
+  private static final long SLICE = 3 * MS;
+
+  private final Pacing pacing = new Pacing(0);
+  private long now;
+  private long spun;
+  private long yielded;
+  private int yields;
+  private int sleeps;
+
+  PacingTest() {
+    pacing.setCrowded(false);
+  }
+
+  /**
+   * Waits as {@link Waiter} does, for news that takes so long. A peer on the same core makes no
+   * headway while this thread spins.
+   */
+  private void await(long newsNanos, long yieldNanos, boolean peerOnSameCore) {
+    long start = now;
+    for (long left = newsNanos; left > 0; ) {
+      switch (pacing.next(now, now - start)) {
+        case SPIN -> {
+          now += US;
+          spun += US;
+          left -= peerOnSameCore ? 0 : US;
+        }
+        case YIELD -> {
+          now += yieldNanos;
+          yielded += yieldNanos;
+          left -= yieldNanos;
+          yields++;
+          pacing.onYield(now, yieldNanos);
+        }
+        case SLEEP -> {
+          now += left;
+          sleeps++;
+          return;
+        }
+      }
+    }
+    pacing.onNewsInTime();
+  }
+
+  private void exchangeFor(long nanos, long newsNanos, long yieldNanos, boolean peerOnSameCore) {
+    for (long end = now + nanos; now < end; ) {
+      await(newsNanos, yieldNanos, peerOnSameCore);
+    }
+  }
+
+  @Test
+  void onAFreeCoreAQuickAnswerCostsNoSystemCall() {
+    exchangeFor(100 * MS, 5 * US, FREE_YIELD, false);
+    assertThat(yields + sleeps).isZero();
+  }
+
+  @Test
+  void onAFreeCoreASlowAnswerFindsTheThreadAwake() {
+    exchangeFor(100 * MS, MS, FREE_YIELD, false);
+    assertThat(sleeps).isZero();
+  }
+
+  @Test
+  void aLongWaitIsSpentAsleep() {
+    await(1000 * MS, FREE_YIELD, false);
+    assertThat(spun + yielded).isLessThan(now / 100);
+  }
+
+  @Test
+  void aThreadThatComputesIsGivenLittleOfTheWaitersTime() {
+    exchangeFor(3000 * MS, 30 * US, SLICE, false);
+    assertThat(yielded).isLessThan(now / 30);
+    assertThat(sleeps).isZero();
+  }
+
+  @Test
+  void yieldingComesBackSoonAfterOneLongYield() {
+    await(30 * US, SLICE, false);
+    now += 20 * MS;
+    assertThat(pacing.next(now, 20 * US)).isEqualTo(Pause.YIELD);
+  }
+
+  @Test
+  void aPeerOnTheSameCoreGetsItWithoutASpin() {
+    await(5 * US, 5 * US, true);
+    spun = 0;
+    exchangeFor(100 * MS, 5 * US, 5 * US, true);
+    assertThat(spun + sleeps).isZero();
+  }
+
+  @Test
+  void spinsThatHoldUpThePeerOnABusyCoreBecomeRare() {
+    exchangeFor(3000 * MS, 20 * US, SLICE, true);
+    assertThat(spun).isLessThan(now / 6);
+  }
+
+  @Test
+  void aCrowdedHostIsNeverSpunOn() {
+    pacing.setCrowded(true);
+    exchangeFor(100 * MS, 30 * US, SLICE, false);
+    exchangeFor(100 * MS, 30 * US, FREE_YIELD, false);
+    assertThat(spun).isZero();
+  }
+}

@@ -44,6 +44,10 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
+      <artifactId>oriel-global</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
       <artifactId>oriel-mpi</artifactId>
     </dependency>
     <dependency>

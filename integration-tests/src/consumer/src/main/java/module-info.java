@@ -1,3 +1,4 @@
 module com.example {
   requires dev.oriel;
+  requires dev.oriel.global;
 }

@@ -1,6 +1,8 @@
 package dev.oriel.global;
 
-import org.jspecify.annotations.Nullable;
+import static dev.oriel.global.support.Arguments.given;
+
+import dev.oriel.global.array.Cuts;
 
 /**
  * How an array is cut into blocks, one for each rank, and which ghost cells surround them.
@@ -12,16 +14,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Distribution {
   /** Blocks as near to cubes as the number of ranks allows, with no ghost cells. */
-  public static final Distribution BLOCKS = new Distribution(null, null, new int[0]);
+  public static final Distribution BLOCKS = new Distribution(new Cuts(null, null, new int[0]));
 
-  final int @Nullable [] grid;
-  final long @Nullable [] ghosts;
-  final int[] periodic;
+  private final Cuts cuts;
 
-  private Distribution(int @Nullable [] grid, long @Nullable [] ghosts, int[] periodic) {
-    this.grid = grid;
-    this.ghosts = ghosts;
-    this.periodic = periodic;
+  private Distribution(Cuts cuts) {
+    this.cuts = cuts;
+  }
+
+  static Cuts cutsOf(Distribution distribution) {
+    return given(distribution, "distribution").cuts;
   }
 
   /**
@@ -29,17 +31,19 @@ public final class Distribution {
    * which take the blocks by rows.
    */
   public Distribution withGrid(int... blocks) {
-    return new Distribution(ArrayChecks.given(blocks, "grid").clone(), ghosts, periodic);
+    return new Distribution(
+        new Cuts(given(blocks, "grid").clone(), cuts.ghosts(), cuts.periodic()));
   }
 
   /** Sets, for each dimension, how many ghost cells lie on either side of a block. */
   public Distribution withGhosts(long... widths) {
-    return new Distribution(grid, ArrayChecks.given(widths, "list of widths").clone(), periodic);
+    long[] ghosts = given(widths, "list of widths").clone();
+    return new Distribution(new Cuts(cuts.counts(), ghosts, cuts.periodic()));
   }
 
   /** Sets the dimensions in which the ghost cells beyond one edge copy those at the other. */
   public Distribution withPeriodic(int... dimensions) {
-    return new Distribution(
-        grid, ghosts, ArrayChecks.given(dimensions, "list of dimensions").clone());
+    int[] periodic = given(dimensions, "list of dimensions").clone();
+    return new Distribution(new Cuts(cuts.counts(), cuts.ghosts(), periodic));
   }
 }

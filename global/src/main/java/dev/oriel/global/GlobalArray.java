@@ -4,11 +4,18 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
-import dev.oriel.Window;
+import dev.oriel.WindowAccess;
+import dev.oriel.global.array.ArrayAccess;
+import dev.oriel.global.array.ArrayChecks;
+import dev.oriel.global.array.ArrayStore;
+import dev.oriel.global.array.Grid;
+import dev.oriel.global.array.NpySaver;
+import dev.oriel.global.array.Patches;
+import dev.oriel.global.array.Points;
+import dev.oriel.global.array.PublishedArray;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An array of any number of dimensions, cut into one block for each rank. Any thread of any rank
@@ -26,37 +33,46 @@ import org.jspecify.annotations.Nullable;
  * <p>Failures are {@link RmaException}s. A call that is refused for its arguments changes nothing.
  * One that needs a failed rank throws {@link ErrorClass#PROC_FAILED}, and may have updated the
  * other owners. An interrupt does not cut a patch short. The collective calls are calls on the
- * communicator that made the array.
+ * communicator that made the array. A client has no block and no communicator, so those calls and
+ * the ones on the local block throw {@link ErrorClass#RMA_FLAVOR} there.
  *
  * @param <A> the Java array that holds values: {@code double[]} or {@code long[]}
  */
 public abstract sealed class GlobalArray<A> implements AutoCloseable
     permits GlobalDoubleArray, GlobalLongArray {
-  private final ArrayStore store;
-  private final Window window;
+  private final ArrayAccess access;
+  private final WindowAccess window;
   private final Grid grid;
   private final Patches patches;
   final Points points;
 
-  GlobalArray(ArrayStore store) {
-    this.store = store;
-    window = store.window();
-    grid = store.grid();
-    patches = new Patches(window, grid, store.type());
-    points = new Points(window, grid, store.type());
+  GlobalArray(ArrayAccess access) {
+    this.access = access;
+    window = access.window();
+    grid = access.grid();
+    patches = new Patches(access);
+    points = new Points(access);
   }
 
   abstract A allocate(int length);
 
   abstract MemorySegment wrap(A values);
 
-  private @Nullable MemorySegment segment(@Nullable A values) {
-    return values == null ? null : wrap(values);
+  private MemorySegment segment(A values) {
+    return wrap(ArrayChecks.buffer(values));
+  }
+
+  private ArrayStore store(String call) {
+    if (access instanceof ArrayStore store) {
+      return store;
+    }
+    throw new RmaException(
+        ErrorClass.RMA_FLAVOR, call + " is for an array's ranks, not its clients");
   }
 
   /** Returns the length of each dimension. */
   public final long[] shape() {
-    return grid.shape.clone();
+    return grid.shape();
   }
 
   /** Returns the rank that holds an element. */
@@ -76,7 +92,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
 
   /** Returns the values of a patch in a new array. */
   public final A get(long[] from, long[] to) {
-    long count = Grid.product(grid.patch(from, to));
+    long count = grid.count(from, to);
     if (count > Integer.MAX_VALUE - 8) {
       throw new RmaException(
           ErrorClass.COUNT, count + " elements are too many for a Java array; give a segment");
@@ -92,7 +108,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final void get(long[] from, long[] to, @Nullable MemorySegment values) {
+  public final void get(long[] from, long[] to, MemorySegment values) {
     patches.run(from, to, values, window::get);
   }
 
@@ -102,7 +118,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final void put(long[] from, long[] to, @Nullable MemorySegment values) {
+  public final void put(long[] from, long[] to, MemorySegment values) {
     patches.run(from, to, values, window::put);
   }
 
@@ -112,7 +128,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final void accumulate(long[] from, long[] to, @Nullable MemorySegment values, Op op) {
+  public final void accumulate(long[] from, long[] to, MemorySegment values, Op op) {
     patches.run(
         from,
         to,
@@ -126,7 +142,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final Request rget(long[] from, long[] to, @Nullable MemorySegment values) {
+  public final Request rget(long[] from, long[] to, MemorySegment values) {
     return patches.start(from, to, values, window::rget);
   }
 
@@ -139,7 +155,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final Request rput(long[] from, long[] to, @Nullable MemorySegment values) {
+  public final Request rput(long[] from, long[] to, MemorySegment values) {
     return patches.start(from, to, values, window::rput);
   }
 
@@ -149,7 +165,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
   }
 
   /** As the other form, with the values in a segment. */
-  public final Request raccumulate(long[] from, long[] to, @Nullable MemorySegment values, Op op) {
+  public final Request raccumulate(long[] from, long[] to, MemorySegment values, Op op) {
     return patches.start(
         from,
         to,
@@ -186,7 +202,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
    * to all. Collective.
    */
   public final void sync() {
-    store.sync();
+    store("sync").sync();
   }
 
   /**
@@ -194,12 +210,12 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
    * from calls on the same elements by {@link #sync}.
    */
   public final MemorySegment local() {
-    return store.memory();
+    return store("local").memory();
   }
 
   /** Returns the lengths of {@link #local}. An empty block has no ghost cells. */
   public final long[] localShape() {
-    return store.block().shape().clone();
+    return store("localShape").block().shape().clone();
   }
 
   /**
@@ -207,25 +223,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
    * ghost cell has the index that continues the block's, so beyond an edge it may be -1.
    */
   public final long localIndex(long... index) {
-    Grid.Block block = store.block();
-    ArrayChecks.dimensions(ArrayChecks.given(index, "index").length, grid.shape, "index");
-    boolean inside = block.size() > 0;
-    for (int d = 0; d < index.length; d++) {
-      inside &=
-          index[d] >= block.from()[d] - grid.ghosts[d] && index[d] < block.to()[d] + grid.ghosts[d];
-    }
-    if (!inside) {
-      throw new RmaException(
-          ErrorClass.RMA_RANGE,
-          "the index %s is outside rank %d's block, from %s up to %s with ghost widths %s"
-              .formatted(
-                  Arrays.toString(index),
-                  block.rank(),
-                  Arrays.toString(block.from()),
-                  Arrays.toString(block.to()),
-                  Arrays.toString(grid.ghosts)));
-    }
-    return block.placeOf(index, 0);
+    return grid.placeIn(store("localIndex").block(), index);
   }
 
   /**
@@ -233,9 +231,7 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
    * for. Those beyond an edge that is not periodic keep their values. Collective.
    */
   public final void updateGhosts() {
-    store.sync();
-    new Ghosts(window, patches, grid, store.block()).fill(store.memory());
-    store.sync();
+    store("updateGhosts").updateGhosts(patches);
   }
 
   /**
@@ -247,7 +243,17 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
    *     file on all, and {@link ErrorClass#IO} if it cannot be written
    */
   public final void save(Path file) {
-    NpySaver.save(store, file);
+    NpySaver.save(store("save"), file);
+  }
+
+  /** Lets clients open the array by a name, until all its ranks have closed it. Collective. */
+  public final void publish(String name) {
+    store("publish").window().publish(name, PublishedArray.describe(access));
+  }
+
+  /** As {@link #publish}, but a client's updates throw {@link ErrorClass#ACCESS}. */
+  public final void publishReadOnly(String name) {
+    store("publishReadOnly").window().publishReadOnly(name, PublishedArray.describe(access));
   }
 
   /**
@@ -261,6 +267,6 @@ public abstract sealed class GlobalArray<A> implements AutoCloseable
 
   @Override
   public final String toString() {
-    return getClass().getSimpleName() + Arrays.toString(grid.shape);
+    return getClass().getSimpleName() + Arrays.toString(shape());
   }
 }

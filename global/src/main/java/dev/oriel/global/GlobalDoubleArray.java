@@ -1,16 +1,22 @@
 package dev.oriel.global;
 
+import dev.oriel.Client;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.global.array.ArrayAccess;
+import dev.oriel.global.array.ArrayStore;
+import dev.oriel.global.array.ArrayType;
+import dev.oriel.global.array.NpyLoader;
+import dev.oriel.global.array.PublishedArray;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 
 /** A {@link GlobalArray} of {@code double}s, which NumPy calls {@code float64}. */
 public final class GlobalDoubleArray extends GlobalArray<double[]> {
-  private GlobalDoubleArray(ArrayStore store) {
-    super(store);
+  private GlobalDoubleArray(ArrayAccess access) {
+    super(access);
   }
 
   /** Makes an array of zeros in {@link Distribution#BLOCKS}. Collective. */
@@ -21,7 +27,8 @@ public final class GlobalDoubleArray extends GlobalArray<double[]> {
   /** Makes an array of zeros. Collective, with the same arguments on all ranks. */
   public static GlobalDoubleArray create(
       Communicator ranks, Distribution distribution, long... shape) {
-    return new GlobalDoubleArray(ArrayStore.create(ranks, ArrayType.DOUBLE, distribution, shape));
+    return new GlobalDoubleArray(
+        ArrayStore.create(ranks, ArrayType.DOUBLE, Distribution.cutsOf(distribution), shape));
   }
 
   /** As the other form, in {@link Distribution#BLOCKS}. */
@@ -38,7 +45,18 @@ public final class GlobalDoubleArray extends GlobalArray<double[]> {
    *     is missing, truncated or malformed
    */
   public static GlobalDoubleArray load(Communicator ranks, Distribution distribution, Path file) {
-    return new GlobalDoubleArray(NpyLoader.load(ranks, ArrayType.DOUBLE, distribution, file));
+    return new GlobalDoubleArray(
+        NpyLoader.load(ranks, ArrayType.DOUBLE, Distribution.cutsOf(distribution), file));
+  }
+
+  /**
+   * Opens an array that a job has {@linkplain #publish published}.
+   *
+   * @throws RmaException {@link ErrorClass#NAME} if nothing has that name, and {@link
+   *     ErrorClass#TYPE} if it is not an array of {@code double}s
+   */
+  public static GlobalDoubleArray open(Client client, String name) {
+    return new GlobalDoubleArray(PublishedArray.open(client, name, ArrayType.DOUBLE));
   }
 
   /** Reads one element, atomically. */

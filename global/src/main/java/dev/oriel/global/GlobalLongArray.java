@@ -1,16 +1,22 @@
 package dev.oriel.global;
 
+import dev.oriel.Client;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.global.array.ArrayAccess;
+import dev.oriel.global.array.ArrayStore;
+import dev.oriel.global.array.ArrayType;
+import dev.oriel.global.array.NpyLoader;
+import dev.oriel.global.array.PublishedArray;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 
 /** A {@link GlobalArray} of {@code long}s, which NumPy calls {@code int64}. */
 public final class GlobalLongArray extends GlobalArray<long[]> {
-  private GlobalLongArray(ArrayStore store) {
-    super(store);
+  private GlobalLongArray(ArrayAccess access) {
+    super(access);
   }
 
   /** Makes an array of zeros in {@link Distribution#BLOCKS}. Collective. */
@@ -21,7 +27,8 @@ public final class GlobalLongArray extends GlobalArray<long[]> {
   /** Makes an array of zeros. Collective, with the same arguments on all ranks. */
   public static GlobalLongArray create(
       Communicator ranks, Distribution distribution, long... shape) {
-    return new GlobalLongArray(ArrayStore.create(ranks, ArrayType.LONG, distribution, shape));
+    return new GlobalLongArray(
+        ArrayStore.create(ranks, ArrayType.LONG, Distribution.cutsOf(distribution), shape));
   }
 
   /** As the other form, in {@link Distribution#BLOCKS}. */
@@ -38,7 +45,18 @@ public final class GlobalLongArray extends GlobalArray<long[]> {
    *     is missing, truncated or malformed
    */
   public static GlobalLongArray load(Communicator ranks, Distribution distribution, Path file) {
-    return new GlobalLongArray(NpyLoader.load(ranks, ArrayType.LONG, distribution, file));
+    return new GlobalLongArray(
+        NpyLoader.load(ranks, ArrayType.LONG, Distribution.cutsOf(distribution), file));
+  }
+
+  /**
+   * Opens an array that a job has {@linkplain #publish published}.
+   *
+   * @throws RmaException {@link ErrorClass#NAME} if nothing has that name, and {@link
+   *     ErrorClass#TYPE} if it is not an array of {@code long}s
+   */
+  public static GlobalLongArray open(Client client, String name) {
+    return new GlobalLongArray(PublishedArray.open(client, name, ArrayType.LONG));
   }
 
   /** Reads one element, atomically. */

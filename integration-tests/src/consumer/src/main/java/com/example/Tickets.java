@@ -5,11 +5,12 @@ import dev.oriel.Epoch;
 import dev.oriel.LockType;
 import dev.oriel.Transport;
 import dev.oriel.Window;
+import dev.oriel.global.GlobalLongArray;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 
-/** Four ranks draw a ticket each, on two transports, and must leave no thread behind. */
+/** Four ranks draw two tickets each, on two transports, and must leave no thread behind. */
 public final class Tickets {
   private Tickets() {}
 
@@ -37,6 +38,9 @@ public final class Tickets {
               try (Window counter = world.allocateWindow(Long.BYTES);
                   Epoch _ = counter.lock(LockType.SHARED, 0)) {
                 tickets.add(counter.fetchAndAdd(0, 0, 1));
+              }
+              try (var counter = GlobalLongArray.create(world, 1)) {
+                tickets.add(world.size() + counter.fetchAndAdd(new long[] {0}, 1));
               }
             });
     return tickets;

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 
 class TicketsTest {
   @Test
-  void fourRanksDrawFourTickets() {
-    assertEquals(Set.of(0L, 1L, 2L, 3L), Tickets.draw(Transport.TCP));
-    assertEquals(Set.of(0L, 1L, 2L, 3L), Tickets.draw(Transport.SHM));
+  void fourRanksDrawEightTickets() {
+    assertEquals(Set.of(0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L), Tickets.draw(Transport.TCP));
+    assertEquals(Set.of(0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L), Tickets.draw(Transport.SHM));
   }
 
   @Test

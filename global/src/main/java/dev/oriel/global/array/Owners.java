@@ -1,16 +1,16 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.Window;
+import dev.oriel.WindowAccess;
 import java.util.BitSet;
 
 /** The ranks that one call of an array has given operations to, and its one wait for them all. */
 final class Owners {
-  private final Window window;
+  private final WindowAccess window;
   private final BitSet ranks = new BitSet();
 
-  Owners(Window window) {
+  Owners(WindowAccess window) {
     this.window = window;
   }
 

@@ -1,4 +1,6 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
+
+import static dev.oriel.global.support.Arguments.given;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -21,7 +23,7 @@ import java.util.UUID;
  * rank writes its block there, and rank 0 renames the draft once all of it is on the disk. A rank
  * that finds the draft thereby knows that its path means the same file.
  */
-final class NpySaver {
+public final class NpySaver {
   private static final int MAX_LINKS = 40;
   private static final String SUFFIX = ".draft";
 
@@ -41,7 +43,7 @@ final class NpySaver {
     header = NpyHeader.encode(store.type(), store.grid().shape);
   }
 
-  static void save(ArrayStore store, Path path) {
+  public static void save(ArrayStore store, Path path) {
     store.sync();
     var steps = new Lockstep(store.ranks(), "saving " + path);
     String token = steps.textOf(0, UUID.randomUUID().toString());
@@ -64,7 +66,7 @@ final class NpySaver {
 
   /** Follows links, which a rename would replace. The last may lead to no file yet. */
   private static Path resolve(Path path) throws IOException {
-    Path target = ArrayChecks.given(path, "path").toAbsolutePath();
+    Path target = given(path, "path").toAbsolutePath();
     for (int links = 0; Files.isSymbolicLink(target); links++) {
       if (links == MAX_LINKS) {
         throw new RmaException(ErrorClass.IO, "it leads through too many symbolic links");

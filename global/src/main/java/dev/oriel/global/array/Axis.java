@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 /**
  * One dimension of an array, cut into blocks whose lengths differ by at most one. The longer blocks

@@ -1,4 +1,6 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
+
+import static dev.oriel.global.support.Arguments.given;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -16,7 +18,7 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 
 /** Makes an array from a {@code .npy} file, of which each rank reads its own block. */
-final class NpyLoader {
+public final class NpyLoader {
   private final Communicator ranks;
   private final Path path;
   private final Lockstep steps;
@@ -28,16 +30,16 @@ final class NpyLoader {
     steps = new Lockstep(ranks, "loading " + path);
   }
 
-  static ArrayStore load(Communicator ranks, ArrayType type, Distribution distribution, Path path) {
+  public static ArrayStore load(Communicator ranks, ArrayType type, Cuts cuts, Path path) {
     var loader = new NpyLoader(ranks, path);
     try {
-      return loader.load(type, distribution);
+      return loader.load(type, cuts);
     } finally {
       loader.close();
     }
   }
 
-  private ArrayStore load(ArrayType type, Distribution distribution) {
+  private ArrayStore load(ArrayType type, Cuts cuts) {
     String stamp = steps.each(this::stamp);
     FileChannel file = steps.each(this::open);
     NpyHeader header = steps.each(() -> NpyHeader.read(file, type));
@@ -46,7 +48,7 @@ final class NpyLoader {
     if (!steps.isSame(stamp)) {
       steps.requireSame("file", steps.each(() -> checksum(file)));
     }
-    ArrayStore store = ArrayStore.create(ranks, type, distribution, header.shape());
+    ArrayStore store = ArrayStore.create(ranks, type, cuts, header.shape());
     try {
       return steps.each(
           () -> {
@@ -65,8 +67,7 @@ final class NpyLoader {
 
   /** Returns what tells this file from another, and from an earlier state of itself. */
   private String stamp() throws IOException {
-    if (!Files.readAttributes(ArrayChecks.given(path, "path"), BasicFileAttributes.class)
-        .isRegularFile()) {
+    if (!Files.readAttributes(given(path, "path"), BasicFileAttributes.class).isRegularFile()) {
       throw new RmaException(ErrorClass.IO, "it is not a regular file");
     }
     if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {

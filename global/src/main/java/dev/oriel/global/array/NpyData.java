@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import java.io.EOFException;
 import java.io.IOException;

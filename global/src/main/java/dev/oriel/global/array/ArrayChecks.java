@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -7,15 +7,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Checks of the arguments that an array's calls share. */
-final class ArrayChecks {
+public final class ArrayChecks {
   private ArrayChecks() {}
-
-  static <T> T given(@Nullable T value, String role) {
-    if (value == null) {
-      throw new RmaException(ErrorClass.ARG, "the " + role + " is null");
-    }
-    return value;
-  }
 
   static void dimensions(int found, long[] shape, String role) {
     if (found != shape.length) {
@@ -26,11 +19,16 @@ final class ArrayChecks {
     }
   }
 
-  /** Asks for the exact size, which exposes a patch whose bounds are off by one. */
-  static MemorySegment values(@Nullable MemorySegment values, long count) {
+  public static <T> T buffer(@Nullable T values) {
     if (values == null) {
       throw new RmaException(ErrorClass.BUFFER, "the buffer of values is null");
-    } else if (values.byteSize() != count * Long.BYTES) {
+    }
+    return values;
+  }
+
+  /** Asks for the exact size, which exposes a patch whose bounds are off by one. */
+  static MemorySegment values(MemorySegment values, long count) {
+    if (buffer(values).byteSize() != count * Long.BYTES) {
       throw new RmaException(
           ErrorClass.BUFFER,
           "the call covers %d elements (%d bytes), but the buffer has %d (%d bytes)"

@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;

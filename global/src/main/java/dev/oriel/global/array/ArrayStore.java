@@ -1,4 +1,4 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.Assertion;
 import dev.oriel.Communicator;
@@ -8,15 +8,15 @@ import dev.oriel.Window;
 import dev.oriel.global.support.Lockstep;
 import java.lang.foreign.MemorySegment;
 
-/** An array's window, with the epoch that lasts as long, and what is needed to find its way. */
-record ArrayStore(Window window, Grid grid, ArrayType type, Communicator ranks) {
+/** An array as a rank has it, with the calls that need a block or a communicator. */
+public record ArrayStore(Window window, Grid grid, ArrayType type, Communicator ranks)
+    implements ArrayAccess {
   /** No lock guards an array, so poison would only keep those who come later from all of it. */
   private static final Info HINTS = Info.of("oriel_no_poison", "true");
 
-  static ArrayStore create(
-      Communicator ranks, ArrayType type, Distribution distribution, long[] shape) {
+  public static ArrayStore create(Communicator ranks, ArrayType type, Cuts cuts, long[] shape) {
     var steps = new Lockstep(ranks, "making an array");
-    Grid grid = steps.each(() -> new Grid(shape, distribution, ranks.size()));
+    Grid grid = steps.each(() -> new Grid(shape, cuts, ranks.size()));
     steps.requireSame("array", type + " elements, " + grid);
     Window window =
         ranks.allocateWindow(grid.block(ranks.rank()).size() * Long.BYTES, Long.BYTES, HINTS);
@@ -29,15 +29,21 @@ record ArrayStore(Window window, Grid grid, ArrayType type, Communicator ranks) 
     return new ArrayStore(window, grid, type, ranks);
   }
 
-  Grid.Block block() {
+  public Grid.Block block() {
     return grid.block(ranks.rank());
   }
 
-  MemorySegment memory() {
+  public MemorySegment memory() {
     return window.memory().asSlice(0, block().size() * Long.BYTES);
   }
 
-  void sync() {
+  public void updateGhosts(Patches patches) {
+    sync();
+    new Ghosts(window, patches, grid, block()).fill(memory());
+    sync();
+  }
+
+  public void sync() {
     window.flushAll();
     window.sync();
     ranks.barrier();

@@ -1,9 +1,9 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.Datatype;
 
 /** What an array's elements are. Each takes eight bytes. */
-enum ArrayType {
+public enum ArrayType {
   DOUBLE("f8", "float64"),
   LONG("i8", "int64");
 

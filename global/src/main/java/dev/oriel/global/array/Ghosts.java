@@ -1,6 +1,6 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
-import dev.oriel.Window;
+import dev.oriel.WindowAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,14 +10,14 @@ final class Ghosts {
   /** Consecutive indexes in one dimension, and where this block's memory has the first. */
   private record Run(long from, long length, long local, boolean ghostly) {}
 
-  private final Window window;
+  private final WindowAccess window;
   private final Patches patches;
   private final Grid.Block block;
   private final List<List<Run>> runs = new ArrayList<>();
   private final long[] from;
   private final long[] to;
 
-  Ghosts(Window window, Patches patches, Grid grid, Grid.Block block) {
+  Ghosts(WindowAccess window, Patches patches, Grid grid, Grid.Block block) {
     this.window = window;
     this.patches = patches;
     this.block = block;

@@ -1,26 +1,27 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
+
+import static dev.oriel.global.support.Arguments.given;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
-import dev.oriel.Window;
+import dev.oriel.WindowAccess;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import org.jspecify.annotations.Nullable;
 
 /** The calls on elements that are named one by one. A value is the bits of its type. */
-final class Points {
-  private final Window window;
+public final class Points {
+  private final WindowAccess window;
   private final Grid grid;
   private final ArrayType type;
 
-  Points(Window window, Grid grid, ArrayType type) {
-    this.window = window;
-    this.grid = grid;
-    this.type = type;
+  public Points(ArrayAccess array) {
+    window = array.window();
+    grid = array.grid();
+    type = array.type();
   }
 
-  long fetchAndOp(long[] index, long bits, Op op) {
+  public long fetchAndOp(long[] index, long bits, Op op) {
     Grid.Block block = grid.blockOf(index);
     long place = block.placeOf(index, 0);
     return type == ArrayType.LONG
@@ -29,16 +30,16 @@ final class Points {
             window.fetchAndOpDouble(block.rank(), place, Double.longBitsToDouble(bits), op));
   }
 
-  void gather(long[] indexes, @Nullable MemorySegment given) {
-    MemorySegment values = checked(indexes, given);
+  public void gather(long[] indexes, MemorySegment values) {
+    check(indexes, values);
     forEach(
         indexes,
         values,
         (rank, place, at) -> window.get(rank, place, values.asSlice(at, Long.BYTES)));
   }
 
-  void scatter(long[] indexes, @Nullable MemorySegment given, Op op) {
-    MemorySegment values = checked(indexes, given);
+  public void scatter(long[] indexes, MemorySegment values, Op op) {
+    check(indexes, values);
     forEach(
         indexes,
         values,
@@ -52,10 +53,10 @@ final class Points {
   }
 
   /** Checks every index first, so that a bad one changes nothing. */
-  private MemorySegment checked(long[] indexes, @Nullable MemorySegment values) {
+  private void check(long[] indexes, MemorySegment values) {
     int dimensions = grid.shape.length;
-    int numbers = ArrayChecks.given(indexes, "list of indexes").length;
-    int count = count(indexes);
+    int numbers = given(indexes, "list of indexes").length;
+    int count = numbers / Math.max(1, dimensions);
     if (count * dimensions != numbers) {
       throw new RmaException(
           ErrorClass.ARG,
@@ -64,11 +65,7 @@ final class Points {
     for (int i = 0; i < count; i++) {
       var _ = grid.blockOf(indexes, i * dimensions);
     }
-    return ArrayChecks.values(values, count);
-  }
-
-  private int count(long[] indexes) {
-    return indexes.length / Math.max(1, grid.shape.length);
+    ArrayChecks.values(values, count);
   }
 
   private interface Step {

@@ -1,43 +1,42 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
 
 import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Request;
-import dev.oriel.Window;
+import dev.oriel.WindowAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a call on a rectangular patch into one operation for each rank that owns some of it. */
-final class Patches {
+public final class Patches {
   /** Issues the operation on one owner's piece, whose shapes there and here are given. */
   @FunctionalInterface
-  interface Move {
+  public interface Move {
     void issue(int rank, long displacement, Datatype there, MemorySegment buffer, Datatype here);
   }
 
   /** The same with a request. */
   @FunctionalInterface
-  interface Start {
+  public interface Start {
     Request issue(int rank, long displacement, Datatype there, MemorySegment buffer, Datatype here);
   }
 
-  private final Window window;
+  private final WindowAccess window;
   private final Grid grid;
   private final Datatype element;
 
-  Patches(Window window, Grid grid, ArrayType type) {
-    this.window = window;
-    this.grid = grid;
-    element = type.datatype();
+  public Patches(ArrayAccess array) {
+    window = array.window();
+    grid = array.grid();
+    element = array.type().datatype();
   }
 
-  void run(long[] from, long[] to, @Nullable MemorySegment values, Move move) {
+  public void run(long[] from, long[] to, MemorySegment values, Move move) {
     var owners = new Owners(window);
     owners.run(() -> issue(owners, from, to, values, move));
   }
 
-  Request start(long[] from, long[] to, @Nullable MemorySegment values, Start start) {
+  public Request start(long[] from, long[] to, MemorySegment values, Start start) {
     var requests = new ArrayList<Request>();
     Move move =
         (rank, displacement, there, buffer, here) ->
@@ -47,8 +46,7 @@ final class Patches {
     return Request.allOf(requests.toArray(Request[]::new));
   }
 
-  private void issue(
-      Owners owners, long[] from, long[] to, @Nullable MemorySegment values, Move move) {
+  private void issue(Owners owners, long[] from, long[] to, MemorySegment values, Move move) {
     long[] lengths = grid.patch(from, to);
     MemorySegment buffer = ArrayChecks.values(values, Grid.product(lengths));
     if (buffer.byteSize() == 0) {

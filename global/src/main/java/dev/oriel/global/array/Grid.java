@@ -1,4 +1,7 @@
-package dev.oriel.global;
+package dev.oriel.global.array;
+
+import static dev.oriel.global.support.Arguments.given;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
@@ -7,9 +10,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Which rank holds which elements of an array, and where in its part. Units are elements. */
-final class Grid {
+public final class Grid {
   /** As in NumPy. */
-  static final int MAX_DIMENSIONS = 64;
+  private static final int MAX_DIMENSIONS = 64;
 
   /** Keeps every count of bytes within a {@code long}. */
   private static final long MAX_ELEMENTS = 1L << 59;
@@ -22,7 +25,7 @@ final class Grid {
    * @param size the elements in that memory
    */
   @SuppressWarnings("ArrayRecordComponent") // Blocks are never compared.
-  record Block(
+  public record Block(
       int rank, long[] from, long[] to, long[] shape, long[] strides, long origin, long size) {
     /** Returns the place of the index that starts at {@code indexes[at]}. */
     long placeOf(long[] indexes, int at) {
@@ -38,21 +41,21 @@ final class Grid {
   final int[] counts;
   final long[] ghosts;
   final boolean[] periodic;
-  final Axis[] axes;
+  private final Axis[] axes;
 
   /** Made at first use. They are immutable, so threads may race to make one. */
   private final @Nullable Block[] blocks;
 
-  Grid(long[] shape, Distribution distribution, int ranks) {
-    this.shape = ArrayChecks.given(shape, "shape").clone();
-    ArrayChecks.given(distribution, "distribution");
-    ghosts = distribution.ghosts != null ? distribution.ghosts : new long[shape.length];
+  Grid(long[] shape, Cuts cuts, int ranks) {
+    this.shape = given(shape, "shape").clone();
+
+    ghosts = requireNonNullElseGet(cuts.ghosts(), () -> new long[shape.length]);
     ArrayChecks.dimensions(ghosts.length, shape, "list of ghost widths");
     checkSize(this.shape, ghosts);
-    counts = distribution.grid != null ? distribution.grid : nearCubes(shape, ranks);
+    counts = requireNonNullElseGet(cuts.counts(), () -> nearCubes(shape, ranks));
     checkCounts(ranks);
     periodic = new boolean[shape.length];
-    for (int d : distribution.periodic) {
+    for (int d : cuts.periodic()) {
       if (d < 0 || d >= shape.length) {
         throw new RmaException(
             ErrorClass.ARG,
@@ -153,11 +156,11 @@ final class Grid {
     return product;
   }
 
-  int ranks() {
-    return blocks.length;
+  public long[] shape() {
+    return shape.clone();
   }
 
-  Block block(int rank) {
+  public Block block(int rank) {
     if (rank < 0 || rank >= blocks.length) {
       throw new RmaException(
           ErrorClass.RANK,
@@ -211,15 +214,41 @@ final class Grid {
     return block(rank);
   }
 
-  Block blockOf(long[] index) {
-    ArrayChecks.dimensions(ArrayChecks.given(index, "index").length, shape, "index");
+  public Block blockOf(long[] index) {
+    ArrayChecks.dimensions(given(index, "index").length, shape, "index");
     return blockOf(index, 0);
+  }
+
+  /** Returns the place in a block's memory of an element or a ghost cell, which it checks. */
+  public long placeIn(Block block, long[] index) {
+    ArrayChecks.dimensions(given(index, "index").length, shape, "index");
+    boolean inside = block.size > 0;
+    for (int d = 0; d < index.length; d++) {
+      inside &= index[d] >= block.from[d] - ghosts[d] && index[d] < block.to[d] + ghosts[d];
+    }
+    if (!inside) {
+      throw new RmaException(
+          ErrorClass.RMA_RANGE,
+          "the index %s is outside rank %d's block, from %s up to %s with ghost widths %s"
+              .formatted(
+                  Arrays.toString(index),
+                  block.rank,
+                  Arrays.toString(block.from),
+                  Arrays.toString(block.to),
+                  Arrays.toString(ghosts)));
+    }
+    return block.placeOf(index, 0);
+  }
+
+  /** Checks a patch, and returns the number of its elements. */
+  public long count(long[] from, long[] to) {
+    return product(patch(from, to));
   }
 
   /** Checks a patch, and returns its lengths. */
   long[] patch(long[] from, long[] to) {
-    ArrayChecks.dimensions(ArrayChecks.given(from, "patch's start").length, shape, "patch's start");
-    ArrayChecks.dimensions(ArrayChecks.given(to, "patch's end").length, shape, "patch's end");
+    ArrayChecks.dimensions(given(from, "patch's start").length, shape, "patch's start");
+    ArrayChecks.dimensions(given(to, "patch's end").length, shape, "patch's end");
     for (int d = 0; d < shape.length; d++) {
       if (from[d] < 0 || from[d] > to[d] || to[d] > shape[d]) {
         throw new RmaException(

@@ -136,6 +136,10 @@ public final class TimeLimit {
     return waiter.retry(attempt, ticket, nanos, false);
   }
 
+  public long nanoTime() {
+    return waiter.nanoTime();
+  }
+
   /** Sends all batches, as every wait does first. */
   public void flush() {
     waiter.flush();

@@ -93,6 +93,10 @@ public final class Waiter {
     }
   }
 
+  long nanoTime() {
+    return platform.nanoTime();
+  }
+
   public void flush() {
     links.flush();
   }

@@ -62,6 +62,7 @@ public final class Operations {
 
   /** Puts a {@link CheckedRoute} before every route. */
   public void refuseConflicts(Conflicts conflicts) {
+    transactions.onResults(() -> conflicts.completed(true));
     Function<Access, Route> behind = newRoute;
     newRoute = access -> new CheckedRoute(behind.apply(access), engine, window, access, conflicts);
   }

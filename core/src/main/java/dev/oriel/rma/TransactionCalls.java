@@ -6,10 +6,12 @@ import dev.oriel.Transaction;
 import dev.oriel.epoch.Access;
 import dev.oriel.memory.Journal;
 import dev.oriel.memory.Part;
+import dev.oriel.origin.Completion;
 import dev.oriel.origin.PendingReply;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.support.Checks;
+import dev.oriel.support.Platform;
 import dev.oriel.transaction.Interpreter;
 import dev.oriel.transaction.Results;
 import dev.oriel.transaction.Script;
@@ -30,6 +32,7 @@ public final class TransactionCalls {
   private final WindowOrigin window;
   private final TimeLimit timeLimit;
   private boolean readOnly;
+  private Runnable onResults = () -> {};
 
   TransactionCalls(Engine engine, OperationCounters counters, WindowOrigin window) {
     this.engine = engine;
@@ -42,6 +45,11 @@ public final class TransactionCalls {
     readOnly = true;
   }
 
+  /** Results can order the caller's other operations, which the check for races must know. */
+  void onResults(Runnable listener) {
+    onResults = listener;
+  }
+
   /** Returns what waits for the results. */
   public Supplier<long[]> submit(int rank, Transaction transaction) {
     Access access = admit(rank, transaction);
@@ -51,11 +59,11 @@ public final class TransactionCalls {
     }
     long[] results = tryInPlace(access, script);
     if (results != null) {
-      return () -> results;
+      return () -> told(results);
     }
     boolean updates = script.stores() > 0;
     PendingReply reply = engine.get(() -> send(access, script, false));
-    return () -> engine.get(() -> await(access, updates, reply));
+    return () -> told(engine.get(() -> await(access, updates, reply)));
   }
 
   public long[] transact(int rank, Transaction transaction, Duration timeout) {
@@ -66,33 +74,44 @@ public final class TransactionCalls {
     }
     var script = (Script) transaction;
     long[] results = tryInPlace(access, script);
-    return results != null && (nanos == 0 || !Results.isStuck(results))
-        ? results
-        : engine.get(() -> repeat(access, script, nanos));
+    if (results == null || (nanos > 0 && Results.isStuck(results))) {
+      results = repeat(access, script, nanos);
+    }
+    return told(results);
   }
 
-  /** Only the owner can promise to tell of an update, so these tries go by frame. */
+  private long[] told(long[] results) {
+    onResults.run();
+    return results;
+  }
+
+  /**
+   * Only the owner can promise to tell of an update, so these tries go by frame. Each takes the
+   * lock anew, so that the sleeps do not use up the time limit for its answer.
+   */
   private long[] repeat(Access access, Script script, long nanos) {
-    long start = nanos == 0 ? 0 : System.nanoTime();
+    boolean updates = script.stores() > 0;
+    boolean timed = nanos != 0 && nanos != Platform.FOREVER;
+    long start = timed ? timeLimit.nanoTime() : 0;
     while (true) {
-      long seen = access.completion().changes();
-      long[] results = await(access, script.stores() > 0, send(access, script, nanos > 0));
-      if (nanos == 0 || !Results.isStuck(results)) {
-        return results;
-      }
-      var changed =
-          Condition.of(
-              access.worldRank(),
-              () ->
-                  access.completion().changes() != seen
-                      || access.completion().isDead()
-                      || !window.isLive(),
-              () -> "an update on rank " + access.rank());
-      long left = nanos - (System.nanoTime() - start);
-      if (left <= 0 || !timeLimit.awaitFor(changed, 0, left)) {
+      long seen = engine.get(access.completion()::changes);
+      long[] results = engine.get(() -> await(access, updates, send(access, script, nanos > 0)));
+      long left = timed ? nanos - (timeLimit.nanoTime() - start) : nanos;
+      if (left <= 0 || !Results.isStuck(results) || !engine.get(() -> sleep(access, seen, left))) {
         return results;
       }
     }
+  }
+
+  /** Returns whether another try is due. */
+  private boolean sleep(Access access, long seenChanges, long nanos) {
+    Completion completion = access.completion();
+    var changed =
+        Condition.of(
+            access.worldRank(),
+            () -> completion.changes() != seenChanges || completion.isDead() || !window.isLive(),
+            () -> "an update on rank " + access.rank());
+    return timeLimit.awaitFor(changed, 0, nanos);
   }
 
   /** Returns null for PROC_NULL. */

@@ -115,7 +115,7 @@ public final class Guests {
     }
     return switch (message) {
       case LOCK_SHARED, UNLOCK, FLUSH, CANCEL, INQUIRE, ENDED -> true;
-      case LOCK_EXCLUSIVE, LOCK_RECOVERY, UNLOCK_REPAIRED, BEGIN_WRITE, END_WRITE, POISON ->
+      case LOCK_EXCLUSIVE, LOCK_RECOVERY, UNLOCK_REPAIRED, BEGIN_WRITE, END_WRITE, POISON, NUDGE ->
           !readOnly;
       default -> false;
     };

@@ -4,9 +4,12 @@ import dev.oriel.global.Codec;
 import dev.oriel.global.GlobalMap;
 import dev.oriel.it.global.Linearizability.Call;
 import dev.oriel.it.global.Linearizability.Outcome;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongToIntFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,41 +25,50 @@ final class MapCalls {
   static final int PUT_ALL = 6;
   static final int ADD = 7;
 
-  static final int KEYS = 6;
+  static final Codec<Long> SHORT_PADDED = padded(value -> 1 + (int) (value & 63));
 
-  /** Repeats a number from 1 to 64 times, so that entries move, and a torn value shows. */
+  /** Its values fit a cell, a short chain, a draft, or several transactions. */
   static final Codec<Long> PADDED =
-      Codec.of(
-          MapCalls::padded,
-          bytes -> {
-            long value = Codec.LONG.decode(bytes, 0, Long.BYTES);
-            if (!Arrays.equals(bytes, padded(value))) {
-              throw new AssertionError("a torn value: " + Arrays.toString(bytes));
-            }
-            return value;
-          });
+      padded(value -> new int[] {1, 1, 2, 2, 9, 60, 1000, 9000}[(int) (value & 7)]);
 
   private MapCalls() {}
 
-  private static byte[] padded(long value) {
-    byte[] one = Codec.LONG.encode(value);
-    byte[] all = new byte[Long.BYTES * (1 + (int) (value & 63))];
-    for (int i = 0; i < all.length; i++) {
-      all[i] = one[i % Long.BYTES];
-    }
-    return all;
+  /** Repeats a number, so that a torn value shows. */
+  private static Codec<Long> padded(LongToIntFunction copies) {
+    Function<Long, byte[]> encoder =
+        value -> {
+          var bytes = ByteBuffer.allocate(Long.BYTES * copies.applyAsInt(value));
+          while (bytes.hasRemaining()) {
+            bytes.putLong(value);
+          }
+          return bytes.array();
+        };
+    return Codec.of(
+        encoder,
+        bytes -> {
+          long value = ByteBuffer.wrap(bytes).getLong();
+          if (!Arrays.equals(bytes, encoder.apply(value))) {
+            throw new AssertionError("the value " + value + " is torn");
+          }
+          return value;
+        });
   }
 
-  /** Makes one call. It {@code adds} only to a map of plain numbers. */
-  static void one(GlobalMap<Long, Long> map, boolean adds, RandomGenerator random, Recorder log) {
+  /** Makes one call on one of the keys. It {@code adds} only to a map of plain numbers. */
+  static void one(
+      GlobalMap<Long, Long> map, long[] keys, boolean adds, RandomGenerator random, Recorder log) {
     int kind = random.nextInt(adds ? ADD + 1 : ADD);
-    long key = random.nextInt(KEYS);
+    long key = keys[random.nextInt(keys.length)];
     long value = 1 + random.nextInt(1 << 30);
-    long expected = kind == COMPARE_AND_SET ? record(log, map, GET, key, 0, 0) : 0;
+    long expected = kind == COMPARE_AND_SET ? get(map, key, log) : 0;
     record(log, map, kind, key, value, expected);
   }
 
-  static long record(
+  static long get(GlobalMap<Long, Long> map, long key, Recorder log) {
+    return record(log, map, GET, key, 0, 0);
+  }
+
+  private static long record(
       Recorder log, GlobalMap<Long, Long> map, int kind, long key, long value, long expected) {
     return log.record(
         kind,
@@ -71,9 +83,9 @@ final class MapCalls {
               case REMOVE -> plain(map.remove(key));
               case COMPARE_AND_SET ->
                   map.compareAndSet(key, expected == 0 ? null : expected, value) ? 1 : 0;
-              case GET_ALL -> plain(map.getAll(List.of(key + KEYS, key)).get(1));
+              case GET_ALL -> plain(map.getAll(List.of(key, key)).get(1));
               case PUT_ALL -> {
-                map.putAll(Map.of(key, value, key + KEYS, value));
+                map.putAll(Map.of(key, value));
                 yield 0;
               }
               default -> map.add(key, value);

@@ -14,6 +14,8 @@ final class QueueCalls {
   static final int CAPACITY = 3;
   static final int ITEM_BYTES = 512;
 
+  private static final long KEY = -1;
+
   static final int OFFER = 0;
   static final int POLL = 1;
   private static final int OFFER_TWO = 2;
@@ -31,7 +33,7 @@ final class QueueCalls {
     boolean waits = random.nextInt(8) == 0;
     log.record(
         kind,
-        0,
+        KEY,
         first,
         second,
         () ->
@@ -46,7 +48,7 @@ final class QueueCalls {
 
   /** Empties the queue, so that an item which it has lost or made up shows. */
   static void drain(GlobalQueue<Long> queue, Recorder log) {
-    while (log.record(POLL, 0, 0, 0, () -> plain(queue.poll())) != 0) {}
+    while (log.record(POLL, KEY, 0, 0, () -> plain(queue.poll())) != 0) {}
   }
 
   private static long plain(@Nullable Long item) {

@@ -19,7 +19,7 @@ public record Dialing(
     Membership membership,
     Contacts contacts,
     RollCall rollCall,
-    JobLifecycle lifecycle,
+    RankFailures failures,
     Shutdown shutdown,
     boolean requiresMajority)
     implements Connector.Listener, Lobby.Holders {
@@ -54,8 +54,8 @@ public record Dialing(
 
   @Override
   public void unlinked(int peer, Connector.Outcome outcome, String reason) {
-    if (lifecycle.isFinished()) {
-      lifecycle.expel(peer, reason);
+    if (membership.isFinished()) {
+      failures.expel(peer, reason);
       return;
     }
     switch (outcome) {

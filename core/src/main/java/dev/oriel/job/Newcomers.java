@@ -45,7 +45,7 @@ public final class Newcomers {
   private final Engine engine;
   private final Waiter waiter;
   private final Membership membership;
-  private final JobLifecycle lifecycle;
+  private final Arrivals arrivals;
   private final AddressBook addressBook;
   private final LocalPeers localPeers;
   private final Lobby lobby;
@@ -65,7 +65,7 @@ public final class Newcomers {
       Engine engine,
       Waiter waiter,
       Membership membership,
-      JobLifecycle lifecycle,
+      Arrivals arrivals,
       AddressBook addressBook,
       LocalPeers localPeers,
       Lobby lobby,
@@ -76,7 +76,7 @@ public final class Newcomers {
     this.engine = engine;
     this.waiter = waiter;
     this.membership = membership;
-    this.lifecycle = lifecycle;
+    this.arrivals = arrivals;
     this.addressBook = addressBook;
     this.localPeers = localPeers;
     this.lobby = lobby;
@@ -244,7 +244,7 @@ public final class Newcomers {
   /** Under the engine lock: makes members of the newcomers that a peer has found for a team. */
   public void admit(Team team, List<Seat> seats, int finder) {
     engine.checkRunning();
-    seats.forEach(seat -> lifecycle.onJoined(seat, finder, false));
+    seats.forEach(seat -> arrivals.onJoined(seat, finder, false));
     var peers = new ArrayList<Integer>();
     var contexts = new ArrayList<Integer>();
     for (int member = 0; member < team.size(); member++) {
@@ -292,7 +292,7 @@ public final class Newcomers {
   /** Learns that all of a team know its newcomers. */
   public void settle(Team team) {
     engine.locked(
-        () -> IntStream.range(0, team.size()).map(team::worldRank).forEach(lifecycle::settle));
+        () -> IntStream.range(0, team.size()).map(team::worldRank).forEach(arrivals::settle));
   }
 
   /** At the rank that has sought: brings the rendezvous up to date. */

@@ -8,7 +8,6 @@ import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.Links;
-import dev.oriel.progress.Peer;
 import dev.oriel.progress.Waiter;
 import dev.oriel.spi.Network;
 import dev.oriel.support.Platform;
@@ -19,13 +18,13 @@ import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.Team;
 import java.util.Collection;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 
 /** The ways in which this rank's part in the job ends. The caller holds the engine lock. */
 public record Shutdown(
     Engine engine,
     Platform platform,
     Links links,
+    JobSender sender,
     Waiter waiter,
     Contexts contexts,
     Membership membership,
@@ -37,9 +36,9 @@ public record Shutdown(
   private static final long FAREWELL_NANOS = 5_000_000_000L;
 
   /** Serves the others until the job is finished, and then stops. */
-  public void linger(BooleanSupplier finished) {
+  public void linger() {
     try {
-      waiter.await(_ -> finished.getAsBoolean(), 0, Platform.FOREVER, null);
+      waiter.await(_ -> membership.isFinished(), 0, Platform.FOREVER, null);
       waiter.await(_ -> links.isFlushed(), 0, FAREWELL_NANOS, null);
     } catch (RmaException _) {
       // Stopped or interrupted: either way there is nothing more to serve.
@@ -94,12 +93,7 @@ public record Shutdown(
       context.unmapOthers(unmapped);
     }
     if (mapped.get() == 1) {
-      var lastWord = new Control.Failed(self, reason, membership.hasDeparted(self));
-      for (Peer peer : links.linked()) {
-        if (membership.isRank(peer.id)) {
-          links.outbox(peer.id).sendNow(Contexts.JOB, lastWord);
-        }
-      }
+      sender.tellLinkedNow(new Control.Failed(self, reason, membership.hasDeparted(self)));
     }
     closeLinks();
     unmapped.run();
@@ -110,7 +104,7 @@ public record Shutdown(
     try {
       for (int member = 0; member < team.size(); member++) {
         if (member != team.rank()) {
-          links.outbox(team.worldRank(member)).send(Contexts.JOB, new Control.Abort(status));
+          sender.send(team.worldRank(member), new Control.Abort(status));
         }
       }
       waiter.await(_ -> links.isFlushed(), 0, ABORT_NANOS, null);

@@ -4,6 +4,7 @@ import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Opinion;
 import dev.oriel.wire.Control.Verdict;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -84,6 +85,16 @@ final class Contact {
         excuse();
       }
     }
+  }
+
+  void onAnswer(Control.Roll answer, long now) {
+    echo = answer.stamp();
+    if (now - answer.stamp() < time.doubtNanos()) {
+      deafUntil = -1;
+    }
+    opinions = new HashMap<>();
+    answer.opinions().forEach(opinion -> opinions.put(opinion.peer(), opinion));
+    endHails(true);
   }
 
   long silence() {

@@ -26,6 +26,8 @@ final class Lease {
   /** Stays set until a majority answers, since frames that waited in a buffer prove nothing. */
   private boolean lapsed;
 
+  private boolean calling;
+
   Lease(
       Membership membership, FailureDetector time, Contacts contacts, boolean required, long now) {
     this.membership = membership;
@@ -74,8 +76,16 @@ final class Lease {
     return lapsed || alarmed;
   }
 
-  void beginCall() {
-    progressAt = time.awakeNanos();
+  /** Learns whether this rank is calling the roll. */
+  void setCalling(boolean calls) {
+    if (calls && !calling) {
+      progressAt = time.awakeNanos();
+    }
+    calling = calls;
+  }
+
+  boolean isCalling() {
+    return calling;
   }
 
   /** Returns for how long this rank has called the roll, awake, without a majority's answer. */

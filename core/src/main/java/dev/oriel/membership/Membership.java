@@ -57,6 +57,7 @@ public final class Membership {
   private int founders;
   private int generation;
   private int absences;
+  private boolean finished;
 
   public Membership(int self, int jobSize) {
     this.self = self;
@@ -203,6 +204,18 @@ public final class Membership {
 
   public boolean anyActive() {
     return !active.isEmpty();
+  }
+
+  /** Learns that every rank has left or failed, and returns whether that is news. */
+  public boolean finish() {
+    boolean news = !finished;
+    finished = true;
+    active.clear();
+    return news;
+  }
+
+  public boolean isFinished() {
+    return finished;
   }
 
   /** Returns whether a rank is known to have left, whatever has become of it since. */

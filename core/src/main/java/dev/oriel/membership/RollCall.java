@@ -3,17 +3,12 @@ package dev.oriel.membership;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Opinion;
 import dev.oriel.wire.Control.Roll;
-import dev.oriel.wire.Control.Verdict;
 import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.Peers;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 
@@ -25,8 +20,6 @@ import java.util.function.LongSupplier;
 public final class RollCall {
   /** What the roll call needs done. Each may call back. */
   public interface Listener {
-    /** Sends a message to the job's context at a peer, and opens the link if need be. */
-    void send(int peer, Control control);
 
     /** Learns that a member has exited or is expelled. */
     void onFailed(int peer, String reason);
@@ -46,6 +39,7 @@ public final class RollCall {
   private final boolean requiresMajority;
   private final Contacts contacts;
   private final Lease lease;
+  private final Rolls rolls;
 
   /** The failures that this rank may not count on, since they may follow from its own expulsion. */
   private final Map<Integer, String> unconfirmed = new LinkedHashMap<>();
@@ -53,7 +47,6 @@ public final class RollCall {
   /** The awake time at which a member last came or went. */
   private long changedAt;
 
-  private boolean calling;
   private boolean held;
   private boolean reviewDue;
   private boolean ended;
@@ -64,6 +57,7 @@ public final class RollCall {
       FailureDetector time,
       LongSupplier clock,
       Peers peers,
+      int jobContext,
       Listener listener,
       boolean requiresMajority) {
     this.membership = membership;
@@ -74,13 +68,14 @@ public final class RollCall {
     this.listener = listener;
     this.requiresMajority = requiresMajority;
     lease = new Lease(membership, time, contacts, requiresMajority, clock.getAsLong());
+    rolls = new Rolls(membership, contacts, lease, time, clock, peers, jobContext);
   }
 
   public void onLinked(int peer) {
     contacts.update(peer, contact -> contact.linked = true);
     contacts.onHeard(peer, false);
-    if (calling) {
-      listener.send(peer, question(false));
+    if (lease.isCalling()) {
+      rolls.ask(peer);
     }
   }
 
@@ -110,7 +105,7 @@ public final class RollCall {
 
   /** Learns that a member has exited, or that a majority has expelled it. */
   public void onGone(int peer, String reason) {
-    if (ended || !membership.isMember(peer)) {
+    if (isOver() || !membership.isMember(peer)) {
       return;
     } else if (lease.hasLapsed(clock.getAsLong())) {
       unconfirmed.putIfAbsent(peer, reason);
@@ -128,7 +123,7 @@ public final class RollCall {
       lease.onGone(contact, clock.getAsLong());
       contact.endHails(false);
     }
-    if (calling) {
+    if (lease.isCalling()) {
       reviewSoon();
     }
   }
@@ -141,75 +136,43 @@ public final class RollCall {
   /** Tells whether another member answers, once it has or else has failed. */
   public void hail(int peer, Consumer<Boolean> answered) {
     contacts.update(peer, contact -> contact.hails.add(answered));
-    listener.send(peer, question(false));
+    rolls.ask(peer);
   }
 
-  /** Decides nothing more, because this rank's part in the job is over. */
+  /** Decides nothing more, because this rank has stopped. */
   public void end() {
     ended = true;
   }
 
+  private boolean isOver() {
+    return ended || membership.isFinished();
+  }
+
   public void onRoll(int from, Roll roll) {
     Contact sender = contacts.get(from);
-    if (ended || sender == null || sender.shunned != null) {
+    if (isOver() || sender == null || sender.shunned != null) {
       return;
     }
     for (Opinion opinion : roll.opinions()) {
       if (opinion.shunned()) {
-        contacts.update(opinion.peer(), contact -> shun(List.of(contact), _ -> roll.reason()));
+        contacts.update(
+            opinion.peer(), contact -> rolls.shun(List.of(contact), _ -> roll.reason()));
       }
     }
     if (roll.asks()) {
-      answer(sender, roll);
+      rolls.answer(sender, roll);
     } else {
-      sender.echo = roll.stamp();
-      if (clock.getAsLong() - roll.stamp() < time.doubtNanos()) {
-        sender.deafUntil = -1;
-      }
-      sender.opinions = new HashMap<>();
-      roll.opinions().forEach(opinion -> sender.opinions.put(opinion.peer(), opinion));
-      sender.endHails(true);
+      sender.onAnswer(roll, clock.getAsLong());
       reviewSoon();
     }
-  }
-
-  private void answer(Contact asker, Roll roll) {
-    long now = clock.getAsLong();
-    long renewedUntil = time.awakeNanos() + time.doubtNanos();
-    if (roll.outnumberedNanos() > 0) {
-      lease.alarm(now - roll.outnumberedNanos());
-    }
-    if (roll.stalled()) {
-      asker.excuse();
-    }
-    asker.deafUntil = -1;
-    var known = new ArrayList<Contact>();
-    var opinions = new ArrayList<Opinion>();
-    String reason = roll.reason();
-    for (Opinion asked : roll.opinions()) {
-      int peer = asked.peer();
-      if (peer == membership.self()) {
-        asker.deafUntil = asked.silentNanos() > time.doubtNanos() ? renewedUntil : -1;
-        asker.deafSinceClock = now - asked.silentNanos();
-      } else if (membership.isMember(peer)) {
-        var _ = peers.outbox(peer);
-        contacts.update(peer, known::add);
-      } else {
-        opinions.add(new Opinion(peer, Verdict.LOST, true, 0));
-        reason = membership.failure(peer) != null ? membership.notice(peer).reason() : reason;
-      }
-    }
-    known.forEach(contact -> contact.coveredUntil = calling ? -1 : renewedUntil);
-    opinions.addAll(contacts.opinions(known));
-    listener.send(
-        asker.peer, new Roll(false, roll.stamp(), opinions, 0, whyShunned(known, reason), false));
   }
 
   /** Takes the first word on two ranks, so that they cannot both lose. */
   public void onDispute(int from, Control.Dispute dispute) {
     IntPredicate stands = peer -> membership.isMember(peer) && contacts.shunning(peer) == null;
-    if (!ended && stands.test(from) && stands.test(dispute.winner())) {
-      contacts.update(dispute.loser(), contact -> shun(List.of(contact), _ -> dispute.reason()));
+    if (!isOver() && stands.test(from) && stands.test(dispute.winner())) {
+      contacts.update(
+          dispute.loser(), contact -> rolls.shun(List.of(contact), _ -> dispute.reason()));
     }
   }
 
@@ -227,11 +190,11 @@ public final class RollCall {
 
   /** Does what time or news has made due. With {@code beats}, a roll call is repeated. */
   public void review(boolean beats) {
-    if (ended) {
+    if (isOver()) {
       return;
     }
     long now = clock.getAsLong();
-    if (calling) {
+    if (lease.isCalling()) {
       lease.renew(now);
     }
     boolean lapsed = lease.hasLapsed(now);
@@ -242,18 +205,17 @@ public final class RollCall {
     if (!lapsed) {
       new LinkedHashMap<>(unconfirmed).forEach(listener::onFailed);
     }
-    boolean begins = !calling;
-    calling =
+    boolean begins = !lease.isCalling();
+    boolean needed =
         lease.needsConfirmation()
             || contacts.all().stream()
                 .anyMatch(one -> one.isStalled() || (one.isTroubled() && one.isOwnConcern()));
-    if (!calling) {
+    lease.setCalling(needed);
+    if (!needed) {
       return;
-    } else if (begins) {
-      lease.beginCall();
     }
     if (begins || beats) {
-      ask();
+      rolls.askAll();
     }
     // A rank that has just woken needs some time to be answered.
     boolean expired = lapsed && lease.unansweredNanos() > time.timeoutNanos / 2;
@@ -262,37 +224,6 @@ public final class RollCall {
     } else if (!lapsed) {
       decide(now);
     }
-  }
-
-  private void ask() {
-    Roll question = question(false);
-    for (int peer : membership.members().filter(one -> one != membership.self()).toArray()) {
-      var _ = peers.outbox(peer);
-      contacts.update(
-          peer,
-          contact -> {
-            if (contact.linked && contact.shunned == null) {
-              listener.send(peer, contact.isStalled() ? question(true) : question);
-            }
-          });
-    }
-  }
-
-  private Roll question(boolean stalled) {
-    List<Contact> silent = contacts.all().stream().filter(Contact::isSilent).toList();
-    List<Opinion> opinions = contacts.opinions(silent);
-    long now = clock.getAsLong();
-    boolean outnumbered = calling && lease.unansweredNanos() > time.doubtNanos() / 2;
-    return new Roll(
-        true, now, opinions, outnumbered ? lease.age(now) : 0, whyShunned(silent, ""), stalled);
-  }
-
-  private static String whyShunned(List<Contact> some, String otherwise) {
-    return some.stream()
-        .map(contact -> contact.shunned)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(otherwise);
   }
 
   private void decide(long now) {
@@ -313,14 +244,14 @@ public final class RollCall {
       int other = quarrel.other().peer;
       int self = membership.self();
       String reason = complaint(quarrel.other());
-      listener.send(
+      rolls.send(
           quarrel.arbiter().peer,
           quarrel.otherLoses()
               ? new Control.Dispute(other, self, reason)
               : new Control.Dispute(
                   self, other, "it has no path to " + name(other) + ": " + reason));
-    } else if (shun(tally.toShun(), this::complaint)) {
-      ask();
+    } else if (rolls.shun(tally.toShun(), this::complaint)) {
+      rolls.askAll();
       reviewSoon();
     } else {
       List.copyOf(contacts.all()).forEach(contacts::isolateIfLost);
@@ -329,19 +260,6 @@ public final class RollCall {
         tally.toExpel().forEach(each -> listener.onFailed(each.peer, String.valueOf(each.shunned)));
       }
     }
-  }
-
-  /** Returns whether any of them was not shunned before. */
-  private boolean shun(List<Contact> some, Function<Contact, String> why) {
-    List<Contact> fresh = some.stream().filter(contact -> contact.shunned == null).toList();
-    fresh.forEach(contact -> contact.shunned = why.apply(contact));
-    // Where all sides go on, one that hears nobody must not stop those who still hear it.
-    if (!fresh.isEmpty() && membership.isMajority(peer -> contacts.shunning(peer) == null)) {
-      for (Contact contact : fresh) {
-        listener.send(contact.peer, contact.notice());
-      }
-    }
-    return !fresh.isEmpty();
   }
 
   private boolean outlivesLink(int peer) {

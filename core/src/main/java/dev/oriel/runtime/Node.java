@@ -25,14 +25,19 @@ import dev.oriel.epoch.LazyLocks;
 import dev.oriel.facade.CommunicatorFactory;
 import dev.oriel.facade.Handles;
 import dev.oriel.facade.Interception;
+import dev.oriel.job.Arrivals;
 import dev.oriel.job.Dialing;
-import dev.oriel.job.JobLifecycle;
+import dev.oriel.job.JobFrames;
+import dev.oriel.job.JobSender;
 import dev.oriel.job.JoinTimer;
+import dev.oriel.job.Leaving;
 import dev.oriel.job.LobbyKeeper;
 import dev.oriel.job.Newcomers;
+import dev.oriel.job.RankFailures;
 import dev.oriel.job.Reporter;
 import dev.oriel.job.Shutdown;
 import dev.oriel.job.Startup;
+import dev.oriel.membership.Agreements;
 import dev.oriel.membership.FailureDetector;
 import dev.oriel.membership.Membership;
 import dev.oriel.message.Messenger;
@@ -96,7 +101,7 @@ public final class Node {
   final LocalPeers localPeers;
   final Connector connector;
   final Shutdown shutdown;
-  final JobLifecycle lifecycle;
+  final RankFailures rankFailures;
   private final Futures futures;
   final WindowAssembler windows;
   final Publisher publisher;
@@ -108,6 +113,7 @@ public final class Node {
   private final OperationCounters counters = new OperationCounters();
   private final Handles handles = new Handles();
   private final AgentHints hints = new AgentHints(networks.values());
+  private final Leaving leaving;
   private final Target target;
   private final Waiter waiter;
   private final Agent agent;
@@ -145,29 +151,44 @@ public final class Node {
     handshaker =
         new Handshaker(settings, addressBook, chunks, detector::awakeNanos, this::snapshot);
     localPeers = new LocalPeers(settings, addressBook, shm);
+    var sender = new JobSender(links, membership);
+    var agreements = new Agreements(links, membership, Contexts.JOB);
     shutdown =
         new Shutdown(
-            engine, platform, links, waiter, contexts, membership, handshaker, networks.values());
-    lifecycle =
-        new JobLifecycle(
+            engine,
+            platform,
+            links,
+            sender,
+            waiter,
+            contexts,
+            membership,
+            handshaker,
+            networks.values());
+    leaving = new Leaving(engine, links, sender, contexts, membership, messenger, agreements);
+    rankFailures =
+        new RankFailures(
             settings,
             engine,
             platform,
             links,
+            sender,
             contexts,
             membership,
             detector,
             messenger,
             addressBook,
+            agreements,
+            leaving,
             shutdown);
-    target = new Target(links, platform::nanoTime, lifecycle.contacts::isLost);
+    var arrivals = new Arrivals(sender, membership, addressBook, rankFailures);
+    target = new Target(links, platform::nanoTime, rankFailures.contacts::isLost);
     var dialing =
         new Dialing(
             links,
             membership,
-            lifecycle.contacts,
-            lifecycle.rollCall,
-            lifecycle,
+            rankFailures.contacts,
+            rankFailures.rollCall,
+            rankFailures,
             shutdown,
             settings.requireMajority());
     lobby = new Lobby(settings, handshaker, addressBook, dialing);
@@ -194,23 +215,26 @@ public final class Node {
             engine,
             waiter,
             membership,
-            lifecycle,
+            arrivals,
             addressBook,
             localPeers,
             lobby,
             welcomes,
             networks);
-    contexts.add(Contexts.JOB, lifecycle);
+    var jobFrames =
+        new JobFrames(
+            sender, contexts, membership, agreements, arrivals, leaving, rankFailures, shutdown);
+    contexts.add(Contexts.JOB, jobFrames);
     links.open(
         new Dispatcher(links, contexts, messenger, origin),
-        lifecycle,
+        jobFrames,
         peer -> {
-          lifecycle.contacts.watch(peer);
+          rankFailures.contacts.watch(peer);
           connector.want(peer);
         });
     tasks.add(
         new Heartbeats(
-            platform, links, detector, lifecycle.contacts, lifecycle.rollCall, handshaker),
+            platform, links, detector, rankFailures.contacts, rankFailures.rollCall, handshaker),
         0);
 
     var lazyLocks = new LazyLocks();
@@ -244,7 +268,7 @@ public final class Node {
             contexts,
             messenger,
             membership,
-            lifecycle.agreements,
+            agreements,
             channels,
             futures,
             interception,
@@ -359,7 +383,7 @@ public final class Node {
           setup.checkEverybody(addressBook);
           localPeers.checkRequirement();
           waiter.share(localPeers.ranksOnHost());
-          lifecycle.closeRing();
+          rankFailures.closeRing();
           hints.wake();
         });
     if (joinedLate) {
@@ -375,8 +399,8 @@ public final class Node {
 
   private byte[] snapshot(boolean withEndpoints) {
     return new Snapshots(
-            settings, links, membership, lifecycle.contacts, addressBook, counters, publisher)
-        .take(platform.nanoTime(), lifecycle.isLeaving(), windowStates(), withEndpoints);
+            settings, links, membership, rankFailures.contacts, addressBook, counters, publisher)
+        .take(platform.nanoTime(), leaving.hasBegun(), windowStates(), withEndpoints);
   }
 
   private List<WindowState> windowStates() {
@@ -443,12 +467,12 @@ public final class Node {
     if (registered != null) {
       registered.unregister();
     }
-    engine.locked(lifecycle::leave);
+    engine.locked(leaving::begin);
     engine.locked(futures.workers::await);
     Runnable rest =
         () -> {
           engine.locked(this::linger);
-          if (engine.get(lifecycle::isFinished)) {
+          if (engine.get(membership::isFinished)) {
             settings.rendezvous().withdrawRanks();
           }
           onEnd.run();
@@ -463,7 +487,7 @@ public final class Node {
   }
 
   private void linger() {
-    shutdown.linger(lifecycle::isFinished);
+    shutdown.linger();
     windowStates().forEach(WindowState::release);
     messenger.clear();
     chunks.clear();

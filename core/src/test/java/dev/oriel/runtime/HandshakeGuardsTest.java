@@ -82,7 +82,7 @@ class HandshakeGuardsTest {
   @Test
   void aFailedRankThatDialsIsExpelledWithProof() {
     LoneRank rank = Caller.rankZero(3);
-    rank.node.lifecycle.expel(1, "it was silent");
+    rank.node.rankFailures.expel(1, "it was silent");
     Caller woken = Caller.dialling(rank).say(Caller.hello(1, false)).prove();
     Refusal refusal = (Refusal) woken.heard.getLast();
     assertThat(refusal.kind()).isEqualTo(Kind.EXPELLED);

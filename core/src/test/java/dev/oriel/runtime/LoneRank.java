@@ -89,6 +89,6 @@ final class LoneRank {
   /** Returns why a rank has been cut off, or null. */
   String failure(int rank) {
     Fault fault = node.membership.failure(rank);
-    return fault == null ? node.lifecycle.contacts.severance(rank) : fault.reason();
+    return fault == null ? node.rankFailures.contacts.severance(rank) : fault.reason();
   }
 }

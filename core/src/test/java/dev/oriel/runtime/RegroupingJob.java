@@ -213,7 +213,7 @@ final class RegroupingJob {
     boolean isLive() {
       return done
           && !simulation.hasCrashed(process)
-          && simulation.node(process).lifecycle.isFinished();
+          && simulation.node(process).membership.isFinished();
     }
 
     void run(Communicator world) {

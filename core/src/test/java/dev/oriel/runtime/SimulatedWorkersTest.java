@@ -88,7 +88,7 @@ class SimulatedWorkersTest {
         node.close();
         assertThat(Thread.interrupted()).isTrue();
       }
-      case EXPULSION -> node.engine.locked(() -> node.lifecycle.resign("the test says so"));
+      case EXPULSION -> node.engine.locked(() -> node.shutdown.resign("the test says so"));
       case CRASH_OF_THE_OTHER -> simulation.crash(1);
       case REVOKE -> copy.revoke();
     }

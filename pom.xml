@@ -228,7 +228,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
-              <junit.jupiter.execution.timeout.default>240s</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

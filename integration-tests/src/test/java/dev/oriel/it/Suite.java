@@ -53,6 +53,11 @@ public final class Suite implements TestExecutionListener {
   }
 
   @Override
+  public void executionSkipped(TestIdentifier test, String reason) {
+    System.out.printf("%-10s %s: %s%n", "SKIPPED", test.getLegacyReportingName(), reason);
+  }
+
+  @Override
   public void executionStarted(TestIdentifier test) {
     starts.put(test, System.nanoTime());
   }

@@ -189,7 +189,7 @@ class ContainersIT {
               .withEnv("ORIEL_SIZE", Integer.toString(RANKS))
               .withEnv("ORIEL_RENDEZVOUS", "rank0:7400")
               .withEnv("ORIEL_SECRET", SECRET)
-              .withEnv("ORIEL_FAILURE_TIMEOUT", "5s")
+              .withEnv("ORIEL_FAILURE_TIMEOUT", "8s")
               .withCopyToContainer(MountableFile.forHostPath(program(), 0644), "/app/rank.jar")
               // The containers start together, so rank 0's name may not resolve at first.
               .withCommand("java -Dsun.net.inetaddr.negative.ttl=0 " + main.getName() + arguments)

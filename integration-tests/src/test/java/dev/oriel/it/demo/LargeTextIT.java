@@ -20,12 +20,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** 200 MB with a million distinct words, against the counts kept while the file was written. */
 @Tag("slow")
 @Timeout(200)
+@Isolated("its ranks take every core")
 class LargeTextIT {
   private static final int DISTINCT_WORDS = 1_000_000;
   private static final long CHARACTERS = 200_000_000;

@@ -31,7 +31,8 @@ class PauseIT {
       job.await(1, "to warn", () -> job.log(1).matches("(?s).*rank 0.*stopped.*"));
       job.begin("recover 1", 2);
       job.expect("failed", "[]", 1);
-      String status = job.configure(Command.oriel("status")).run().assertSuccess().out();
+      Command look = job.configure(Command.oriel("status", "--timeout", "5"));
+      String status = look.run().assertSuccess().out();
       assertThat(status).containsPattern("\n0 +stopped ").containsPattern("\n2 +running ");
 
       job.signal(0, "CONT");
@@ -57,7 +58,8 @@ class PauseIT {
       assertThat(job.answer(1, 2)).isEqualTo("size 3");
       job.joined("late", 0);
       job.expect("work", "[0, 1, 2]", 0, 1, 2);
-      String status = Command.oriel("status", "" + launcher.handle().pid()).run().out();
+      String pid = Long.toString(launcher.handle().pid());
+      String status = Command.oriel("status", "--timeout", "30", pid).run().out();
       assertThat(status).containsPattern("\n0 +running ");
       job.finish(0, 1, 2);
       assertThat(launcher.err())

@@ -11,7 +11,8 @@ import java.time.Duration;
 /** Runs {@link Casualties} on any transport, and signals its victims. */
 public final class Strikes {
   /** Long enough for a rank that is only starved of a core. */
-  static final String FAILURE_TIMEOUT = 4 * Long.getLong("oriel.it.timeScale", 1) + "s";
+  public static final String FAILURE_TIMEOUT =
+      Math.max(6, 4 * Long.getLong("oriel.it.timeScale", 1)) + "s";
 
   private Strikes() {}
 

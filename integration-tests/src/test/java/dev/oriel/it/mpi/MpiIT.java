@@ -41,9 +41,7 @@ class MpiIT {
   }
 
   private static void tour(Transport transport, int ranks) {
-
-    Command job = Command.ranks(ranks, Tour.class);
-    Result result = job.transport(transport).run().assertSuccess();
+    Result result = Command.ranks(ranks, Tour.class).transport(transport).run().assertSuccess();
     assertThat(result.outLines()).isEqualTo(Collections.nCopies(ranks, "toured"));
     assertThat(result.err()).isEmpty();
   }

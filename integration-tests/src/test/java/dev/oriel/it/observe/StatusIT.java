@@ -38,9 +38,13 @@ class StatusIT {
     return Command.ranks(count, main).env("TMPDIR", temp.toString());
   }
 
+  /** The timeout is for a hang. The default would call a rank on a busy host silent. */
   private Command status(String... options) {
-    return Command.oriel("status")
-        .option(options)
+    return statusWithin(30).option(options);
+  }
+
+  private Command statusWithin(int seconds) {
+    return Command.oriel("status", "--timeout", Integer.toString(seconds))
         .env("TMPDIR", temp.toString())
         .env("HOME", temp.toString());
   }
@@ -155,8 +159,7 @@ class StatusIT {
   }
 
   private Running task(int rank) {
-    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString())
-        .option("-cp", System.getProperty("java.class.path"), Programs.Idle.class.getName())
+    return Command.java(Programs.Idle.class)
         .env("HOME", temp.toString())
         .env("OMPI_COMM_WORLD_RANK", Integer.toString(rank))
         .env("OMPI_COMM_WORLD_SIZE", "2")
@@ -197,7 +200,7 @@ class StatusIT {
       job.awaitOut("ready", 3);
       ProcessHandle zero = job.rank(0);
       Running.signal(zero, "STOP");
-      JsonNode view = json(status());
+      JsonNode view = json(statusWithin(5));
       assertThat(column(view.get("ranks"), "state"))
           .containsExactly("silent", "running", "running");
       assertThat(column(view.get("locks"), "target")).containsExactly("1", "2");

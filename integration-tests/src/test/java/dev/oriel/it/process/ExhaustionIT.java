@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
@@ -29,6 +28,7 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -39,9 +39,15 @@ class ExhaustionIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"AUTO", "SHM"})
-  void windowsNearTheLimitOfMappings(String transport) throws IOException {
-    assumeTrue(maxMappings() < 300_000, "too many mappings to use up");
-    run("-c 0", "mappings", transport);
+  void windowsNearTheLimitOfMappings(String transport, @TempDir Path folder) throws IOException {
+    Command program = program("-c 0", "mappings", transport);
+    if (maxMappings() >= 300_000) {
+      // These are too many to use up, so the program is shown the kernel's default.
+      Path limit = Files.writeString(folder.resolve("limit"), "65530\n");
+      String script = "mount --bind \"$0\" /proc/sys/vm/max_map_count && exec \"$@\"";
+      program.under("unshare", "--map-root-user", "--mount", "sh", "-c", script, limit.toString());
+    }
+    program.run().assertSuccess();
   }
 
   @ParameterizedTest
@@ -60,15 +66,18 @@ class ExhaustionIT {
     run("-c 0", "futures");
   }
 
-  /** Threads run out for want of room for their stacks, since root is exempt from ulimit -u. */
   private static void run(String ulimit, String... arguments) {
-    Command.of(JAVA_HOME.resolve("bin/java").toString(), "-Xss1g", "-Xmx128m", "-XX:+UseSerialGC")
+    program(ulimit, arguments).run().assertSuccess();
+  }
+
+  /** Threads run out for want of room for their stacks, since root is exempt from ulimit -u. */
+  private static Command program(String ulimit, String... arguments) {
+    return Command.of(
+            JAVA_HOME.resolve("bin/java").toString(), "-Xss1g", "-Xmx128m", "-XX:+UseSerialGC")
         .option("-cp", System.getProperty("java.class.path"), Program.class.getName())
         .option(arguments)
         .under("bash", "-c", "ulimit -v 32000000 " + ulimit + " && exec \"$@\"", "-")
-        .env("MALLOC_ARENA_MAX", "1")
-        .run()
-        .assertSuccess();
+        .env("MALLOC_ARENA_MAX", "1");
   }
 
   private static long maxMappings() throws IOException {

@@ -7,6 +7,7 @@ import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.Transport;
 import dev.oriel.Window;
+import dev.oriel.it.failure.Strikes;
 import dev.oriel.it.process.Command;
 import dev.oriel.it.process.Running;
 import java.time.Duration;
@@ -22,7 +23,7 @@ class StoppedHolderIT {
         Command.ranks(2, Ranks.class)
             .transport(Transport.SHM)
             .option("--keep-going")
-            .env("ORIEL_FAILURE_TIMEOUT", "3s")
+            .env("ORIEL_FAILURE_TIMEOUT", Strikes.FAILURE_TIMEOUT)
             .start()) {
       job.awaitOut("holding", 1);
       ProcessHandle holder = job.rank(1);

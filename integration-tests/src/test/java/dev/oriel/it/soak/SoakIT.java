@@ -9,9 +9,11 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs {@link Soak} for {@code -Doriel.soak.seconds}, which is a few by default. */
 @Tag("slow")
+@Isolated("its ranks take every core")
 class SoakIT {
   @Test
   @Timeout(value = 7, unit = TimeUnit.DAYS) // The command's own limit follows the duration.

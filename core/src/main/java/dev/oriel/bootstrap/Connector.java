@@ -72,7 +72,7 @@ public final class Connector implements LinkMaker {
   private final Welcomes welcomes;
   private final Map<Transport, Network> networks;
   private final Listener listener;
-  private final LinkUpgrade upgrade;
+  private final LocalPeers localPeers;
   private final LongSupplier clock;
 
   /** For each peer, the connection that is about to become its link, or to probe it. */
@@ -92,9 +92,9 @@ public final class Connector implements LinkMaker {
       Welcomes welcomes,
       Map<Transport, Network> networks,
       Listener listener,
-      LinkUpgrade upgrade,
+      LocalPeers localPeers,
       LongSupplier clock) {
-    this.upgrade = upgrade;
+    this.localPeers = localPeers;
     this.settings = settings;
     this.handshaker = handshaker;
     this.addressBook = addressBook;
@@ -103,7 +103,7 @@ public final class Connector implements LinkMaker {
     this.networks = networks;
     this.listener = listener;
     this.clock = clock;
-    this.choice = new TransportChoice(settings, addressBook, upgrade);
+    this.choice = new TransportChoice(settings, addressBook, localPeers);
   }
 
   /** Asks for a link or a probe. The listener hears the outcome later, never during this call. */
@@ -299,7 +299,7 @@ public final class Connector implements LinkMaker {
   }
 
   private void offerUpgrade(PendingHandshake pending, Transport transport, int peer) {
-    LinkUpgrade.Offer offer = transport == Transport.TCP ? upgrade.offer(peer) : null;
+    LocalPeers.RingOffer offer = transport == Transport.TCP ? localPeers.offer(peer) : null;
     pending.send(new Handshake.Share(offer == null ? List.of() : offer.ticket()));
     if (offer == null) {
       finish(pending, transport, peer, null);
@@ -326,7 +326,7 @@ public final class Connector implements LinkMaker {
         Handshake.Share.class,
         offer -> {
           // Only doorbells cross the socket of a shared link, so it has no more use for TLS.
-          Link shared = upgrade.take(pending.link.carrier(), offer.ticket());
+          Link shared = localPeers.take(pending.link.carrier(), offer.ticket());
           if (!offer.ticket().isEmpty()) {
             pending.send(shared != null ? offer : new Handshake.Share(List.of()));
           }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which ranks run on this host and may share memory with this one, and the links to those. */
 @SuppressWarnings("MustBeClosedChecker") // A link closes its arena.
-public final class LocalPeers implements LinkUpgrade {
+public final class LocalPeers {
   public final SharedMemory sharedMemory;
 
   private final Settings settings;
@@ -47,11 +47,7 @@ public final class LocalPeers implements LinkUpgrade {
   }
 
   public boolean isOnThisHost(int worldRank) {
-    return areOnOneHost(addressBook.self(), worldRank);
-  }
-
-  private boolean areOnOneHost(int worldRank, int other) {
-    return addressBook.member(worldRank).host() == addressBook.member(other).host();
+    return addressBook.member(worldRank).host() == addressBook.member(addressBook.self()).host();
   }
 
   /** Returns a number that is equal for ranks that can map each other's files. */
@@ -64,7 +60,6 @@ public final class LocalPeers implements LinkUpgrade {
   }
 
   /** Returns whether to try sharing with a rank. Only mapping its file proves that it can work. */
-  @Override
   public boolean mayShareWith(int worldRank) {
     return willing
         && isOnThisHost(worldRank)
@@ -87,8 +82,8 @@ public final class LocalPeers implements LinkUpgrade {
     }
   }
 
-  @Override
-  public @Nullable Offer offer(int rank) {
+  /** At the dialer: prepares shared memory for the link to a rank, if there can be any. */
+  @Nullable RingOffer offer(int rank) {
     if (!mayShareWith(rank)) {
       return null;
     }
@@ -104,8 +99,8 @@ public final class LocalPeers implements LinkUpgrade {
     }
   }
 
-  @Override
-  public @Nullable Link take(Link socket, List<Long> ticket) {
+  /** At the acceptor: takes what was offered, or returns null if it cannot. */
+  @Nullable Link take(Link socket, List<Long> ticket) {
     if (!willing || ticket.size() != Ticket.NUMBERS) {
       return null;
     }
@@ -119,20 +114,19 @@ public final class LocalPeers implements LinkUpgrade {
     }
   }
 
-  private record RingOffer(SharedFile file, Arena arena) implements Offer {
-    @Override
-    public List<Long> ticket() {
+  /** Both ranks take it or neither. Exactly one of its last two methods is called. */
+  record RingOffer(SharedFile file, Arena arena) {
+    /** Returns what the acceptor needs in order to take it. Never empty. */
+    List<Long> ticket() {
       return Arrays.stream(file.ticket().numbers()).boxed().toList();
     }
 
-    @Override
-    public Link accepted(Link socket) {
+    Link accepted(Link socket) {
       file.close();
       return new RingLink(socket, file.memory(), arena, true);
     }
 
-    @Override
-    public void declined() {
+    void declined() {
       file.close();
       arena.close();
     }

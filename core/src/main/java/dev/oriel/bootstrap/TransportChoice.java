@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class TransportChoice {
   private final Settings settings;
   private final AddressBook addressBook;
-  private final LinkUpgrade upgrade;
+  private final LocalPeers localPeers;
   private final Map<Integer, String> setbacks = new HashMap<>();
   private @Nullable String ownObstacle;
 
@@ -26,8 +26,8 @@ public final class TransportChoice {
 
   private boolean warned;
 
-  TransportChoice(Settings settings, AddressBook addressBook, LinkUpgrade upgrade) {
-    this.upgrade = upgrade;
+  TransportChoice(Settings settings, AddressBook addressBook, LocalPeers localPeers) {
+    this.localPeers = localPeers;
     this.settings = settings;
     this.addressBook = addressBook;
   }
@@ -41,7 +41,7 @@ public final class TransportChoice {
   public @Nullable String obstacle(int rank) {
     if (ownObstacle != null) {
       return ownObstacle;
-    } else if (upgrade.mayShareWith(rank)) {
+    } else if (localPeers.mayShareWith(rank)) {
       return "rank " + PeerIds.rank(rank) + " is on this host, where shared memory is faster";
     } else if (!addressBook.member(rank).endpoints().containsKey(Transport.RDMA.name())) {
       return "rank "

@@ -59,22 +59,14 @@ public final class CallHistory {
     return size;
   }
 
-  public boolean isCurrent(long signature) {
-    return (tag & ~(long) Collective.SEQUENCE_MASK) == signature;
-  }
-
   public void begin(long signature, long callSize) {
     tag = signature | (++sequence & Collective.SEQUENCE_MASK);
     size = callSize;
     recent[slot(tag)] = tag;
     recentSizes[slot(tag)] = size;
     if (!queues.notices.isEmpty()) {
-      readNotices();
+      queues.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
     }
-  }
-
-  private void readNotices() {
-    queues.notices.entrySet().removeIf(notice -> onNotice(notice.getKey(), notice.getValue()));
   }
 
   /** Asks a member to say so if its call differs from the current one. */

@@ -49,7 +49,7 @@ final class Background implements Task, Condition {
   }
 
   /** The caller does not hold the lock. */
-  Work start(CollectiveCall call) {
+  Work.Message start(CollectiveCall call) {
     var pending = new Pending(call);
     engine.lock();
     try {

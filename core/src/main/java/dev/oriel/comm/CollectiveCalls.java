@@ -47,7 +47,7 @@ public final class CollectiveCalls {
     }
   }
 
-  public Work start(CollectiveCall call) {
+  public Work.Message start(CollectiveCall call) {
     try {
       planner.plan(call);
       return background.start(call);
@@ -71,11 +71,6 @@ public final class CollectiveCalls {
     long[] all = new long[team.size() * numbers.length];
     run(call(kind).buffers(numbers, all));
     return all;
-  }
-
-  /** Starts to line up every rank's numbers in {@code all}. */
-  public Work startAllGather(Collective kind, long[] numbers, long[] all) {
-    return start(call(kind).buffers(numbers, all));
   }
 
   public long broadcast(int root, long value) {

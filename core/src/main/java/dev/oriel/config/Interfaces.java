@@ -1,6 +1,7 @@
 package dev.oriel.config;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -8,7 +9,6 @@ import java.net.NetworkInterface;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -32,15 +32,8 @@ public final class Interfaces {
     boolean contains(InetAddress address) {
       byte[] a = base.getAddress();
       byte[] b = address.getAddress();
-      if (a.length != b.length) {
-        return false;
-      }
-      for (int bit = 0; bit < bits; bit++) {
-        if (((a[bit / 8] ^ b[bit / 8]) & (0x80 >> (bit % 8))) != 0) {
-          return false;
-        }
-      }
-      return true;
+      int differing = new BigInteger(1, a).xor(new BigInteger(1, b)).bitLength();
+      return a.length == b.length && differing <= a.length * Byte.SIZE - bits;
     }
   }
 
@@ -52,7 +45,8 @@ public final class Interfaces {
     for (NetworkInterface each : Collections.list(NetworkInterface.getNetworkInterfaces())) {
       if (isUp(each)) {
         for (var entry : each.getInterfaceAddresses()) {
-          InetAddress address = withoutScope(entry.getAddress());
+          // The copy has no scope.
+          InetAddress address = InetAddress.getByAddress(entry.getAddress().getAddress());
           if (!(address instanceof Inet6Address && address.isLinkLocalAddress())) {
             var subnet = new Subnet(address, entry.getNetworkPrefixLength());
             all.add(new Local(each.getName(), address, subnet));
@@ -117,10 +111,6 @@ public final class Interfaces {
       // It has gone since it was listed, as a container's does.
       return false;
     }
-  }
-
-  private static InetAddress withoutScope(InetAddress address) throws UnknownHostException {
-    return InetAddress.getByAddress(address.getAddress());
   }
 
   /** Returns addresses as they are from here, given where the rank that listed them was reached. */

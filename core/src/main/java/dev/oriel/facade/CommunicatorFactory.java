@@ -31,6 +31,7 @@ import dev.oriel.wire.Team;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -48,6 +49,9 @@ public record CommunicatorFactory(
     Futures futures,
     Interception interception,
     Handles handles,
+    HandleGroup.Parts handleParts,
+    Publisher publisher,
+    Newcomers newcomers,
     Job job) {
   static final long NO_COLOR = -1;
 
@@ -57,12 +61,6 @@ public record CommunicatorFactory(
     long sharingDomain();
 
     WindowFactory newWindow(Team parent, CollectiveCalls collectives);
-
-    HandleGroup.Parts handleParts();
-
-    Publisher publisher();
-
-    Newcomers newcomers();
 
     void abort(Team team, int status);
   }
@@ -78,7 +76,7 @@ public record CommunicatorFactory(
   }
 
   /** Returns an id under which faster ranks may send before this one has made the communicator. */
-  int reserve() {
+  private int reserve() {
     return engine.get(
         () -> {
           int context = contexts.newId();
@@ -86,6 +84,17 @@ public record CommunicatorFactory(
           agreements.reserve(context);
           return context;
         });
+  }
+
+  /** Runs steps with a {@linkplain #reserve reserved} id, which is given up if they throw. */
+  <T> T withContext(IntFunction<T> steps) {
+    int context = reserve();
+    try {
+      return steps.apply(context);
+    } catch (RuntimeException e) {
+      engine.locked(() -> forget(context));
+      throw e;
+    }
   }
 
   CommunicatorImpl create(Team team) {
@@ -99,9 +108,7 @@ public record CommunicatorFactory(
 
   private CommunicatorImpl createLocked(Team team, String name) {
     var listeners = new FailureListeners(platform, links, membership, team.group());
-    var made =
-        new CommunicatorImpl(
-            engine, futures, this, channels.open(team, null), listeners, interception, name);
+    var made = new CommunicatorImpl(this, channels.open(team, null), listeners, name);
     contexts.add(team.ownContext(), made);
     return made;
   }
@@ -164,11 +171,11 @@ public record CommunicatorFactory(
         engine,
         futures,
         state,
-        job.handleParts().operations().apply(state.origin),
+        handleParts.operations().apply(state.origin),
         interception,
         handles,
-        job.handleParts(),
-        job.publisher(),
+        handleParts,
+        publisher,
         worldHandler);
   }
 
@@ -200,13 +207,5 @@ public record CommunicatorFactory(
 
   private CommunicatorImpl world() {
     return (CommunicatorImpl) engine.get(() -> requireNonNull(contexts.get(Contexts.WORLD)));
-  }
-
-  long hostColor() {
-    return job.sharingDomain() >>> 1;
-  }
-
-  void abort(Team team, int status) {
-    job.abort(team, status);
   }
 }

@@ -17,7 +17,6 @@ import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
-import dev.oriel.request.Futures;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowFactory;
 import dev.oriel.window.WindowState;
@@ -49,15 +48,9 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   private volatile boolean closed;
 
   CommunicatorImpl(
-      Engine engine,
-      Futures futures,
-      CommunicatorFactory factory,
-      Channel channel,
-      FailureListeners listeners,
-      Interception interception,
-      String name) {
-    super(engine, futures, channel);
-    this.engine = engine;
+      CommunicatorFactory factory, Channel channel, FailureListeners listeners, String name) {
+    super(factory.engine(), factory.futures(), channel);
+    engine = factory.engine();
 
     this.factory = factory;
     this.channel = channel;
@@ -66,7 +59,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
     team = channel.team;
     regrouping = new Regrouping(engine, factory, channel);
     channel.timeLimit.setOwner(this);
-    facade = interception.wrap(Communicator.class, this);
+    facade = factory.interception().wrap(Communicator.class, this);
   }
 
   /** Returns this communicator as the program sees it, behind any interceptors. */
@@ -125,8 +118,9 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
         "idup",
         () -> {
           Checks.given(result, ErrorClass.ARG, "result");
+          Consumer<CommunicatorImpl> onMade = made -> result.set(adopt(made));
           return request(
-              new Duplication(factory, team, collectives, made -> result.set(adopt(made))));
+              factory.withContext(id -> new Duplication(factory, team, collectives, id, onMade)));
         });
   }
 
@@ -146,7 +140,8 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   public Communicator splitByHost() {
     return call(
         "splitByHost",
-        () -> derive(Collective.SPLIT_BY_HOST, factory.hostColor(), 0).orElseThrow());
+        () ->
+            derive(Collective.SPLIT_BY_HOST, factory.job().sharingDomain() >>> 1, 0).orElseThrow());
   }
 
   @Override
@@ -183,13 +178,8 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
   }
 
   private CommunicatorImpl createAmong(GroupExchange exchange) {
-    int context = factory.reserve();
-    try {
-      return engine.get(() -> factory.createLocked(exchange.join(context)));
-    } catch (RuntimeException e) {
-      engine.locked(() -> factory.forget(context));
-      throw e;
-    }
+    return factory.withContext(
+        context -> engine.get(() -> factory.createLocked(exchange.join(context))));
   }
 
   private void checkMembers(Group members) {
@@ -301,7 +291,7 @@ final class CommunicatorImpl extends CollectiveFacade implements Communicator, C
 
   @Override
   public void abort(int status) {
-    factory.abort(team, status);
+    factory.job().abort(team, status);
     engine.checkRunning();
   }
 

@@ -24,20 +24,15 @@ final class Duplication implements Work.Message {
       CommunicatorFactory factory,
       Team parent,
       CollectiveCalls collectives,
+      int context,
       Consumer<CommunicatorImpl> onMade) {
     this.factory = factory;
     this.parent = parent;
     this.onMade = onMade;
+    this.context = context;
     all = new long[3 * parent.size()];
-    context = factory.reserve();
-    try {
-      exchange =
-          (Work.Message)
-              collectives.startAllGather(Collective.DUP, new long[] {0, 0, context}, all);
-    } catch (RuntimeException e) {
-      factory.engine().locked(() -> factory.forget(context));
-      throw e;
-    }
+    long[] own = {0, 0, context};
+    exchange = collectives.start(collectives.call(Collective.DUP).buffers(own, all));
   }
 
   @Override

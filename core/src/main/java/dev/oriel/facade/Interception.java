@@ -73,7 +73,8 @@ public final class Interception {
       return target;
     }
     return type.cast(
-        Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new Front(target)));
+        Proxy.newProxyInstance(
+            type.getClassLoader(), new Class<?>[] {type}, new Front(this, target)));
   }
 
   static @Nullable Object unwrap(@Nullable Object object) {
@@ -104,16 +105,7 @@ public final class Interception {
     interceptors.forEach(interceptor -> interceptor.control(level));
   }
 
-  private final class Front implements InvocationHandler {
-    final Object target;
-
-    Front(Object target) {
-      this.target = target;
-    }
-
-    Interception interception() {
-      return Interception.this;
-    }
+  private record Front(Interception interception, Object target) implements InvocationHandler {
 
     @Override
     public @Nullable Object invoke(
@@ -126,20 +118,28 @@ public final class Interception {
       }
       List<@Nullable Object> shown =
           Collections.<@Nullable Object>unmodifiableList(Arrays.<@Nullable Object>asList(given));
-      Object result =
-          new Step(method.getName(), target, shown, () -> call(target, method, given), interceptors)
-              .proceed();
-      return switch (result) {
-        case Epoch epoch -> wrap(Epoch.class, epoch);
-        case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
-            Optional.of(wrap(Epoch.class, epoch));
-        case Message message -> wrap(Message.class, message);
-        case Optional<?> maybe when maybe.orElse(null) instanceof Message message ->
-            Optional.of(wrap(Message.class, message));
-        case Request request -> wrap(Request.class, request);
-        case null, default -> result;
-      };
+      var step =
+          new Step(
+              method.getName(),
+              target,
+              shown,
+              () -> call(target, method, given),
+              interception.interceptors);
+      return interception.wrapResult(step.proceed());
     }
+  }
+
+  private @Nullable Object wrapResult(@Nullable Object result) {
+    return switch (result) {
+      case Epoch epoch -> wrap(Epoch.class, epoch);
+      case Optional<?> maybe when maybe.orElse(null) instanceof Epoch epoch ->
+          Optional.of(wrap(Epoch.class, epoch));
+      case Message message -> wrap(Message.class, message);
+      case Optional<?> maybe when maybe.orElse(null) instanceof Message message ->
+          Optional.of(wrap(Message.class, message));
+      case Request request -> wrap(Request.class, request);
+      case null, default -> result;
+    };
   }
 
   /** A call as one interceptor sees it, with those that come after. */

@@ -16,7 +16,6 @@ import dev.oriel.wire.Vote;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -79,7 +78,7 @@ final class Regrouping {
     checkSize(team.size());
     return alone(
         () ->
-            withContext(
+            factory.withContext(
                 context -> {
                   Vote roll = decide(Vote.of(SHRINK, 0).withContext(team.rank(), context));
                   int[] present = roll.present();
@@ -96,12 +95,12 @@ final class Regrouping {
           ErrorClass.ARG, "the size %d is below the present %d".formatted(size, team.size()));
     }
     checkSize(size);
-    Newcomers admissions = factory.job().newcomers();
+    Newcomers admissions = factory.newcomers();
     return alone(
         () -> {
           long deadline = admissions.begin();
           try {
-            return withContext(context -> admit(admissions, context, size, deadline));
+            return factory.withContext(context -> admit(admissions, context, size, deadline));
           } finally {
             admissions.end();
           }
@@ -169,7 +168,7 @@ final class Regrouping {
   /** The first call on a communicator with newcomers, which they make as they join. */
   void settle() {
     var _ = decide(Vote.of(SETTLE, 0));
-    factory.job().newcomers().settle(team);
+    factory.newcomers().settle(team);
   }
 
   private int placeIn(int[] present) {
@@ -188,16 +187,6 @@ final class Regrouping {
     if (size > MAX_RANKS) {
       throw new RmaException(
           ErrorClass.ARG, "it works for %d ranks at most, not %d".formatted(MAX_RANKS, size));
-    }
-  }
-
-  private CommunicatorImpl withContext(IntFunction<CommunicatorImpl> steps) {
-    int context = factory.reserve();
-    try {
-      return steps.apply(context);
-    } catch (RuntimeException e) {
-      engine.locked(() -> factory.forget(context));
-      throw e;
     }
   }
 

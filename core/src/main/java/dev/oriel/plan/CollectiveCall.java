@@ -93,12 +93,12 @@ public final class CollectiveCall {
 
   /** Returns whether {@link #store} has anything to do. */
   public boolean hasStandIn() {
-    return result.hasStandIn();
+    return result.staged != null;
   }
 
   /** Returns whether {@link #store} may run under the engine lock. */
   public boolean isQuickToStore() {
-    return result.standInBytes() <= MAX_LOCKED_BYTES;
+    return result.staged == null || result.staged.size() <= MAX_LOCKED_BYTES;
   }
 
   /** Returns whether only the thread that made the call can store its result. */

@@ -33,7 +33,7 @@ final class Operand {
   private boolean aside;
 
   /** The bytes that have a stand-in, if any do, and its offset in scratch. */
-  private @Nullable Layout staged;
+  @Nullable Layout staged;
 
   private long standIn;
 
@@ -178,14 +178,6 @@ final class Operand {
     staged = layout;
     standIn = Schedule.offset(address);
     return address;
-  }
-
-  boolean hasStandIn() {
-    return staged != null;
-  }
-
-  long standInBytes() {
-    return staged == null ? 0 : staged.size();
   }
 
   /** Fills the stand-in, if there is one. */

@@ -22,7 +22,7 @@ public final class PendingRequest implements Request, Condition {
   final Work work;
 
   final Owner owner;
-  private final Futures futures;
+  final Futures futures;
 
   /** Set under the engine lock, after the status, and read without it. */
   private boolean reported;
@@ -41,11 +41,6 @@ public final class PendingRequest implements Request, Condition {
     this.owner = owner;
     this.work = work instanceof Work.Watched watched ? watched.work() : work;
     onOver = work instanceof Work.Watched watched ? watched.onOver() : null;
-  }
-
-  /** Returns a request of the same owner for other work. */
-  PendingRequest alike(Work other) {
-    return new PendingRequest(engine, futures, owner, other);
   }
 
   @Override
@@ -87,15 +82,14 @@ public final class PendingRequest implements Request, Condition {
   public CompletableFuture<Void> future() {
     if (work instanceof Combined combined) {
       return combined.future();
-    } else if (work instanceof Work.Message message && message.isConfined()) {
-      throw owner.failure(
-          "future",
-          new RmaException(
-              ErrorClass.BUFFER,
-              "the buffer is confined to a thread, so only await or test can fill it;"
-                  + " take it from a shared or automatic arena"));
     }
     try {
+      if (work instanceof Work.Message message && message.isConfined()) {
+        throw new RmaException(
+            ErrorClass.BUFFER,
+            "the buffer is confined to a thread, so only await or test can fill it;"
+                + " take it from a shared or automatic arena");
+      }
       return engine.get(this::promise);
     } catch (RmaException e) {
       throw owner.failure("future", e);

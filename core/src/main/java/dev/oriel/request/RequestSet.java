@@ -29,7 +29,9 @@ public final class RequestSet {
     if (requests.length == 0) {
       throw new RmaException(ErrorClass.REQUEST, "allOf needs at least one request");
     }
-    return requests[0].alike(new Combined(List.of(requests)));
+    PendingRequest first = requests[0];
+    return new PendingRequest(
+        first.engine, first.futures, first.owner, new Combined(List.of(requests)));
   }
 
   /** Takes the lock once, unless a request fails: its error handler must run without. */

@@ -19,11 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A rank's counters in JMX. It is dynamic because an MXBean's interface would have to be API. */
 final class CountersBean implements DynamicMBean {
-  private record Counter(String name, String description, ToLongFunction<Counts> value) {
-    MBeanAttributeInfo info() {
-      return new MBeanAttributeInfo(name, "long", description, true, false, false);
-    }
-  }
+  private record Counter(String name, String description, ToLongFunction<Counts> value) {}
 
   private static final List<Counter> COUNTERS =
       List.of(
@@ -107,7 +103,10 @@ final class CountersBean implements DynamicMBean {
 
   @Override
   public MBeanInfo getMBeanInfo() {
-    var attributes = COUNTERS.stream().map(Counter::info).toArray(MBeanAttributeInfo[]::new);
+    var attributes =
+        COUNTERS.stream()
+            .map(it -> new MBeanAttributeInfo(it.name, "long", it.description, true, false, false))
+            .toArray(MBeanAttributeInfo[]::new);
     return new MBeanInfo(
         CountersBean.class.getName(), "One rank's counters", attributes, null, null, null);
   }

@@ -117,7 +117,7 @@ public final class Node {
   private final Target target;
   private final Waiter waiter;
   private final Agent agent;
-  private final HandleGroup.Parts handleParts;
+
   private final Interception interception;
   private final Newcomers newcomers;
   private final CommunicatorFactory factory;
@@ -248,7 +248,7 @@ public final class Node {
         new WindowAssembler(
             engine, links, contexts, channels, membership, origin, lazyLocks, target);
     futures = new Futures(engine, platform, waiter, messenger, membership);
-    handleParts =
+    var handleParts =
         new HandleGroup.Parts(
             engine,
             futures,
@@ -273,6 +273,9 @@ public final class Node {
             futures,
             interception,
             handles,
+            handleParts,
+            publisher,
+            newcomers,
             new Job());
     world = factory.open(new Team(everybody, rank, _ -> Contexts.WORLD), "the world");
     self = factory.open(new Team(everybody.include(rank), 0, _ -> Contexts.SELF), "self");
@@ -300,21 +303,6 @@ public final class Node {
     public WindowFactory newWindow(Team parent, CollectiveCalls collectives) {
       var memory = new WindowMemory(settings, platform, localPeers, parent);
       return new WindowFactory(engine, windows, localPeers, memory, parent, collectives);
-    }
-
-    @Override
-    public HandleGroup.Parts handleParts() {
-      return handleParts;
-    }
-
-    @Override
-    public Publisher publisher() {
-      return publisher;
-    }
-
-    @Override
-    public Newcomers newcomers() {
-      return newcomers;
     }
 
     @Override

@@ -204,10 +204,6 @@ public final class WindowState {
     engine.changed();
   }
 
-  boolean isReleased() {
-    return released;
-  }
-
   /** Lets go of all memory, since the program may keep the window. */
   public void release() {
     if (!released) {

@@ -31,7 +31,7 @@ import dev.oriel.progress.Engine;
 import dev.oriel.request.Futures;
 import org.jspecify.annotations.Nullable;
 
-/** The collective calls of a communicator. They use no lambda, so as to allocate nothing. */
+/** The collective calls of a communicator. Those that send use no lambda, which would allocate. */
 public abstract class CollectiveFacade extends MessageFacade
     implements Collectives, NonblockingCollectives {
   protected final CollectiveCalls collectives;
@@ -158,12 +158,7 @@ public abstract class CollectiveFacade extends MessageFacade
 
   @Override
   public void reduceLocal(Object left, Object right, Datatype type, Operator op) {
-    try {
-      checkUsable();
-      Combiner.reduceLocal(left, right, type, op);
-    } catch (RuntimeException e) {
-      throw failure("reduceLocal", e);
-    }
+    run("reduceLocal", () -> Combiner.reduceLocal(left, right, type, op));
   }
 
   @Override

@@ -36,12 +36,7 @@ public abstract class MessageFacade extends Owner implements Messages {
 
   @Override
   public void ssend(int destination, int tag, Object data) {
-    try {
-      checkUsable();
-      messages.send(destination, tag, data, true);
-    } catch (RuntimeException e) {
-      throw failure("ssend", e);
-    }
+    run("ssend", () -> messages.send(destination, tag, data, true));
   }
 
   @Override
@@ -56,32 +51,17 @@ public abstract class MessageFacade extends Owner implements Messages {
 
   @Override
   public Request isend(int destination, int tag, Object data) {
-    try {
-      checkUsable();
-      return request(messages.startSend(destination, tag, data, false));
-    } catch (RuntimeException e) {
-      throw failure("isend", e);
-    }
+    return call("isend", () -> request(messages.startSend(destination, tag, data, false)));
   }
 
   @Override
   public Request issend(int destination, int tag, Object data) {
-    try {
-      checkUsable();
-      return request(messages.startSend(destination, tag, data, true));
-    } catch (RuntimeException e) {
-      throw failure("issend", e);
-    }
+    return call("issend", () -> request(messages.startSend(destination, tag, data, true)));
   }
 
   @Override
   public Request ireceive(int source, int tag, Object buffer) {
-    try {
-      checkUsable();
-      return request(messages.startReceive(source, tag, buffer, null));
-    } catch (RuntimeException e) {
-      throw failure("ireceive", e);
-    }
+    return call("ireceive", () -> request(messages.startReceive(source, tag, buffer, null)));
   }
 
   @Override

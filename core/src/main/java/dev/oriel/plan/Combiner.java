@@ -53,7 +53,7 @@ public final class Combiner {
     var combiner = new Combiner(type, operator);
     MemorySegment from = Checks.bufferOrArray(left, "left buffer", false);
     MemorySegment into = Checks.bufferOrArray(right, "right buffer", true);
-    Layout all = combiner.map.layout().repeat(combiner.itemsIn(from), combiner.map.extent());
+    Layout all = Checks.filling(from, combiner.map);
     Checks.buffer(into, all, "right buffer", true);
     try (var first = ScratchBuffer.of(all.size());
         var second = ScratchBuffer.of(all.size())) {
@@ -77,18 +77,6 @@ public final class Combiner {
 
   long itemBytes() {
     return map.layout().size();
-  }
-
-  /** Returns the number of items that fill a buffer. */
-  long itemsIn(MemorySegment buffer) {
-    long items = map.extent() == 0 ? 0 : buffer.byteSize() / map.extent();
-    if (items * map.extent() != buffer.byteSize()) {
-      throw new RmaException(
-          ErrorClass.BUFFER,
-          "a buffer of %d bytes is no whole number of %s, which takes %d"
-              .formatted(buffer.byteSize(), map, map.extent()));
-    }
-    return items;
   }
 
   long signature(Collective kind, int root) {

@@ -22,8 +22,8 @@ public record Planner(int rank, int size) {
     switch (call.kind) {
       case BARRIER -> Exchanges.barrier(call.schedule);
       case BROADCAST -> broadcast(call);
-      case GATHER, GATHER_SHARES -> gather(call);
-      case SCATTER, SCATTER_SHARES -> scatter(call);
+      case GATHER, GATHER_SHARES -> rooted(call, call.source, call.result);
+      case SCATTER, SCATTER_SHARES -> rooted(call, call.result, call.source);
       case ALL_TO_ALL, ALL_TO_ALL_SHARES -> allToAll(call);
       case REDUCE, ALL_REDUCE, SCAN, EXCLUSIVE_SCAN -> reduce(call);
       case REDUCE_SCATTER, REDUCE_SCATTER_SHARES -> reduceScatter(call);
@@ -57,29 +57,18 @@ public record Planner(int rank, int size) {
     Trees.broadcast(call.schedule, call.root, data.bytes(bytes), bytes);
   }
 
-  private void gather(CollectiveCall call) {
-    boolean listed = call.kind == Collective.GATHER_SHARES;
-    long own = ownShare(call, call.source, call.result, rank == call.root, listed);
-    long share =
-        rank == call.root ? call.result.blocks.length(rank) : call.source.memory.byteSize();
-    if (listed) {
-      Trees.gatherDirectly(call.schedule, call.root, own, share, call.result.blocks);
-    } else {
-      call.size = Collective.size(share, 0);
-      Trees.gather(call.schedule, call.root, own, share, call.result.blocks);
-    }
-  }
-
-  private void scatter(CollectiveCall call) {
-    boolean listed = call.kind == Collective.SCATTER_SHARES;
-    long own = ownShare(call, call.result, call.source, rank == call.root, listed);
-    long share =
-        rank == call.root ? call.source.blocks.length(rank) : call.result.memory.byteSize();
-    if (listed) {
-      Trees.scatterDirectly(call.schedule, call.root, own, share, call.source.blocks);
-    } else {
-      call.size = Collective.size(share, 0);
-      Trees.scatter(call.schedule, call.root, own, share, call.source.blocks);
+  /** A gather or a scatter, between {@code one} share at each rank and {@code all} at the root. */
+  private void rooted(CollectiveCall call, Operand one, Operand all) {
+    boolean listed =
+        call.kind == Collective.GATHER_SHARES || call.kind == Collective.SCATTER_SHARES;
+    long own = ownShare(call, one, all, rank == call.root, listed);
+    long share = rank == call.root ? all.blocks.length(rank) : one.memory.byteSize();
+    call.size = listed ? 0 : Collective.size(share, 0);
+    switch (call.kind) {
+      case GATHER -> Trees.gather(call.schedule, call.root, own, share, all.blocks);
+      case SCATTER -> Trees.scatter(call.schedule, call.root, own, share, all.blocks);
+      case GATHER_SHARES -> Trees.gatherDirectly(call.schedule, call.root, own, share, all.blocks);
+      default -> Trees.scatterDirectly(call.schedule, call.root, own, share, all.blocks);
     }
   }
 
@@ -145,7 +134,7 @@ public record Planner(int rank, int size) {
             ? rank == call.root
             : call.kind != Collective.EXCLUSIVE_SCAN || rank > 0;
     Combiner combiner = openReduction(call, hasResult);
-    long items = combiner.itemsIn(call.source.memory);
+    long items = Checks.items(call.source.memory, combiner.map);
     long result = hasResult ? call.result.items(combiner.map, items) : Schedule.RESULT;
     call.inPlace = call.kind == Collective.ALL_REDUCE && call.source.given == call.result.given;
     call.source.setAside(hasResult && !call.inPlace && call.source.overlaps(call.result));
@@ -172,7 +161,7 @@ public record Planner(int rank, int size) {
       own = call.source.checkedShares(size).count(rank);
       call.source.listedShares(size, true);
     } else {
-      own = shareOf(combiner.itemsIn(call.source.memory), "items");
+      own = shareOf(Checks.items(call.source.memory, combiner.map), "items");
       shares.even(
           call.source.items(combiner.map, own * size), size, own * combiner.itemBytes(), size);
     }

@@ -109,15 +109,21 @@ public final class Checks {
     }
   }
 
-  /** Returns the layout of the elements of a predefined type that fill a buffer. */
-  public static Layout filling(MemorySegment buffer, TypeMap type) {
-    if (buffer.byteSize() % type.extent() != 0) {
+  /** Returns the number of items that fill a buffer. */
+  public static long items(MemorySegment buffer, TypeMap type) {
+    long items = type.extent() == 0 ? 0 : buffer.byteSize() / type.extent();
+    if (items * type.extent() != buffer.byteSize()) {
       throw new RmaException(
           ErrorClass.BUFFER,
           "a buffer of %d bytes is no whole number of %s, which takes %d"
               .formatted(buffer.byteSize(), type, type.extent()));
     }
-    return type.layout().repeat(buffer.byteSize() / type.extent(), type.extent());
+    return items;
+  }
+
+  /** Returns the layout of those items. */
+  public static Layout filling(MemorySegment buffer, TypeMap type) {
+    return type.layout().repeat(items(buffer, type), type.extent());
   }
 
   public static MemorySegment buffer(@Nullable MemorySegment buffer, String role, boolean written) {

@@ -227,7 +227,7 @@ public final class OriginSession implements Task {
     }
   }
 
-  /** Gives up the lock of an origin that has gone, or its place in the queue. */
+  /** Gives up the lock, or the place in the queue. */
   void release() {
     replies.returnBorrowed();
 
@@ -366,10 +366,6 @@ public final class OriginSession implements Task {
     // A queued reply to a get still reads window memory, which the next holder may overwrite.
     replies.returnBorrowed();
     replies.answer(Simple.ACK);
-    boolean held = lock == Lock.HELD;
-    lock = Lock.NONE;
-    if (held) {
-      exposure.locks.release();
-    }
+    release();
   }
 }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Which hints a window accepts, and the form in which it reports them (I1 to I3). */
 public final class Hints {
-  private static final String NO_LOCKS = "no_locks";
-  private static final String NO_POISON = "oriel_no_poison";
+  static final String NO_LOCKS = "no_locks";
+  static final String NO_POISON = "oriel_no_poison";
   private static final String ALIGNMENT = "mpi_minimum_memory_alignment";
-  private static final String NONCONTIGUOUS = "alloc_shared_noncontig";
+  static final String NONCONTIGUOUS = "alloc_shared_noncontig";
   private static final Set<String> FIXED_AT_CREATION =
       Set.of(ALIGNMENT, NONCONTIGUOUS, NO_POISON, "same_size", "same_disp_unit");
   private static final List<String> ORDERINGS = List.of("rar", "raw", "war", "waw");
@@ -42,16 +42,8 @@ public final class Hints {
     return merge(current, given, FIXED_AT_CREATION);
   }
 
-  static boolean noLocks(Info hints) {
-    return hints.get(NO_LOCKS).orElseThrow().equals("true");
-  }
-
-  static boolean noPoison(Info hints) {
-    return hints.get(NO_POISON).orElse("false").equals("true");
-  }
-
-  static boolean noncontiguous(Info hints) {
-    return hints.get(NONCONTIGUOUS).orElseThrow().equals("true");
+  static boolean isSet(Info hints, String key) {
+    return hints.get(key).orElse("false").equals("true");
   }
 
   static long alignment(Info hints) {

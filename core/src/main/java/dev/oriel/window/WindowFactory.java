@@ -154,7 +154,7 @@ public final class WindowFactory {
     mine[SIZE] = size;
     mine[UNIT] = unit;
     mine[ALIGNMENT] = Hints.alignment(hints);
-    mine[PADDED] = Hints.noncontiguous(hints) ? 1 : 0;
+    mine[PADDED] = Hints.isSet(hints, Hints.NONCONTIGUOUS) ? 1 : 0;
     if (flavor == WindowFlavor.SHARED || localPeers.isRequired()) {
       MappingBudget.OF_PROCESS.forgetShortage();
     }
@@ -192,12 +192,8 @@ public final class WindowFactory {
 
   /** Lays the parts out one after another, with padding only if every rank allows it (W3). */
   private void offerOneFile() {
-    long alignment =
-        IntStream.range(0, parent.size())
-            .mapToLong(rank -> field(rank, ALIGNMENT))
-            .max()
-            .orElseThrow();
-    boolean padded = IntStream.range(0, parent.size()).allMatch(rank -> field(rank, PADDED) != 0);
+    long alignment = Arrays.stream(column(ALIGNMENT)).max().orElseThrow();
+    boolean padded = Arrays.stream(column(PADDED)).allMatch(allows -> allows != 0);
     starts = new long[parent.size() + 1];
     for (int rank = 0; rank < parent.size(); rank++) {
       // No host has 2^46 bytes, and 2^16 such parts still fit a long.

@@ -108,8 +108,8 @@ public final class WindowState {
 
   public void setHints(Info newHints) {
     hints = newHints;
-    origin.setNoLocks(Hints.noLocks(newHints));
-    if (Hints.noPoison(newHints)) {
+    origin.setNoLocks(Hints.isSet(newHints, Hints.NO_LOCKS));
+    if (Hints.isSet(newHints, Hints.NO_POISON)) {
       exposure.ignorePoison();
     }
   }

@@ -49,14 +49,13 @@ public final class Blocks {
     start = address;
   }
 
-  /** Moves the listed blocks up to one another from an offset, and returns their total length. */
-  public long pack(long offset) {
+  /** Moves the listed blocks up to one another from an offset. */
+  public void pack(long offset) {
     long total = 0;
     for (int block = 0; block < count; block++) {
       listed[2 * block] = offset + total;
       total = Math.addExact(total, length(block));
     }
-    return total;
   }
 
   public long at(int block) {

@@ -174,7 +174,9 @@ public final class CollectiveSequence implements Condition, Task {
     try {
       while (!steps.advance()) {
         if (steps.mustCompute()) {
-          computeUnlocked();
+          channel.links.flush();
+          engine.unlocked(steps::compute);
+          steps.computed();
         } else {
           timeLimit.await(this, 0);
           checkStep();
@@ -196,12 +198,6 @@ public final class CollectiveSequence implements Condition, Task {
       running = false;
       channel.links.flush();
     }
-  }
-
-  private void computeUnlocked() {
-    channel.links.flush();
-    engine.unlocked(steps::compute);
-    steps.computed();
   }
 
   /** Throws if the awaited step is not done, and never will be. */

@@ -149,25 +149,19 @@ public final class MessageCalls {
     }
   }
 
-  private static @Nullable ScratchBuffer standIn(MemorySegment buffer) {
-    return Checks.isConfined(buffer) ? ScratchBuffer.of(buffer.byteSize()) : null;
+  private static ScratchBuffer standIn(MemorySegment buffer) {
+    return Checks.isConfined(buffer) ? ScratchBuffer.of(buffer.byteSize()) : ScratchBuffer.NONE;
   }
 
   private Receiving begin(
-      int source,
-      int tag,
-      MemorySegment into,
-      @Nullable ScratchBuffer standIn,
-      @Nullable Probed probed) {
+      int source, int tag, MemorySegment into, ScratchBuffer standIn, @Nullable Probed probed) {
     Envelope taken;
     try {
       timeLimit.awaitGrants(null);
       Fault.throwIfAny(channel.failure());
       taken = probed == null ? null : take(probed);
     } catch (RmaException e) {
-      if (standIn != null) {
-        standIn.close();
-      }
+      standIn.close();
       throw e;
     }
     Receiving receiving = spare != null ? spare : new Receiving(engine, channel, sources);

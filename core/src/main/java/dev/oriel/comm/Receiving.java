@@ -22,7 +22,7 @@ final class Receiving extends MessageWork {
   private MemorySegment buffer = MemorySegment.NULL;
 
   /** Takes the message for a buffer that is confined to its thread. */
-  private @Nullable ScratchBuffer standIn;
+  private ScratchBuffer standIn = ScratchBuffer.NONE;
 
   private @Nullable Runnable listener;
 
@@ -39,19 +39,14 @@ final class Receiving extends MessageWork {
   }
 
   /** Receives the message that a matched probe has {@code taken}, or else one that matches. */
-  void begin(
-      int from,
-      int tag,
-      MemorySegment into,
-      @Nullable ScratchBuffer room,
-      @Nullable Envelope taken) {
+  void begin(int from, int tag, MemorySegment into, ScratchBuffer room, @Nullable Envelope taken) {
     source = from;
     buffer = into;
     standIn = room;
     obstacle = null;
     ended = false;
     receive.expect(
-        sources.worldRank(from), tag, room == null ? into : room.memory(), 0, into.byteSize());
+        sources.worldRank(from), tag, isConfined() ? room.memory() : into, 0, into.byteSize());
     if (taken == null) {
       sources.watch(from);
       channel.messenger.post(channel.queues, receive);
@@ -106,7 +101,7 @@ final class Receiving extends MessageWork {
       }
       Fault.throwIfAny(receive.lostBuffer() ? BUFFER_CLOSED : null);
       Checks.buffer(buffer, "buffer", true);
-      if (standIn != null) {
+      if (isConfined()) {
         store(standIn.memory(), Math.min(receive.length(), buffer.byteSize()));
       }
       Checks.fits(receive.length(), buffer.byteSize());
@@ -143,7 +138,7 @@ final class Receiving extends MessageWork {
 
   @Override
   public boolean isConfined() {
-    return standIn != null;
+    return standIn.memory().byteSize() > 0;
   }
 
   @Override
@@ -152,9 +147,7 @@ final class Receiving extends MessageWork {
       ended = true;
       channel.messenger.cancel(channel.queues, receive);
       buffer = MemorySegment.NULL;
-      if (standIn != null) {
-        standIn.close();
-      }
+      standIn.close();
     }
   }
 }

@@ -93,16 +93,9 @@ public interface Rendezvous {
     if (text.regionMatches(true, 0, "file:", 0, 5) && !text.matches("(?i)file:\\d*")) {
       return new JobFile(Path.of(text.substring(5).strip()), spansHosts, /* chosen= */ false);
     }
-    int colon = text.lastIndexOf(':');
-    String host = colon < 0 ? "" : text.substring(0, colon).strip();
-    if (host.isEmpty() || (host.contains(":") && !host.endsWith("]"))) {
-      throw Settings.invalid(
-          "ORIEL_RENDEZVOUS is '" + text + "', but must be HOST:PORT, [IPV6]:PORT or file:PATH");
-    }
-    return new AtHost(
-        host,
-        Settings.number(
-            "the port in ORIEL_RENDEZVOUS", text.substring(colon + 1).strip(), 1, 65535));
+    HostPort at =
+        HostPort.parse("ORIEL_RENDEZVOUS", text, 1, "HOST:PORT, [IPV6]:PORT or file:PATH");
+    return new AtHost(at.host(), at.port());
   }
 
   /** Returns a rendezvous for ranks that share one JVM. */

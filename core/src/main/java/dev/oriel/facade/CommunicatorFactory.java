@@ -167,16 +167,7 @@ public record CommunicatorFactory(
   }
 
   private WindowImpl.Parts parts(WindowState state, UnaryOperator<RmaException> worldHandler) {
-    return new WindowImpl.Parts(
-        engine,
-        futures,
-        state,
-        handleParts.operations().apply(state.origin),
-        interception,
-        handles,
-        handleParts,
-        publisher,
-        worldHandler);
+    return new WindowImpl.Parts(state, interception, handles, handleParts, publisher, worldHandler);
   }
 
   private WindowImpl checked(

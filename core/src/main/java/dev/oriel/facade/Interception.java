@@ -96,9 +96,13 @@ public final class Interception {
         : null;
   }
 
-  /** Shows the interceptors a call that no object can stand in front of. */
-  @Nullable Object run(String name, Object receiver, Supplier<@Nullable Object> body) {
-    return new Step(name, receiver, Collections.emptyList(), body, interceptors).proceed();
+  /** Makes a call through the interceptors. */
+  @Nullable Object run(
+      String name,
+      Object receiver,
+      List<@Nullable Object> arguments,
+      Supplier<@Nullable Object> body) {
+    return new Step(name, receiver, arguments, body, interceptors).proceed();
   }
 
   public void control(int level) {
@@ -106,7 +110,6 @@ public final class Interception {
   }
 
   private record Front(Interception interception, Object target) implements InvocationHandler {
-
     @Override
     public @Nullable Object invoke(
         Object proxy, Method method, @Nullable Object @Nullable [] arguments) {
@@ -118,14 +121,9 @@ public final class Interception {
       }
       List<@Nullable Object> shown =
           Collections.<@Nullable Object>unmodifiableList(Arrays.<@Nullable Object>asList(given));
-      var step =
-          new Step(
-              method.getName(),
-              target,
-              shown,
-              () -> call(target, method, given),
-              interception.interceptors);
-      return interception.wrapResult(step.proceed());
+      Object result =
+          interception.run(method.getName(), target, shown, () -> call(target, method, given));
+      return interception.wrapResult(result);
     }
   }
 

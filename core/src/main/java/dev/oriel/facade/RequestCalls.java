@@ -6,6 +6,7 @@ import dev.oriel.RmaException;
 import dev.oriel.request.PendingRequest;
 import dev.oriel.request.RequestSet;
 import dev.oriel.support.Checks;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
@@ -51,7 +52,9 @@ public final class RequestCalls {
     Interception interception = given.length == 0 ? null : Interception.of(given[0]);
     return interception == null
         ? body.apply(set)
-        : (T) interception.run(name, List.of(requests), () -> body.apply(set));
+        : (T)
+            interception.run(
+                name, List.of(requests), Collections.emptyList(), () -> body.apply(set));
   }
 
   private static PendingRequest[] unwrap(Request[] given) {

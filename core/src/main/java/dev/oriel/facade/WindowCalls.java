@@ -6,9 +6,7 @@ import dev.oriel.Group;
 import dev.oriel.Signals;
 import dev.oriel.Synchronization;
 import dev.oriel.access.DataCalls;
-import dev.oriel.progress.Engine;
-import dev.oriel.request.Futures;
-import dev.oriel.rma.Operations;
+import dev.oriel.access.HandleGroup;
 import dev.oriel.support.Checks;
 import dev.oriel.sync.ActiveCalls;
 import dev.oriel.sync.SignalWaits;
@@ -24,8 +22,8 @@ abstract class WindowCalls extends DataCalls implements Synchronization, Signals
   private final ActiveCalls active;
   private final SignalWaits signals;
 
-  WindowCalls(Engine engine, Futures futures, WindowState state, Operations operations) {
-    super(engine, futures, state.origin, operations);
+  WindowCalls(HandleGroup.Parts parts, WindowState state) {
+    super(parts.engine(), parts.futures(), state.origin, parts.operations().apply(state.origin));
     this.state = state;
     active = new ActiveCalls(engine, state, this);
     signals = new SignalWaits(engine, state);

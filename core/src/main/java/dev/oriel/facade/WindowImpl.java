@@ -10,9 +10,6 @@ import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.access.HandleGroup;
 import dev.oriel.collective.Collective;
-import dev.oriel.progress.Engine;
-import dev.oriel.request.Futures;
-import dev.oriel.rma.Operations;
 import dev.oriel.service.Publisher;
 import dev.oriel.support.Checks;
 import dev.oriel.sync.WindowCloser;
@@ -39,10 +36,7 @@ class WindowImpl extends WindowCalls implements Window {
 
   /** What a window is made of. */
   record Parts(
-      Engine engine,
-      Futures futures,
       WindowState state,
-      Operations operations,
       Interception interception,
       Handles handles,
       HandleGroup.Parts handleParts,
@@ -50,7 +44,7 @@ class WindowImpl extends WindowCalls implements Window {
       UnaryOperator<RmaException> worldHandler) {}
 
   WindowImpl(Parts parts) {
-    super(parts.engine, parts.futures, parts.state, parts.operations);
+    super(parts.handleParts, parts.state);
     worldHandler = parts.worldHandler;
     opened = new HandleGroup(parts.handleParts, Integer.MAX_VALUE);
     publisher = parts.publisher;

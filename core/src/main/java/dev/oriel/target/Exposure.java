@@ -1,6 +1,7 @@
 package dev.oriel.target;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
 import dev.oriel.WindowFlavor;
 import dev.oriel.layout.Layout;
 import dev.oriel.memory.Journal;
@@ -126,10 +127,8 @@ public final class Exposure {
     }
     Span span = regions().span(address, Layout.block(Long.BYTES), 0, Long.BYTES);
     if (span == null) {
-      throw new Fault(
-              ErrorClass.RMA_RANGE,
-              "8 bytes at address %#x are not all attached".formatted(address))
-          .exception();
+      throw new RmaException(
+          ErrorClass.RMA_RANGE, "8 bytes at address %#x are not all attached".formatted(address));
     }
     long[] value = new long[1];
     span.read(0, MemorySegment.ofArray(value), 0, Long.BYTES);

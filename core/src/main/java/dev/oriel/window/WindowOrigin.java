@@ -93,11 +93,6 @@ public final class WindowOrigin {
     }
   }
 
-  /** Returns why calls are refused, or null. */
-  public @Nullable Fault refusal() {
-    return refusal;
-  }
-
   /** Memory that was freed or unmapped in mid-operation shows as a closed arena. */
   public RuntimeException explain(RuntimeException e) {
     Fault fault = refusal;

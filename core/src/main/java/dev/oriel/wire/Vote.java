@@ -2,6 +2,7 @@ package dev.oriel.wire;
 
 import dev.oriel.wire.Handshake.Seat;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +30,7 @@ public record Vote(
   }
 
   public Vote withContext(int member, int context) {
-    var one = new TreeMap<Integer, Integer>();
-    one.put(member, context);
-    return merge(new Vote(call, flags, one, List.of(), null));
+    return merge(new Vote(call, flags, new TreeMap<>(Map.of(member, context)), List.of(), null));
   }
 
   /** One rank at most brings newcomers or a setback. */

@@ -20,6 +20,10 @@ import java.util.function.BooleanSupplier;
 public final class Running implements AutoCloseable {
   private static final long POLL_NANOS = scaled(Duration.ofMillis(10)).toNanos();
 
+  /** A rank logs this if another takes 5 s to start, as on a busy host. */
+  private static final String JOIN_NOTICE =
+      "(?m)^.* dev\\.oriel\n.*: rank \\d+ is still waiting for .*\n";
+
   private final Path in = Files.createTempFile("oriel-it", ".in");
   private final Path out = Files.createTempFile("oriel-it", ".out");
   private final Path err = Files.createTempFile("oriel-it", ".err");
@@ -90,10 +94,10 @@ public final class Running implements AutoCloseable {
         () -> out().lines().filter(line -> line.contains(text)).count() >= lines);
   }
 
-  /** Waits for the process to end. */
+  /** Waits for the process to end. The result leaves out the notices of a slow start. */
   public Result await() {
     awaitThat("the process to end", () -> !process.isAlive());
-    return new Result(process.exitValue(), out(), err());
+    return new Result(process.exitValue(), out(), err().replaceAll(JOIN_NOTICE, ""));
   }
 
   /** Waits for the process to end, which it must within this time from now. */

@@ -3,7 +3,7 @@
 
 Run it as root from the project's root. All traffic stays in a private network namespace. It needs
 the packages libglobalarrays-dev, libarmci-mpi-dev, libscalapack-openmpi-dev, libscalapack-mpich-dev,
-libopenmpi-dev, libmpich-dev and iproute2.
+libopenmpi-dev, libmpich-dev, liblapack-dev, gfortran and iproute2.
 """
 import argparse
 import os

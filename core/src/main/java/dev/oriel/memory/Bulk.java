@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 /** Copies and sums more memory than a core's own caches hold, with the {@link CopyThread}. */
 public final class Bulk {
   /** Below this both ends may be in the caller's own cache. */
-  private static final long MUCH_BYTES = 512 << 10;
+  static final long MUCH_BYTES = 512 << 10;
 
   private static final CopyThread HELPER =
       new CopyThread(
@@ -19,6 +19,15 @@ public final class Bulk {
       MemorySegment.copy(from, at, to, into, length);
     } else {
       run(MemorySegment::copy, from, at, to, into, length);
+    }
+  }
+
+  /** As the other form, for a loop that takes its offsets as positions in two layouts. */
+  static void run(Loop loop, MemorySegment from, MemorySegment to, long position, long length) {
+    if (length >= MUCH_BYTES && from.asOverlappingSlice(to).isEmpty()) {
+      HELPER.run(loop, from, position, to, position, length);
+    } else {
+      loop.run(from, position, to, position, length);
     }
   }
 

@@ -80,6 +80,11 @@ public final class Reduction {
     }
     var a = (Span.InSegment) target;
     var b = (Span.InSegment) requireNonNull(source);
+    if (!a.layout().isContiguous()) {
+      Loop rows = (_, at, _, _, bytes) -> inPieces(element, op, a, b, null, at, bytes);
+      Bulk.run(rows, b.memory(), a.memory(), position, length);
+      return;
+    }
     Loop loop = loop(element, op, a.memory().isNative() && b.memory().isNative());
     long end = position + length;
     while (end - position >= Sums.STEP_BYTES) {
@@ -205,13 +210,15 @@ public final class Reduction {
     target.write(position, copy, 0, piece);
   }
 
-  /** Returns whether one run is combined into another, which two threads can share. */
+  /**
+   * Returns whether one run is combined into one or into long ones, which two threads can share.
+   */
   public static boolean isBulk(
       Element element, Span target, @Nullable Span source, @Nullable Span result) {
     return result == null
         && Sums.STEP_BYTES % element.size() == 0
         && target instanceof Span.InSegment a
-        && a.layout().isContiguous()
+        && (a.layout().isContiguous() || a.layout().run() >= MIN_RUN_BYTES)
         && source instanceof Span.InSegment b
         && b.layout().isContiguous();
   }

@@ -73,16 +73,22 @@ public interface Span {
     private boolean copyDirectly(InSegment to, long length) {
       if (layout.isContiguous() && to.layout.isContiguous()) {
         Bulk.copy(memory, offsetOf(0), to.memory, to.offsetOf(0), length);
-      } else if (Packing.copyStrides(memory, base, layout, to.memory, to.base, to.layout, length)) {
+      } else if (length < Bulk.MUCH_BYTES && copyStrides(to, length)) {
         return true;
       } else if (layout.isContiguous()) {
-        to.write(0, memory, offsetOf(0), length);
+        Loop scatter = (_, at, _, _, bytes) -> to.write(at, memory, offsetOf(at), bytes);
+        Bulk.run(scatter, memory, to.memory, 0, length);
       } else if (to.layout.isContiguous()) {
-        read(0, to.memory, to.offsetOf(0), length);
+        Loop gather = (_, at, _, _, bytes) -> read(at, to.memory, to.offsetOf(at), bytes);
+        Bulk.run(gather, memory, to.memory, 0, length);
       } else {
-        return false;
+        return copyStrides(to, length);
       }
       return true;
+    }
+
+    private boolean copyStrides(InSegment to, long length) {
+      return Packing.copyStrides(memory, base, layout, to.memory, to.base, to.layout, length);
     }
 
     /** Returns where a position of a contiguous layout is in the memory. */

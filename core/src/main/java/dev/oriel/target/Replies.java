@@ -70,6 +70,10 @@ final class Replies {
       int at = out.reserve(piece);
       span.read(position + done, out.memory(), at, piece);
       out.commit(Frame.head(Frame.REPLY, piece, context), 0, piece);
+      // One read may ask for megabytes. The origin can take this piece while the next is gathered.
+      if (out.hasFullBatch()) {
+        out.write();
+      }
     }
   }
 

@@ -15,6 +15,7 @@ import dev.oriel.it.conformance.Fabric;
 import dev.oriel.it.conformance.OnEveryFabric;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.stream.LongStream;
@@ -109,6 +110,35 @@ class ArrayCallsTest {
                     .hasSize(4);
               }
             });
+  }
+
+  /** A piece of this size takes many frames, or is shared with the copy thread. */
+  @OnEveryFabric
+  void aLargePatchReachesItsRowsAndNothingBetweenThem(Fabric fabric) {
+    int rows = 800;
+    int columns = 701;
+    fabric.run(
+        2,
+        world -> {
+          try (var array = GlobalLongArray.create(world, 2 * rows, columns)) {
+            long[] from = at(rows, 2);
+            long[] to = at(2 * rows, columns - 1);
+            int width = columns - 3;
+            if (world.rank() == 0) {
+              long[] values = LongStream.range(0, rows * width).toArray();
+              array.put(from, to, values);
+              array.accumulate(from, to, values, Op.SUM);
+              Arrays.setAll(values, i -> 2L * i);
+              assertThat(Arrays.mismatch(array.get(from, to), values)).isEqualTo(-1);
+            }
+            array.sync();
+            long[] block = new long[rows * columns];
+            for (int i = 0; i < rows * width && world.rank() == 1; i++) {
+              block[i / width * columns + 2 + i % width] = 2L * i;
+            }
+            assertThat(array.local().mismatch(MemorySegment.ofArray(block))).isEqualTo(-1);
+          }
+        });
   }
 
   @OnEveryFabric

@@ -83,6 +83,12 @@ class ArrayFilesTest {
             Files.write(file, npy(HEADER.replace(fault[0], fault[1]), 1, 6));
             refused(ErrorClass.IO, fault[2], load);
           }
+          // What tools do to a file that they take for text.
+          String text = StandardCharsets.ISO_8859_1.decode(ByteBuffer.wrap(sound)).toString();
+          Files.writeString(file, text.replace("\n", "\r\n"), StandardCharsets.ISO_8859_1);
+          refused(ErrorClass.IO, "transfer as text", load);
+          Files.writeString(file, text, StandardCharsets.UTF_8);
+          refused(ErrorClass.IO, "not a .npy file", load);
           Files.writeString(file, "1,2,3\n4,5,6\n");
           refused(ErrorClass.IO, "not a .npy file", load);
           sound[6] = 4;

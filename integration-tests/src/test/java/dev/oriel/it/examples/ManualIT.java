@@ -13,8 +13,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The Java code in the README and the guide, taken from the pages themselves. */
+/** The Java code in the README and the guides, taken from the pages themselves. */
 class ManualIT {
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
 
@@ -56,15 +58,17 @@ class ManualIT {
   }
 
   /** Each becomes a method. The fields are what a snippet may take from those before it. */
-  @Test
-  void theGuidesSnippetsCompile() throws IOException {
-    String guide = Files.readString(Command.ROOT.resolve("docs/guide.md"));
+  @ParameterizedTest
+  @ValueSource(strings = {"guide.md", "global.md"})
+  void thePagesSnippetsCompile(String page) throws IOException {
+    String guide = Files.readString(Command.ROOT.resolve("docs").resolve(page));
     List<MatchResult> snippets = JAVA_BLOCK.matcher(guide).results().toList();
     assertThat(snippets).isNotEmpty();
     var source =
         new StringBuilder(
             """
             import dev.oriel.*;
+            import dev.oriel.global.*;
             Cluster cluster;
             Communicator world;
             Window window;

@@ -24,9 +24,9 @@ PEERS = {
         "openmpi-pt2pt": ("openmpi", f"{OPEN_MPI} --mca btl tcp,self --mca btl_tcp_if_include lo --mca osc pt2pt"),
         "mpich": ("mpich", f"env MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=lo {MPICH}"),
     },
+    # Here MPICH 4.0 gets wrong values, and with ARMCI_USE_WIN_ALLOCATE=0 it is 25 times as slow.
     "shm": {
         "openmpi-sm": ("openmpi", f"{OPEN_MPI} --mca btl vader,self --mca osc sm"),
-        "mpich": ("mpich", f"env UCX_NET_DEVICES=lo {MPICH}"),
     },
 }
 # How ARMCI-MPI, on which Debian builds Global Arrays, moves a patch: by a datatype, or row by row.

@@ -16,13 +16,14 @@ final class SimulatedLink implements Link {
 
   final SimulatedNetwork network;
   SimulatedLink other;
+  boolean watchesWrites;
 
   private final Scheduler scheduler;
   private final ArrayDeque<Packet> incoming = new ArrayDeque<>();
   private final int capacity;
   private int buffered;
   private boolean watchesReads;
-  private boolean watchesWrites;
+
   private boolean closed;
 
   /** The process that was dialled or has dialled. */
@@ -35,8 +36,12 @@ final class SimulatedLink implements Link {
   }
 
   boolean isReady() {
+    return isReady(watchesReads, watchesWrites);
+  }
+
+  boolean isReady(boolean reads, boolean writes) {
     boolean writable = other != null && (other.closed || other.buffered < other.capacity);
-    return !closed && ((watchesReads && hasArrived()) || (watchesWrites && writable));
+    return !closed && ((reads && hasArrived()) || (writes && writable));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.oriel.runtime;
 import dev.oriel.Transport;
 import dev.oriel.spi.Host;
 import dev.oriel.spi.Link;
+import dev.oriel.spi.LinkSelector;
 import dev.oriel.spi.Network;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -24,6 +25,7 @@ final class SimulatedNetwork implements Network {
   private final List<SimulatedLink> links = new ArrayList<>();
   private final List<SimulatedLink> unaccepted = new ArrayList<>();
   private final Runnable agent;
+  private final SimulatedSelector selector;
   private long turns;
   private boolean onLinks;
   private boolean due;
@@ -34,6 +36,7 @@ final class SimulatedNetwork implements Network {
     this.scheduler = scheduler;
     this.host = host;
     this.rank = rank;
+    selector = new SimulatedSelector(scheduler);
     agent = scheduler.agent(rank, () -> simulation.guard(this::turn));
     wake();
   }
@@ -78,6 +81,11 @@ final class SimulatedNetwork implements Network {
   }
 
   @Override
+  public LinkSelector selector() {
+    return simulation.offersSelectors() ? selector : null;
+  }
+
+  @Override
   public void wake() {
     if (!due) {
       due = true;
@@ -91,12 +99,13 @@ final class SimulatedNetwork implements Network {
     links().forEach(SimulatedLink::close);
   }
 
-  /** Wakes the agent after a delay, if it is then asleep on its links and one is ready. */
+  /** After a delay, wakes those who then sleep on the links, if one is ready. */
   void notice(long delay) {
     scheduler.after(
         delay,
         rank,
         () -> {
+          selector.notice();
           if (onLinks && !due && hasEvents()) {
             wake();
           }

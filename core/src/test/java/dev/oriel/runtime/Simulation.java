@@ -320,6 +320,11 @@ public final class Simulation {
     return Duration.ofNanos(scheduler.longestStall());
   }
 
+  /** Returns whether callers can sleep on the links, as they can where there is only TCP. */
+  boolean offersSelectors() {
+    return seed % 4 != 0;
+  }
+
   int processes() {
     return processes;
   }

@@ -34,6 +34,10 @@ public final class Tls {
 
   /** Takes over a link on which nothing is under way in either direction. */
   public TlsLink secure(Link carrier, boolean dialer) throws IOException {
+    return new TlsLink(carrier, engine(dialer), staged, sealed);
+  }
+
+  SSLEngine engine(boolean dialer) throws SSLException {
     try {
       SSLEngine engine = (dialer ? dialing() : accepting()).createSSLEngine();
       engine.setUseClientMode(dialer);
@@ -43,7 +47,7 @@ public final class Tls {
       parameters.setSignatureSchemes(new String[] {"ed25519"});
       engine.setSSLParameters(parameters);
       engine.beginHandshake();
-      return new TlsLink(carrier, engine, staged, sealed);
+      return engine;
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw new SSLException("this JDK cannot provide TLS 1.3: " + e, e);
     }

@@ -35,6 +35,15 @@ public final class TlsLink implements Link {
 
   private static final int FIRST_CAPACITY = 2 << 10;
 
+  /**
+   * A change of keys takes 27 bytes to ask for, and the time of many kilobytes to make. So only so
+   * many records may come without payload, and one more for each {@link #EMPTY_RECORD_PRICE}.
+   */
+  static final int MAX_EMPTY_RECORDS = 32;
+
+  /** In bytes of payload, in either direction. */
+  static final int EMPTY_RECORD_PRICE = 512;
+
   private final Link carrier;
   private final SSLEngine engine;
   private final ByteBuffer staged;
@@ -53,6 +62,7 @@ public final class TlsLink implements Link {
    */
   private boolean owesByte;
 
+  private int emptyRecordDebt;
   private boolean established;
   private boolean closed;
 
@@ -151,13 +161,22 @@ public final class TlsLink implements Link {
       }
       result = engine.unwrap(received, opened.clear());
       opened.flip();
-    } catch (SSLException e) {
+    } catch (SSLException | RuntimeException e) {
       opened.limit(0);
       throw failure(e);
+    }
+    if (opened.hasRemaining()) {
+      payDebt(opened.remaining());
+    } else if ((emptyRecordDebt += EMPTY_RECORD_PRICE) > MAX_EMPTY_RECORDS * EMPTY_RECORD_PRICE) {
+      throw new SSLException("it keeps sending TLS records that carry no data");
     }
     if (checked(result).getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING) {
       respond();
     }
+  }
+
+  private void payDebt(int payloadBytes) {
+    emptyRecordDebt = Math.max(0, emptyRecordDebt - payloadBytes);
   }
 
   /**
@@ -170,7 +189,7 @@ public final class TlsLink implements Link {
         case NEED_WRAP -> {
           try {
             checked(engine.wrap(staged.limit(0), sealed.clear()));
-          } catch (SSLException e) {
+          } catch (SSLException | RuntimeException e) {
             throw failure(e);
           }
           keep(sealed.flip());
@@ -182,7 +201,8 @@ public final class TlsLink implements Link {
     }
   }
 
-  private SSLException failure(SSLException cause) {
+  /** The engine passes on unchecked whatever a task has thrown at the other end's bytes. */
+  private SSLException failure(Exception cause) {
     String what = established ? "its data was altered on the way" : "the TLS handshake failed";
     return new SSLException(what + ": " + cause.getMessage(), cause);
   }
@@ -247,7 +267,7 @@ public final class TlsLink implements Link {
   }
 
   private void seal() throws IOException {
-    staged.flip();
+    payDebt(staged.flip().remaining());
     while (staged.hasRemaining()) {
       checked(engine.wrap(staged, sealed));
     }

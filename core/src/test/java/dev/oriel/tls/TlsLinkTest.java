@@ -9,6 +9,7 @@ import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Random;
+import javax.net.ssl.SSLEngine;
 import org.junit.jupiter.api.Test;
 
 /** Two ends of a session, on a carrier in memory that the test can read and alter. */
@@ -19,6 +20,7 @@ class TlsLinkTest {
   private final long seed = Long.getLong("oriel.seed", System.nanoTime());
   private final Random random = new Random(seed);
   private ByteBuffer upstream;
+  private SSLEngine dialersEngine;
   private TlsLink dialer;
   private TlsLink acceptor;
 
@@ -101,10 +103,38 @@ class TlsLinkTest {
     assertThat(arrived.array()).containsExactly(1, 2, 3, 4, 1, 2, 3, 4);
   }
 
+  @Test
+  void keysMayChangeAsDataFlowsButNotInAFlood() throws IOException {
+    connect(100_000);
+    ByteBuffer arrived = ByteBuffer.allocate(1000);
+    for (int i = 0; i < 2 * TlsLink.MAX_EMPTY_RECORDS; i++) {
+      changeKeys();
+      dialer.write(ByteBuffer.allocate(TlsLink.EMPTY_RECORD_PRICE));
+      readAll(arrived.clear());
+      assertThat(arrived.position()).isEqualTo(TlsLink.EMPTY_RECORD_PRICE);
+    }
+    for (int i = 0; i < 2 * TlsLink.MAX_EMPTY_RECORDS; i++) {
+      changeKeys();
+      dialer.write(ByteBuffer.wrap(WORD));
+    }
+    assertThatThrownBy(() -> readAll(arrived.clear())).hasMessageContaining("carry no data");
+  }
+
+  private void changeKeys() throws IOException {
+    dialersEngine.beginHandshake();
+    assertThat(dialersEngine.wrap(ByteBuffer.allocate(0), upstream).bytesProduced()).isPositive();
+  }
+
   private void connect(int capacity) throws IOException {
     upstream = ByteBuffer.allocate(capacity);
     ByteBuffer downstream = ByteBuffer.allocate(capacity);
-    dialer = TLS.secure(new Pipe(downstream, upstream), true);
+    dialersEngine = TLS.engine(true);
+    dialer =
+        new TlsLink(
+            new Pipe(downstream, upstream),
+            dialersEngine,
+            ByteBuffer.allocate(TlsLink.PAYLOAD_BYTES),
+            ByteBuffer.allocate(TlsLink.MAX_UNSENT_BYTES));
     acceptor = TLS.secure(new Pipe(upstream, downstream), false);
     while (!dialer.isEstablished() || !acceptor.isEstablished()) {
       dialer.read(ByteBuffer.allocate(0));

@@ -3,8 +3,13 @@ package dev.oriel.it.security;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Assertion;
+import dev.oriel.Client;
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
+import dev.oriel.Epoch;
+import dev.oriel.LockType;
+import dev.oriel.RemoteWindow;
 import dev.oriel.Window;
 import dev.oriel.bootstrap.Observer;
 import dev.oriel.it.failure.TwoHosts;
@@ -19,6 +24,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,6 +37,7 @@ class WireIT {
   private static final String WINDOW = "a-window-name";
   private static final String PAYLOAD = "the payload; ";
   private static final String END = "the last packet";
+  private static final String SERVICE = "10.0.0.1:7500";
   private static final int REPEATS = 1000;
 
   @AutoClose private final TwoHosts hosts = new TwoHosts();
@@ -42,7 +49,7 @@ class WireIT {
     Files.writeString(
         folder.resolve("security"), "jdk.tls.keyLimits=AES/GCM/NoPadding KeyUpdate 4000");
     String packets = capture("", "TLS");
-    assertThat(packets.length()).isGreaterThan(4 * REPEATS * PAYLOAD.length());
+    assertThat(packets.length()).isGreaterThan(5 * REPEATS * PAYLOAD.length());
     assertThat(packets).doesNotContain(PAYLOAD, JOB, WINDOW);
   }
 
@@ -77,6 +84,8 @@ class WireIT {
         .env("ORIEL_SIZE", "2")
         .env("ORIEL_JOB", JOB)
         .env("ORIEL_SECRET", Job.SECRET)
+        .env("ORIEL_CLIENT_SECRET", "for clients")
+        .env("ORIEL_CLIENT_LISTEN", SERVICE)
         .env("ORIEL_TRANSPORT", "tcp")
         .env("ORIEL_RENDEZVOUS", TwoHosts.RENDEZVOUS)
         .env("ORIEL_ENCRYPTION", encryption.isEmpty() ? null : encryption)
@@ -100,7 +109,7 @@ class WireIT {
     }
   }
 
-  /** Each rank puts and gets. Rank 1 also observes rank 0, and prints what their link uses. */
+  /** Each rank puts and gets. Rank 1 is also a client and an observer of rank 0. */
   static final class Program {
     private Program() {}
 
@@ -116,9 +125,17 @@ class WireIT {
         window.put(1 - world.rank(), 0, sent);
         window.fence();
         window.get(1 - world.rank(), 0, back);
-        window.fence();
+        window.fence(Assertion.NO_SUCCEED);
         assertThat(back).isEqualTo(sent);
+        window.publish(WINDOW);
         if (world.rank() == 1) {
+          try (Client client = Client.connect(SERVICE);
+              RemoteWindow remote = client.open(WINDOW);
+              Epoch _ = remote.lock(LockType.SHARED, 0)) {
+            Arrays.fill(back, (byte) 0);
+            remote.get(0, 0, back);
+          }
+          assertThat(back).isEqualTo(sent);
           Snapshot snapshot =
               new Observer(TwoHosts.RENDEZVOUS, System.getenv())
                   .ask(rankZero, 0, Duration.ofSeconds(30));

@@ -23,6 +23,14 @@ public final class TlsLink implements Link {
   /** The most that the JDK puts into a record, to which it adds a type and 16 bytes of padding. */
   static final int PAYLOAD_BYTES = (16 << 10) - 17;
 
+  /**
+   * The JDK's cipher is twenty times slower until the JIT has seen some thousand records of at
+   * least 512 bytes. So a link's first ones are short, which warms both ends with far less data.
+   */
+  private static final int SHORT_RECORDS = 1 << 13;
+
+  private static final int SHORT_PAYLOAD_BYTES = PAYLOAD_BYTES - (15 << 10);
+
   private static final int BATCH_BYTES = 128 << 10;
   private static final int HEADER_BYTES = 5;
   private static final int MAX_RECORD_BYTES = HEADER_BYTES + (16 << 10) + 256;
@@ -62,7 +70,8 @@ public final class TlsLink implements Link {
    */
   private boolean owesByte;
 
-  private int emptyRecordDebt;
+  private int shortRecordsLeft = SHORT_RECORDS;
+ private int emptyRecordDebt;
   private boolean established;
   private boolean closed;
 
@@ -240,18 +249,14 @@ public final class TlsLink implements Link {
 
   /** Returns the first source that has bytes left. */
   private int writeBatch(ByteBuffer[] sources, int first, int count) throws IOException {
-    staged.clear();
-    sealed.clear();
-    int next = first;
+    clearStaged(); sealed.clear(); int next = first;
     int last = first;
     try {
       while (next < count && sealed.position() < BATCH_BYTES) {
         move(sources[next], staged);
         last = next;
         next = firstWithBytes(sources, next, count);
-        if (!staged.hasRemaining()) {
-          seal();
-        }
+        if (!staged.hasRemaining()) { shortRecordsLeft = Math.max(0, shortRecordsLeft - 1); seal(); }
       }
     } finally {
       // If a source's memory has been closed, those before it still count as written.
@@ -269,9 +274,10 @@ public final class TlsLink implements Link {
   private void seal() throws IOException {
     payDebt(staged.flip().remaining());
     while (staged.hasRemaining()) {
-      checked(engine.wrap(staged, sealed));
-    }
-    staged.clear();
+      checked(engine.wrap(staged, sealed)); } clearStaged(); }
+
+  private void clearStaged() {
+    staged.clear().limit(shortRecordsLeft > 0 ? SHORT_PAYLOAD_BYTES : PAYLOAD_BYTES);
   }
 
   private boolean sendUnsent() throws IOException {

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Runs Oriel's benchmark over plain TCP and over TLS in turn; exits 1 where TLS misses its bar."""
 import argparse
+import os
 import statistics
+import subprocess
 import sys
 from collections import defaultdict
-
-from compare import rows
 
 # The lowest and the highest that TLS's value may be, as a multiple of plain TCP's.
 BARS: dict[str, tuple[float, float]] = {
@@ -25,7 +25,9 @@ def main() -> int:
     for _ in range(args.rounds):
         for encryption in ("never", "always"):
             bench = ["./oriel", "bench", "--transport", "tcp", "--format", "csv", *BARS]
-            for name, value, unit in rows(["env", f"ORIEL_ENCRYPTION={encryption}", *bench]):
+            variables = {**os.environ, "ORIEL_ENCRYPTION": encryption}
+            output = subprocess.check_output(bench, env=variables, text=True)
+            for name, value, unit in (line.split(",") for line in output.splitlines()[1:]):
                 samples[name, encryption].append(float(value))
                 units[name] = unit
                 print(encryption, name, value, unit, file=sys.stderr)

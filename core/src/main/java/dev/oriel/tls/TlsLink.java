@@ -71,7 +71,7 @@ public final class TlsLink implements Link {
   private boolean owesByte;
 
   private int shortRecordsLeft = SHORT_RECORDS;
- private int emptyRecordDebt;
+  private int emptyRecordDebt;
   private boolean established;
   private boolean closed;
 
@@ -249,14 +249,19 @@ public final class TlsLink implements Link {
 
   /** Returns the first source that has bytes left. */
   private int writeBatch(ByteBuffer[] sources, int first, int count) throws IOException {
-    clearStaged(); sealed.clear(); int next = first;
+    clearStaged();
+    sealed.clear();
+    int next = first;
     int last = first;
     try {
       while (next < count && sealed.position() < BATCH_BYTES) {
         move(sources[next], staged);
         last = next;
         next = firstWithBytes(sources, next, count);
-        if (!staged.hasRemaining()) { shortRecordsLeft = Math.max(0, shortRecordsLeft - 1); seal(); }
+        if (!staged.hasRemaining()) {
+          shortRecordsLeft = Math.max(0, shortRecordsLeft - 1);
+          seal();
+        }
       }
     } finally {
       // If a source's memory has been closed, those before it still count as written.
@@ -274,7 +279,10 @@ public final class TlsLink implements Link {
   private void seal() throws IOException {
     payDebt(staged.flip().remaining());
     while (staged.hasRemaining()) {
-      checked(engine.wrap(staged, sealed)); } clearStaged(); }
+      checked(engine.wrap(staged, sealed));
+    }
+    clearStaged();
+  }
 
   private void clearStaged() {
     staged.clear().limit(shortRecordsLeft > 0 ? SHORT_PAYLOAD_BYTES : PAYLOAD_BYTES);

@@ -24,7 +24,7 @@ public final class TlsLink implements Link {
   static final int PAYLOAD_BYTES = (16 << 10) - 17;
 
   /**
-   * The JDK's cipher is twenty times slower until the JIT has seen some thousand records of at
+   * The JDK's cipher is over ten times slower until the JIT has seen some thousand records of at
    * least 512 bytes. So a link's first ones are short, which warms both ends with far less data.
    */
   private static final int SHORT_RECORDS = 1 << 13;

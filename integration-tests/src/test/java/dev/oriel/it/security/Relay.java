@@ -70,9 +70,11 @@ public final class Relay implements AutoCloseable {
       if (length < 0) {
         throw new EOFException();
       }
-      seen.write(bytes.flip().array(), 0, length);
+      byte[] copy = new byte[length];
+      bytes.flip().get(0, copy);
+      seen.writeBytes(copy);
       if (length > 1000 && alters.getAndSet(false)) {
-        bytes.array()[length / 2] ^= 1;
+        bytes.put(length / 2, (byte) (copy[length / 2] ^ 1));
       }
     }
     return to.write(bytes) > 0;

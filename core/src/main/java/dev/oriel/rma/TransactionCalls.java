@@ -18,6 +18,7 @@ import dev.oriel.transaction.Script;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.wire.Condition;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -134,14 +135,7 @@ public final class TransactionCalls {
     if (part == null || (!own && script.stores() > Journal.MAX_ENTRIES)) {
       return null;
     }
-    var run =
-        new Interpreter(
-            part.data(),
-            script.longs(),
-            script.length(),
-            script.resultLongs(),
-            true,
-            own ? null : part.journal());
+    var interpreter = new Interpreter(own ? null : part.journal());
     if (!tryStripe(access, part)) {
       var attempt =
           Condition.of(
@@ -153,8 +147,9 @@ public final class TransactionCalls {
     long[] results;
     boolean wakes;
     try {
-      results = run.run();
-      wakes = run.hasUpdated() && part.journal().takeWatch();
+      results =
+          interpreter.run(part.data(), script.longs(), script.length(), script.resultLongs(), true);
+      wakes = interpreter.hasUpdated() && part.journal().takeWatch();
     } finally {
       part.stripes().unlock(Journal.STRIPE);
     }
@@ -165,7 +160,8 @@ public final class TransactionCalls {
             timeLimit.flush();
           });
     }
-    return results;
+    int length = interpreter.resultLength();
+    return length == results.length ? results : Arrays.copyOf(results, length);
   }
 
   private boolean tryStripe(Access access, Part part) {

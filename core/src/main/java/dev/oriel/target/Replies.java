@@ -40,11 +40,11 @@ final class Replies {
     out.commit(Frame.head(Frame.REPLY, width, context), 0, width);
   }
 
-  void longs(long[] values) {
+  void longs(long[] values, int count) {
     Outbox out = answeringWithData();
-    int bytes = values.length * Long.BYTES;
+    int bytes = count * Long.BYTES;
     int at = out.reserve(bytes);
-    MemorySegment.copy(values, 0, out.memory(), Frame.WORD, at, values.length);
+    MemorySegment.copy(values, 0, out.memory(), Frame.WORD, at, count);
     commit(bytes);
   }
 

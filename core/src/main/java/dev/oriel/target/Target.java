@@ -1,5 +1,6 @@
 package dev.oriel.target;
 
+import dev.oriel.transaction.Interpreter;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.Peers;
@@ -19,6 +20,11 @@ public final class Target {
   private final PeerTable<int[]> parkedBytes = new PeerTable<>();
 
   private long queuedLocks;
+
+  /** For the transactions that come in frames, which so allocate nothing. */
+  final Interpreter interpreter = new Interpreter(null);
+
+  private long[] steps = {};
 
   public Target(Peers peers, LongSupplier clock, IntPredicate isLost) {
     this.peers = peers;
@@ -54,5 +60,10 @@ public final class Target {
           "it sent more than " + Limits.MAX_PARKED_BYTES + " bytes ahead of a grant");
     }
     bytes[0] += change;
+  }
+
+  long[] stepBuffer(int longs) {
+    steps = steps.length < longs ? new long[longs] : steps;
+    return steps;
   }
 }

@@ -47,16 +47,16 @@ final class Transactor {
       replies.refuse(refusal, true);
       return true;
     }
+    Interpreter interpreter = exposure.target.interpreter;
     long[] results;
     boolean wakes;
     try {
-      long[] steps = body.asSlice(at, bytes).toArray(Frame.WORD);
+      int length = bytes / Long.BYTES;
+      long[] steps = exposure.target.stepBuffer(length);
+      MemorySegment.copy(body, Frame.WORD, at, steps, 0, length);
       boolean mayUpdate = Frame.op(head) != Op.NO_OP;
-      var run =
-          new Interpreter(
-              part.data(), steps, steps.length, resultBytes / Long.BYTES, mayUpdate, null);
-      results = run.run();
-      wakes = run.hasUpdated() && part.journal().takeWatch();
+      results = interpreter.run(part.data(), steps, length, resultBytes / Long.BYTES, mayUpdate);
+      wakes = interpreter.hasUpdated() && part.journal().takeWatch();
       if ((offset & Frame.WATCHES) != 0 && Results.isStuck(results)) {
         part.journal().watch();
         watchers.add(replies);
@@ -71,7 +71,7 @@ final class Transactor {
     if (wakes) {
       wakeWatchers();
     }
-    replies.longs(results);
+    replies.longs(results, interpreter.resultLength());
     return true;
   }
 

@@ -13,22 +13,26 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a transaction on a part, whose {@link Journal#STRIPE} the caller holds. The steps may
- * come from anybody: they only go forward, each is checked, and a run that throws is undone.
+ * Runs transactions, one at a time, each on a part whose {@link Journal#STRIPE} the caller holds.
+ * The steps may come from anybody: they only go forward, each is checked, and a run that throws is
+ * undone.
  */
 public final class Interpreter {
   private static final int LONGS_PER_RECORD = 64;
 
-  private final MemorySegment data;
-  private final long size;
-  private final long[] steps;
-  private final int length;
-  private final long[] results;
-  private final boolean mayUpdate;
+  private static final long[] NONE = {};
+
+  private MemorySegment data = MemorySegment.NULL;
+  private long size;
+  private long[] steps = NONE;
+  private int length;
+  private long[] results = NONE;
+  private int resultLimit;
+  private boolean mayUpdate;
   private final @Nullable Journal journal;
 
   /** The index and the old value of each long that has been stored. */
-  private long[] undo = {};
+  private long[] undo = NONE;
 
   private int undoLength;
   private int next;
@@ -44,24 +48,22 @@ public final class Interpreter {
   private long touched;
 
   /** A process that may die while the part lives on gives a {@code journal}. */
-  public Interpreter(
-      MemorySegment data,
-      long[] steps,
-      int length,
-      int resultLongs,
-      boolean mayUpdate,
-      @Nullable Journal journal) {
-    this.data = data;
-    this.size = data.byteSize() / Long.BYTES;
-    this.steps = steps;
-    this.length = length;
-    this.results = new long[resultLongs];
-    this.mayUpdate = mayUpdate;
+  public Interpreter(@Nullable Journal journal) {
     this.journal = journal;
   }
 
-  /** Returns the results. */
-  public long[] run() {
+  /** Returns the results, which have {@link #resultLength} longs and last until the next run. */
+  public long[] run(
+      MemorySegment part, long[] script, int scriptLongs, int resultLongs, boolean updates) {
+    data = part;
+    size = part.byteSize() / Long.BYTES;
+    steps = script;
+    length = scriptLongs;
+    results = results.length < resultLongs ? new long[resultLongs] : results;
+    resultLimit = resultLongs;
+    mayUpdate = updates;
+    undoLength = next = resultLength = records = 0;
+    here = 0;
     boolean whole = false;
     try {
       touchLists();
@@ -79,27 +81,34 @@ public final class Interpreter {
       if (journal != null && hasUpdated()) {
         journal.clear();
       }
+      data = MemorySegment.NULL;
     }
-    return Arrays.copyOf(results, resultLength);
+    return results;
+  }
+
+  public int resultLength() {
+    return resultLength;
   }
 
   public boolean hasUpdated() {
     return undoLength > 0;
   }
 
-  /** Loads the record at which each block begins, so that their cache misses overlap. */
+  /** Loads the first two records of the list at which each block begins, to overlap the misses. */
   private void touchLists() {
     int at = 0;
     while (at < length && Steps.kind(steps[at]) > Steps.OTHERWISE) {
       at += 1 + operands(steps[at]);
     }
     for (; at + 1 < length; at += 1 + Steps.count(steps[at])) {
-      long list = Steps.place(steps[at + 1]);
-      if (Steps.kind(steps[at]) == Steps.BLOCK && list < size) {
-        long record = load(list);
-        touched += record >= 0 && record < size ? load(record) : 0;
+      if (Steps.kind(steps[at]) == Steps.BLOCK) {
+        touched += peek(peek(peek(Steps.place(steps[at + 1]))));
       }
     }
+  }
+
+  private long peek(long index) {
+    return index >= 0 && index < size ? data.get(JAVA_LONG_UNALIGNED, index * Long.BYTES) : 0;
   }
 
   private boolean runGuard() {
@@ -276,7 +285,7 @@ public final class Interpreter {
   }
 
   private int give(long result) {
-    if (resultLength == results.length) {
+    if (resultLength == resultLimit) {
       throw malformed();
     }
     results[resultLength] = result;

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,15 +141,15 @@ public final class GlobalMap<K, V> implements AutoCloseable {
    */
   public V add(K key, V delta) {
     Codecs.Numeric<V> number = number();
-    V old = decode(run(key, addition(number, key, delta, true)).old());
+    V old = decode(run(key, addition(number, encodeKey(key), encode(delta), true)).old());
     return old == null ? delta : number.sum(old, delta);
   }
 
   /** Returns the values of some keys in their order, with null for each key that has none. */
   public List<@Nullable V> getAll(Collection<? extends K> wanted) {
-    List<MapCall> calls = callEach(Kind.GET, wanted, true);
-    var found = new ArrayList<@Nullable V>(calls.size());
-    for (MapCall call : calls) {
+    var order = new ArrayList<K>(given(wanted, "collection of keys"));
+    var found = new ArrayList<@Nullable V>(order.size());
+    for (MapCall call : home.make(order.size(), i -> call(Kind.GET, order.get(i), null, true))) {
       found.add(decode(call.old()));
     }
     return found;
@@ -156,7 +157,7 @@ public final class GlobalMap<K, V> implements AutoCloseable {
 
   /** Puts many entries. */
   public void putAll(Map<? extends K, ? extends V> entries) {
-    storeEach(entries, (key, value) -> call(Kind.SET, key, encode(value), false));
+    storeEach(entries, (key, value) -> home.call(Kind.SET, key, value, false));
   }
 
   /** Adds to many values, as {@link #add} does. */
@@ -167,7 +168,9 @@ public final class GlobalMap<K, V> implements AutoCloseable {
 
   /** Removes many keys, and returns how many had a value. */
   public int removeAll(Collection<? extends K> unwanted) {
-    return (int) callEach(Kind.SET, unwanted, false).stream().filter(MapCall::changed).count();
+    List<byte[]> all = given(unwanted, "collection of keys").stream().map(this::encodeKey).toList();
+    MapCall[] calls = home.make(all.size(), i -> home.call(Kind.SET, all.get(i), null, false));
+    return (int) Stream.of(calls).filter(MapCall::changed).count();
   }
 
   /**
@@ -229,12 +232,16 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   }
 
   private MapCall call(Kind kind, K key, byte @Nullable [] operand, boolean answers) {
-    return home.call(kind, Codecs.encode(keys, key, "key"), operand, answers);
+    return home.call(kind, encodeKey(key), operand, answers);
   }
 
-  private MapCall addition(Codecs.Numeric<V> number, K key, V delta, boolean answers) {
+  private byte[] encodeKey(K key) {
+    return Codecs.encode(keys, key, "key");
+  }
+
+  private MapCall addition(Codecs.Numeric<V> number, byte[] key, byte[] delta, boolean answers) {
     Kind kind = number instanceof Codecs.OfLong ? Kind.ADD_LONG : Kind.ADD;
-    return call(kind, key, encode(delta), answers).adding(number);
+    return home.call(kind, key, delta, answers).adding(number);
   }
 
   private byte[] encode(V value) {
@@ -246,34 +253,28 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   }
 
   private MapCall run(K key, MapCall call) {
-    if (!home.make(List.of(call))) {
+    if (home.make(1, _ -> call)[0].wasRefused()) {
       throw full(call, List.of(key));
     }
     return call;
   }
 
-  private List<MapCall> callEach(Kind kind, Collection<? extends K> all, boolean answers) {
-    var calls = new ArrayList<MapCall>(given(all, "collection of keys").size());
-    for (K key : all) {
-      calls.add(call(kind, key, null, answers));
-    }
-    home.make(calls);
-    return calls;
-  }
-
   /** Encodes all before it stores any, so that a bad one changes nothing. */
-  private void storeEach(Map<? extends K, ? extends V> entries, BiFunction<K, V, MapCall> callOf) {
-    var calls = new ArrayList<MapCall>(given(entries, "map of entries").size());
-    var order = new ArrayList<K>(entries.size());
+  private void storeEach(
+      Map<? extends K, ? extends V> entries, BiFunction<byte[], byte[], MapCall> callOf) {
+    var order = new ArrayList<K>(given(entries, "map of entries").size());
+    var bytes = new ArrayList<byte[]>(2 * entries.size());
     entries.forEach(
         (key, value) -> {
-          calls.add(callOf.apply(key, value));
           order.add(key);
+          bytes.add(encodeKey(key));
+          bytes.add(encode(value));
         });
-    if (!home.make(calls)) {
-      int[] refused =
-          IntStream.range(0, calls.size()).filter(i -> calls.get(i).wasRefused()).toArray();
-      throw full(calls.get(refused[0]), IntStream.of(refused).mapToObj(order::get).toList());
+    MapCall[] calls =
+        home.make(order.size(), i -> callOf.apply(bytes.get(2 * i), bytes.get(2 * i + 1)));
+    int[] refused = IntStream.range(0, calls.length).filter(i -> calls[i].wasRefused()).toArray();
+    if (refused.length > 0) {
+      throw full(calls[refused[0]], IntStream.of(refused).mapToObj(order::get).toList());
     }
   }
 

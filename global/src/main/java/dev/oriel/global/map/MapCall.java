@@ -57,13 +57,17 @@ public final class MapCall implements MapTask {
   private @Nullable BinaryOperator<byte[]> sum;
 
   private @Nullable Stage stage;
-  private long[] cell = NONE;
+
+  /** Of the entry that it has seen: its value's length or its spill's id, and its chain's cells. */
+  private long form;
+
+  private int chainCells;
   private long[] chain = NONE;
   private int cellsRead;
   private long lastRead;
 
-  /** What the next block may store, and its spill if it has one. */
-  private byte @Nullable [] value;
+  /** What the next block may store: a cell from its form on, or else a spill. */
+  private long[] image = NONE;
 
   private @Nullable Spill spill;
   private byte @Nullable [] old;
@@ -143,7 +147,7 @@ public final class MapCall implements MapTask {
     search(layout, steps);
     switch (stage) {
       case BLIND -> writeBlind(layout, steps);
-      case LOOK -> steps.get(HERE, layout.cellLongs());
+      case LOOK -> look(layout, steps);
       case READ -> writeRead(layout, steps);
       case SWAP -> writeSwap(layout, steps);
     }
@@ -158,6 +162,27 @@ public final class MapCall implements MapTask {
 
   private Transaction search(MapLayout layout, Transaction steps) {
     return steps.search(layout.bucketOf(hash), KEY, identity);
+  }
+
+  private void look(MapLayout layout, Transaction steps) {
+    steps.get(HERE + FORM, 1).get(HERE + valueAt(), layout.cellLongs() - valueAt());
+  }
+
+  private void readLook(MapLayout layout, Transaction.Outcome outcome) {
+    form = outcome.next();
+    chainCells = 0;
+    if (form >= 0) {
+      byte[] bytes = new byte[(int) form];
+      for (int at = 0; at < bytes.length; at += Long.BYTES) {
+        Longs.write(outcome.next(), bytes, at);
+      }
+      old = bytes;
+    } else {
+      old = null;
+      for (int place = valueAt(); place <= layout.count(); place++) {
+        chainCells = (int) outcome.next();
+      }
+    }
   }
 
   private boolean canGoBlind(MapLayout layout) {
@@ -181,30 +206,29 @@ public final class MapCall implements MapTask {
 
   private void writeBlind(MapLayout layout, Transaction steps) {
     if (answers) {
-      steps.get(HERE, layout.cellLongs());
+      look(layout, steps);
     }
     if (kind == Kind.ADD_LONG) {
-      long delta = Longs.read(requireNonNull(operand), 0, Long.BYTES);
-      steps.expect(HERE + FORM, Long.BYTES).add(HERE + valueAt(), delta);
+      steps.expect(HERE + FORM, Long.BYTES).add(HERE + valueAt(), image[image.length - 1]);
       return;
     } else if (expected != null) {
-      expectCell(steps, cellOf(expected));
+      expectValue(steps, expected);
     } else {
       steps.expect(HERE + FORM, SPILLS, 0);
     }
-    if (value == null) {
+    if (operand == null) {
       steps.move(LINK, FREE, 1).add(SIZE, -1);
     } else {
-      putCell(steps, value);
+      steps.put(HERE + FORM, image);
     }
   }
 
   private int cellsToRead(MapLayout layout) {
-    return (int) Math.min(cell[layout.count()] - cellsRead, 4000 / (layout.cellLongs() + 1));
+    return Math.min(chainCells - cellsRead, 4000 / (layout.cellLongs() + 1));
   }
 
   private void writeRead(MapLayout layout, Transaction steps) {
-    expectCell(steps, cell);
+    expectSeen(steps);
     long list = cellsRead == 0 ? HERE + layout.chain() : lastRead;
     for (int left = cellsToRead(layout); left > 0; left--, list = HERE) {
       steps.follow(list).get(HERE + 1, layout.dataLongs());
@@ -213,32 +237,31 @@ public final class MapCall implements MapTask {
 
   /** All tests come before the first update. A short chain's cells can serve the new entry. */
   private void writeSwap(MapLayout layout, Transaction steps) {
-    expectCell(steps, cell);
-    int cells = cell[FORM] < 0 ? (int) cell[layout.count()] : 0;
+    expectSeen(steps);
     if (spill != null) {
-      spill.testRoom(steps, leavesLoose(layout) ? 0 : 1 + cells);
-    } else if (value != null && leavesLoose(layout)) {
+      spill.testRoom(steps, leavesLoose(layout) ? 0 : 1 + chainCells);
+    } else if (operand != null && leavesLoose(layout)) {
       // The old cell keeps the chain, so take one of the chain's for the new value.
       steps.add(HERE + layout.count(), -1).move(HERE + layout.chain(), FREE, 1);
     }
-    if (cells > 0 && !leavesLoose(layout)) {
-      search(layout, steps).move(HERE + layout.chain(), FREE, cells);
+    if (chainCells > 0 && !leavesLoose(layout)) {
+      search(layout, steps).move(HERE + layout.chain(), FREE, chainCells);
     }
     search(layout, steps).move(LINK, leavesLoose(layout) ? LOOSE : FREE, 1).add(SIZE, -1);
-    if (value != null) {
+    if (operand != null) {
       insert(layout, steps);
     }
   }
 
   private boolean leavesLoose(MapLayout layout) {
-    return cell[FORM] < 0 && cell[layout.count()] > Spill.shortCells(layout);
+    return chainCells > Spill.shortCells(layout);
   }
 
   private void insert(MapLayout layout, Transaction steps) {
     if (spill != null) {
       spill.insert(steps, layout.bucketOf(hash));
     } else {
-      putCell(steps.move(FREE, layout.bucketOf(hash), 1), requireNonNull(value));
+      steps.move(FREE, layout.bucketOf(hash), 1).put(HERE + FORM, image);
     }
     steps.add(SIZE, 1);
   }
@@ -247,29 +270,19 @@ public final class MapCall implements MapTask {
     return KEY + identity.length;
   }
 
-  private long[] cellOf(byte[] content) {
-    long[] image = new long[valueAt() + Longs.needed(content.length)];
-    image[FORM] = content.length;
-    System.arraycopy(identity, 0, image, KEY, identity.length);
-    Longs.pack(content, 0, image, valueAt());
-    return image;
-  }
-
-  private void putCell(Transaction steps, byte[] content) {
-    long[] image = cellOf(content);
-    steps.put(HERE + FORM, image, FORM, image.length - FORM);
-  }
-
-  /** Tests a spill's id, or else the whole value. */
-  private void expectCell(Transaction steps, long[] image) {
-    steps.expect(HERE + FORM, image[FORM]);
-    for (int i = 0; i < valueLongs(image); i++) {
-      steps.expect(HERE + valueAt() + i, image[valueAt() + i]);
+  private void expectSeen(Transaction steps) {
+    if (form < 0) {
+      steps.expect(HERE + FORM, form);
+    } else {
+      expectValue(steps, requireNonNull(old));
     }
   }
 
-  private static int valueLongs(long[] image) {
-    return image[FORM] < 0 ? 0 : Longs.needed((int) image[FORM]);
+  private void expectValue(Transaction steps, byte[] bytes) {
+    steps.expect(HERE + FORM, bytes.length);
+    for (int at = 0; at < bytes.length; at += Long.BYTES) {
+      steps.expect(HERE + valueAt() + at / Long.BYTES, Longs.read(bytes, at, bytes.length));
+    }
   }
 
   @Override
@@ -277,7 +290,7 @@ public final class MapCall implements MapTask {
     found = outcome.next() != 0;
     if (stage == Stage.READ || stage == Stage.SWAP) {
       boolean same = found;
-      for (int i = 0; same && i <= valueLongs(cell); i++) {
+      for (int i = 0; same && i <= Longs.needed((int) Math.max(form, 0)); i++) {
         same = outcome.next() != 0;
       }
       return !same
@@ -288,16 +301,14 @@ public final class MapCall implements MapTask {
     }
     boolean seen = answers || stage == Stage.LOOK;
     if (seen) {
-      cell = new long[table.layout().cellLongs()];
-      outcome.next(cell, 0, cell.length);
-      old = cell[FORM] < 0 ? null : Longs.unpack(cell, valueAt(), (int) cell[FORM]);
+      readLook(table.layout(), outcome);
     }
     if (stage == Stage.BLIND && outcome.isComplete()) {
       return done();
     } else if (!seen) {
       return lookAgain(table);
-    } else if (cell[FORM] < 0 && (answers || sum != null)) {
-      chain = new long[Math.toIntExact(cell[table.layout().count()] * table.layout().dataLongs())];
+    } else if (form < 0 && (answers || sum != null)) {
+      chain = new long[Math.multiplyExact(chainCells, table.layout().dataLongs())];
       cellsRead = 0;
       stage = Stage.READ;
       return Progress.AGAIN;
@@ -347,7 +358,7 @@ public final class MapCall implements MapTask {
       return refused(table);
     } else if (leavesLoose(table.layout())) {
       try {
-        LooseSpills.free(table, owner, cell[FORM]);
+        LooseSpills.free(table, owner, form);
       } catch (RmaException _) {
         // The call has taken effect. The chain is gone with its part, or is left to be reclaimed.
       }
@@ -394,12 +405,17 @@ public final class MapCall implements MapTask {
     }
   }
 
-  private void setValue(MapLayout layout, byte @Nullable [] next) {
-    value = next;
-    spill =
-        next == null || layout.fitsCell(identity, next)
-            ? null
-            : new Spill(layout, identity, key, next);
+  private void setValue(MapLayout layout, byte @Nullable [] value) {
+    image = NONE;
+    spill = null;
+    if (value != null && layout.fitsCell(identity, value)) {
+      image = new long[1 + identity.length + Longs.needed(value.length)];
+      image[0] = value.length;
+      System.arraycopy(identity, 0, image, 1, identity.length);
+      Longs.pack(value, 0, image, 1 + identity.length);
+    } else if (value != null) {
+      spill = new Spill(layout, identity, key, value);
+    }
   }
 
   @Override

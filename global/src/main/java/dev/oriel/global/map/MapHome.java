@@ -2,9 +2,11 @@ package dev.oriel.global.map;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +55,29 @@ public abstract sealed class MapHome permits RankHome, ClientHome {
         .formatted(owner, layout.cells(), layout.cellLongs() * Long.BYTES);
   }
 
-  /** Runs calls to their end, and returns whether all found room. */
-  public final boolean make(List<MapCall> calls) {
-    List<MapTask> refused = run(calls);
-    refused.forEach(call -> ((MapCall) call).refuse());
-    return refused.isEmpty();
+  /**
+   * Runs calls to their end. Each is prepared only when its turn comes, so that the owners work on
+   * the first meanwhile.
+   */
+  public final MapCall[] make(int count, IntFunction<MapCall> prepare) {
+    var calls = new MapCall[count];
+    var lazily =
+        new AbstractList<MapTask>() {
+          @Override
+          public int size() {
+            return count;
+          }
+
+          @Override
+          public MapTask get(int index) {
+            if (calls[index] == null) {
+              calls[index] = prepare.apply(index);
+            }
+            return calls[index];
+          }
+        };
+    run(lazily).forEach(call -> ((MapCall) call).refuse());
+    return calls;
   }
 
   /** Runs tasks to their end, and returns those that found no room. */

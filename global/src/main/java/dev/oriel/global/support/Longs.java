@@ -37,6 +37,10 @@ public final class Longs {
     if (end - at >= Long.BYTES) {
       return (long) VIEW.get(bytes, at);
     }
+    int left = end - at;
+    if (left > 0 && end >= Long.BYTES) {
+      return (long) VIEW.get(bytes, end - Long.BYTES) >>> Byte.SIZE * (Long.BYTES - left);
+    }
     long bits = 0;
     for (int i = end - 1; i >= at; i--) {
       bits = bits << Byte.SIZE | Byte.toUnsignedLong(bytes[i]);

@@ -4,13 +4,13 @@ import java.time.Duration;
 
 /**
  * The calls that carry out several steps on one part as a whole, in one round trip. They are not
- * part of MPI.
+ * part of MPI (Y1 to Y5).
  *
  * <p>A {@link Transaction} is atomic against all others on that part, and is applied whole or not
  * at all, even if its origin dies. So it needs no epoch, takes no lock and never poisons, and any
- * number of threads may share one origin. Locks do not keep it out: against any other operation it
- * conflicts as a put would (A5). It finishes in spite of an interrupt, and keeps the interrupt
- * status. A dynamic window takes none.
+ * number of threads may share one origin. Others' locks do not keep it out: against any other
+ * operation it conflicts as a put would (A5). It finishes in spite of an interrupt, and keeps the
+ * interrupt status. A dynamic window takes none.
  *
  * {@snippet :
  * Transaction rename = window.newTransaction().expect(VERSION, 7).put(NAME, name).add(VERSION, 1);

@@ -5,7 +5,6 @@ import dev.oriel.Transactions;
 import dev.oriel.progress.Engine;
 import dev.oriel.rma.TransactionCalls;
 import dev.oriel.transaction.Results;
-import dev.oriel.transaction.Script;
 import dev.oriel.window.WindowOrigin;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -21,7 +20,7 @@ public abstract class TransactionEntries extends LockCalls implements Transactio
 
   @Override
   public final Transaction newTransaction() {
-    return new Script();
+    return call("newTransaction", calls::newTransaction);
   }
 
   @Override

@@ -51,6 +51,11 @@ public final class TransactionCalls {
     onResults = listener;
   }
 
+  public Transaction newTransaction() {
+    window.checkLive();
+    return new Script();
+  }
+
   /** Returns what waits for the results. */
   public Supplier<long[]> submit(int rank, Transaction transaction) {
     Access access = admit(rank, transaction);

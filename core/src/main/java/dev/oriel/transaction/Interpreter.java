@@ -177,20 +177,20 @@ public final class Interpreter {
   }
 
   private void transfer(int kind, long index, int at, int count) {
-    if (kind == Steps.GET) {
-      for (int i = 0; i < count; i++) {
-        give(load(index + i));
+    switch (kind) {
+      case Steps.GET -> {
+        for (int i = 0; i < count; i++) {
+          give(load(index + i));
+        }
       }
-    } else if (kind == Steps.PUT) {
-      for (int i = 0; i < count; i++) {
-        store(index + i, steps[at + i]);
+      case Steps.PUT -> {
+        for (int i = 0; i < count; i++) {
+          store(index + i, steps[at + i]);
+        }
       }
-    } else if (kind == Steps.ADD) {
-      store(index, load(index) + steps[at]);
-    } else if (kind == Steps.COPY) {
-      store(indexOf(steps[at]), load(index));
-    } else {
-      throw malformed();
+      case Steps.ADD -> store(index, load(index) + steps[at]);
+      case Steps.COPY -> store(indexOf(steps[at]), load(index));
+      default -> throw malformed();
     }
   }
 

@@ -72,7 +72,7 @@ public final class Results implements Transaction.Outcome {
 
   private void enterSection() {
     header = longs[position++];
-    end = Math.clamp((int) header, position, longs.length);
+    end = Math.clamp(header & (Steps.COMPLETE - 1), position, longs.length);
   }
 
   private int take(int count) {

@@ -69,8 +69,8 @@ public final class GlobalMap<K, V> implements AutoCloseable {
   /**
    * Makes an empty map with room for {@code capacity} entries, on all ranks together. Collective.
    *
-   * <p>Each entry has a cell for a key and a value of these sizes, and a call on it takes one round
-   * trip. Larger entries, of any size, take several cells and several round trips.
+   * <p>Each entry has a cell for a key and a value of these sizes, and most calls on it take one
+   * round trip. Larger entries, of any size, take several cells and several round trips.
    *
    * @param keyBytes up to 254
    * @param valueBytes up to 4,096

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Its calls are linearizable, and take one round trip. A batch keeps its order; one of more than
  * a few hundred items, or of more than 30 KB, may have others' items in between. A process that
  * dies in a call has added or taken each item whole or not at all, and holds nobody up. An item
- * that it had taken is gone with it. Once the owner has failed, calls throw {@link
- * ErrorClass#PROC_FAILED}.
+ * that it had taken is gone with it, and so may be one that a thread takes while another closes the
+ * queue. Once the owner has failed, calls throw {@link ErrorClass#PROC_FAILED}.
  *
  * <p>A call that waits sleeps until the owner tells it of a change. Those that wait are not served
  * in order. An interrupt ends the wait with {@link ErrorClass#INTERRUPTED}, and {@link #close} with
@@ -237,9 +237,9 @@ public final class GlobalQueue<T> implements AutoCloseable {
       if (added == 0) {
         throw e;
       }
-      String message = "%s; %d of %d items had been added";
-      throw new RmaException(
-          e.errorClass(), message.formatted(e.getMessage(), added, all.size()), e, true);
+      String message =
+          "%s; %d of %d items had been added".formatted(e.getMessage(), added, all.size());
+      throw new RmaException(e.errorClass(), message, e, true);
     }
     return added;
   }

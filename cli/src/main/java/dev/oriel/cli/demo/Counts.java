@@ -7,7 +7,6 @@ import dev.oriel.global.GlobalMap;
 import dev.oriel.global.MapFullException;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -35,14 +34,14 @@ final class Counts implements AutoCloseable {
       map.grow(most + most / 4);
     }
     Iterator<Entry> entries = tally.iterator();
-    Map<byte[], Long> batch = new IdentityHashMap<>(BATCH_WORDS);
+    var batch = new IdentityHashMap<byte[], Long>(BATCH_WORDS);
     for (long lacking; (lacking = world.allReduce(addUntilFull(entries, batch), Op.MAX)) > 0; ) {
       map.grow(2 * map.capacity() + lacking * world.size());
     }
   }
 
   /** Returns 0, or else the cells for the words that were refused, which stay in the batch. */
-  private long addUntilFull(Iterator<Entry> entries, Map<byte[], Long> batch) {
+  private long addUntilFull(Iterator<Entry> entries, IdentityHashMap<byte[], Long> batch) {
     while (entries.hasNext() || !batch.isEmpty()) {
       while (entries.hasNext() && batch.size() < BATCH_WORDS) {
         Entry entry = entries.next();

@@ -39,7 +39,7 @@ public final class Longs {
     }
     int left = end - at;
     if (left > 0 && end >= Long.BYTES) {
-      return (long) VIEW.get(bytes, end - Long.BYTES) >>> Byte.SIZE * (Long.BYTES - left);
+      return (long) VIEW.get(bytes, end - Long.BYTES) >>> (Byte.SIZE * (Long.BYTES - left));
     }
     long bits = 0;
     for (int i = end - 1; i >= at; i--) {
@@ -55,7 +55,7 @@ public final class Longs {
       return;
     }
     for (int i = at; i < bytes.length; i++) {
-      bytes[i] = (byte) (bits >>> Byte.SIZE * (i - at));
+      bytes[i] = (byte) (bits >>> (Byte.SIZE * (i - at)));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.oriel.target;
 
 import static dev.oriel.Transaction.MAX_LONGS;
+import static dev.oriel.Transaction.MAX_RECORDS;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
@@ -19,14 +20,22 @@ import java.util.Set;
 
 /** Runs the transactions that come to one part in frames, and wakes those who await an update. */
 final class Transactor {
+  /** A few bytes can ask for a long search, so one read of a link could take seconds. */
+  private static final int RECORDS_PER_TURN = 4 * MAX_RECORDS;
+
   private final Exposure exposure;
   private final Set<Replies> watchers = new LinkedHashSet<>(0);
+
+  private int recordsInTurn;
 
   Transactor(Exposure exposure) {
     this.exposure = exposure;
   }
 
-  /** Answers or refuses a frame, or returns false if a local rank's transaction is running. */
+  /**
+   * Answers or refuses a frame, or returns false if it must wait for a local rank's transaction, or
+   * let the agent do other work first.
+   */
   boolean apply(Replies replies, long head, long offset, MemorySegment body, long at) {
     int bytes = Frame.length(head);
     int resultBytes = Frame.answerBytes(head, offset);
@@ -34,6 +43,10 @@ final class Transactor {
         || (bytes | resultBytes) % Long.BYTES != 0
         || exposure.regions != null) {
       throw new ProtocolViolation("it sent a transaction whose size or window does not suit");
+    }
+    if (recordsInTurn > RECORDS_PER_TURN) {
+      recordsInTurn = 0;
+      return false;
     }
     Part part = exposure.part;
     Fault refusal = exposure.withdrawn;
@@ -66,6 +79,7 @@ final class Transactor {
       replies.refuse(new Fault(kind, String.valueOf(e.getMessage())), true);
       return true;
     } finally {
+      recordsInTurn += interpreter.records();
       part.stripes().unlock(Journal.STRIPE);
     }
     if (wakes) {

@@ -90,6 +90,11 @@ public final class Interpreter {
     return resultLength;
   }
 
+  /** Returns how many records the last run has passed, which measures its time. */
+  public int records() {
+    return records;
+  }
+
   public boolean hasUpdated() {
     return undoLength > 0;
   }

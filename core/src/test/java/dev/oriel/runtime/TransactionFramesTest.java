@@ -12,6 +12,7 @@ import dev.oriel.window.WindowState;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -36,7 +37,9 @@ class TransactionFramesTest {
     peer.onWrite = bytes -> answer[0] = bytes.order(ByteOrder.LITTLE_ENDIAN).getLong(0);
     long head = Frame.head(Frame.TRANSACTION, op, Element.LONG, body.length, to.team.ownContext());
     peer.feed(head, answerBytes, body);
-    rank.serve(peer);
+    do {
+      rank.serve(peer);
+    } while (answer[0] == 0 && rank.failure(1) == null);
     return Frame.kind(answer[0]) == Frame.REPLY;
   }
 
@@ -65,6 +68,28 @@ class TransactionFramesTest {
     assertThat(memory).containsOnly(0);
     assertThat(send(window, Op.REPLACE, body, 8)).isTrue();
     assertThat(memory[GUARD]).isEqualTo(5);
+  }
+
+  @Test
+  void aFloodOfLongSearchesIsServedInTurns() {
+    memory[GUARD + 1] = 1;
+    var script = (Script) new Script().search(1, 1, 7);
+    var frames = ByteBuffer.allocate(50 * 40).order(ByteOrder.LITTLE_ENDIAN);
+    while (frames.hasRemaining()) {
+      frames.putLong(
+          Frame.head(Frame.TRANSACTION, Op.NO_OP, Element.LONG, 24, window.team.ownContext()));
+      frames.putLong(16).put(bytesOf(Arrays.copyOf(script.longs(), script.length())));
+    }
+    int[] answerBytes = {0};
+    peer.onWrite = bytes -> answerBytes[0] += bytes.remaining();
+    peer.feed(frames.array());
+    rank.serve(peer);
+    int inFirstTurns = answerBytes[0];
+    for (int turn = 0; turn < 50; turn++) {
+      rank.serve(peer);
+    }
+    assertThat(inFirstTurns).isBetween(1, answerBytes[0] / 2);
+    assertThat(rank.failure(1)).isNull();
   }
 
   @Test

@@ -50,6 +50,9 @@ public final class MessageCalls {
   private final Sources sources;
 
   /** The last blocking receive that succeeded, for the next one to use. */
+  private final RecentArray sent = new RecentArray("data", false);
+
+  private final RecentArray received = new RecentArray("buffer", true);
   private @Nullable Receiving spare;
 
   public MessageCalls(Engine engine, Channel channel) {
@@ -78,7 +81,7 @@ public final class MessageCalls {
     if (destination == PROC_NULL) {
       return SENT;
     }
-    MemorySegment bytes = Checks.bufferOrArray(data, "data", false);
+    MemorySegment bytes = sent.of(data);
     engine.lock();
     try {
       timeLimit.awaitGrants(null);
@@ -119,7 +122,7 @@ public final class MessageCalls {
     if (source == PROC_NULL) {
       return FROM_NOBODY;
     }
-    MemorySegment into = Checks.bufferOrArray(buffer, "buffer", true);
+    MemorySegment into = received.of(buffer);
     ScratchBuffer standIn = standIn(into);
     engine.lock();
     try {
@@ -137,7 +140,7 @@ public final class MessageCalls {
     if (source == PROC_NULL) {
       return NOTHING_RECEIVED;
     }
-    MemorySegment into = Checks.bufferOrArray(buffer, "buffer", true);
+    MemorySegment into = received.of(buffer);
     ScratchBuffer standIn = standIn(into);
     engine.lock();
     try {

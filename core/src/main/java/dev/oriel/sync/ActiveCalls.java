@@ -27,6 +27,7 @@ import dev.oriel.wire.Condition;
 import dev.oriel.wire.Fault;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
 public final class ActiveCalls {
@@ -48,6 +49,8 @@ public final class ActiveCalls {
 
   /** Those of the last post and the last start. To repeat them allocates nothing. */
   private Members lastOrigins = new Members(Group.EMPTY, new int[0]);
+
+  private @Nullable Completions lastFence;
 
   private Members lastTargets = lastOrigins;
 
@@ -111,6 +114,7 @@ public final class ActiveCalls {
       Completions completions = completeAndMeet();
       epochs.endFence(opens);
       state.exposure.setFenced(opens);
+      lastFence = completions;
       Fault.throwIfAny(completions.takeFault());
     } finally {
       engine.changed();
@@ -119,12 +123,13 @@ public final class ActiveCalls {
   }
 
   private Completions completeAndMeet() {
+    Completions completions = lastFence != null ? lastFence : new Completions();
+    lastFence = null;
     try {
       // Between two ranks the barrier's message follows the operations on their one link, so its
       // arrival proves them applied (F1). With three, one could overtake them by way of another.
       boolean barrierProves = window.size <= 2 && !window.isUserMemory();
-      var completions =
-          Completions.of(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
+      completions.reuse(epochs.open(), barrierProves ? Pipeline::flushLocal : Pipeline::flush);
       completions.awaitOperations(timeLimit);
       state.sequence.barrier(Collective.FENCE);
       return completions;

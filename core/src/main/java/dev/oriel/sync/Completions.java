@@ -15,29 +15,63 @@ import org.jspecify.annotations.Nullable;
  * A wait for several targets at once. All requests go out before the first wait, and the targets
  * are fixed then, so that it never waits for other threads' later operations (N3).
  */
-public record Completions(List<Awaited> awaited) {
-  record Awaited(Access access, long ticket, long lockTicket) {}
+public final class Completions {
+  private static final class Awaited {
+    Access access;
+    long ticket;
+    long lockTicket;
+
+    Awaited(Access access) {
+      this.access = access;
+    }
+  }
 
   static final String ENDED = "the epoch has ended, and its operations may have taken effect";
 
-  private static final Completions NONE = new Completions(List.of());
+  private static final Completions NONE = new Completions();
+
+  /** The first {@link #count} are in use, and the others are left from an earlier wait. */
+  private final ArrayList<Awaited> awaited = new ArrayList<>();
+
+  private int count;
 
   public static Completions of(Access access, long ticket, long lockTicket) {
-    return new Completions(List.of(new Awaited(access, ticket, lockTicket)));
+    return new Completions().add(access, ticket, lockTicket);
   }
 
   /** Asks each access's pipeline for a ticket. */
   public static Completions of(List<Access> accesses, ToLongFunction<Pipeline> ticket) {
-    List<Awaited> awaited = null;
+    return NONE.with(accesses, ticket);
+  }
+
+  /** As {@link #of}, but takes the place of this wait, which is over, and so allocates nothing. */
+  void reuse(List<Access> accesses, ToLongFunction<Pipeline> ticket) {
+    count = 0;
+    with(accesses, ticket);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // NONE stays empty.
+  private Completions with(List<Access> accesses, ToLongFunction<Pipeline> ticket) {
+    Completions all = this;
     for (int i = 0; i < accesses.size(); i++) {
       Access access = accesses.get(i);
       long next = ticket.applyAsLong(access.pipeline());
       if (!access.completion().hasPassed(next) || (access.part() == null && isUnsettled(access))) {
-        awaited = awaited != null ? awaited : new ArrayList<>(accesses.size() - i);
-        awaited.add(new Awaited(access, next, access.lockTicket()));
+        all = (all == NONE ? new Completions() : all).add(access, next, access.lockTicket());
       }
     }
-    return awaited == null ? NONE : new Completions(awaited);
+    return all;
+  }
+
+  private Completions add(Access access, long ticket, long lockTicket) {
+    if (count == awaited.size()) {
+      awaited.add(new Awaited(access));
+    }
+    Awaited one = awaited.get(count++);
+    one.access = access;
+    one.ticket = ticket;
+    one.lockTicket = lockTicket;
+    return this;
   }
 
   /** Returns whether an access whose ticket has passed may have more to send or report. */
@@ -49,7 +83,7 @@ public record Completions(List<Awaited> awaited) {
 
   public void await(TimeLimit timeLimit) {
     timeLimit.flush();
-    for (int i = 0; i < awaited.size(); i++) {
+    for (int i = 0; i < count; i++) {
       timeLimit.await(awaited.get(i).access, awaited.get(i).ticket);
     }
   }
@@ -63,7 +97,7 @@ public record Completions(List<Awaited> awaited) {
       await(timeLimit);
     } catch (RmaException first) {
       // What is left then needs no call by another rank.
-      awaited.forEach(one -> one.access.cancelLock(one.lockTicket));
+      awaited.subList(0, count).forEach(one -> one.access.cancelLock(one.lockTicket));
       try {
         if (first.errorClass() != ErrorClass.INTERRUPTED) {
           throw first;
@@ -77,7 +111,7 @@ public record Completions(List<Awaited> awaited) {
   }
 
   void giveUp(TimeLimit timeLimit) {
-    awaited.forEach(one -> one.access.pipeline().disown(one.ticket));
+    awaited.subList(0, count).forEach(one -> one.access.pipeline().disown(one.ticket));
     timeLimit.flush();
   }
 
@@ -86,7 +120,7 @@ public record Completions(List<Awaited> awaited) {
    * it. If there is nothing to wait for, the batches stay to leave with that message.
    */
   public void awaitOperations(TimeLimit timeLimit) {
-    for (int i = 0; i < awaited.size(); i++) {
+    for (int i = 0; i < count; i++) {
       Access access = awaited.get(i).access;
       if (!access.isMet(awaited.get(i).ticket)) {
         timeLimit.await(access, awaited.get(i).ticket);
@@ -103,7 +137,7 @@ public record Completions(List<Awaited> awaited) {
   /** Returns the first failure of an operation, and clears them all. */
   @Nullable Fault takeFault() {
     Fault first = null;
-    for (int i = 0; i < awaited.size(); i++) {
+    for (int i = 0; i < count; i++) {
       Fault fault = awaited.get(i).access.completion().takeFault();
       first = first != null ? first : fault;
     }

@@ -1,44 +1,136 @@
 package dev.oriel.cli;
 
+import dev.oriel.Assertion;
 import dev.oriel.Cluster;
 import dev.oriel.Communicator;
+import dev.oriel.Datatype;
 import dev.oriel.Epoch;
+import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
+import dev.oriel.Request;
 import dev.oriel.Transport;
 import dev.oriel.Window;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Loads the classes that a typical job does, so that {@code ./oriel} can archive them. */
+/**
+ * Makes every common kind of traffic, so that {@code ./oriel} can cache the classes that a job
+ * loads, and the profiles by which the JIT compiles them. A method that has seen all kinds is
+ * compiled once, and not again whenever a program turns to another.
+ */
 final class Rehearsal {
-  private Rehearsal() {}
+  private static final long NANOS_PER_TRANSPORT = 2_000_000_000L;
+  private static final int BYTES = 512 << 10;
+  private static final int REPEATS = 100;
+
+  private final Communicator world;
+  private final int peer;
+  private final Group other;
+  private final MemorySegment buffer = Arena.ofAuto().allocate(BYTES, 64);
+  private final MemorySegment result = Arena.ofAuto().allocate(BYTES, 64);
+  private final double[] doubles = new double[256];
+  private final Datatype strided = Datatype.DOUBLE.vector(32, 1, 2);
+
+  private Rehearsal(Communicator world) {
+    this.world = world;
+    peer = 1 - world.rank();
+    other = world.group().include(peer);
+  }
 
   public static void main(String[] args) {
     // Every command waits for this after a build, so it must end whatever happens.
-    CompletableFuture.delayedExecutor(20, TimeUnit.SECONDS)
+    CompletableFuture.delayedExecutor(60, TimeUnit.SECONDS)
         .execute(() -> Runtime.getRuntime().halt(1));
     Main.commandLine().parseArgs("run", "-n", "2", "--transport", "tcp", "Main");
-    for (Transport transport : new Transport[] {Transport.TCP, Transport.AUTO}) {
+    for (Transport transport : List.of(Transport.TCP, Transport.AUTO)) {
       Cluster.builder()
           .secret(UUID.randomUUID().toString())
           .transport(transport)
           .lateResults(false)
-          .runLocal(2, Rehearsal::rank);
+          .runLocal(2, world -> new Rehearsal(world).run());
     }
     System.exit(0);
   }
 
-  private static void rank(Communicator world) {
-    int peer = 1 - world.rank();
-    Window window = world.allocateWindow(64);
-    try (Epoch _ = window.lock(LockType.EXCLUSIVE, peer)) {
-      window.put(peer, 0, new long[2]);
-      window.get(peer, 16, new long[2]);
-      window.fetchAndAdd(peer, 32, 1);
+  private void run() {
+    long start = System.nanoTime();
+    try (Window allocated = world.allocateWindow(BYTES);
+        Window created = world.createWindow(Arena.ofAuto().allocate(BYTES, 64))) {
+      do {
+        for (int i = 0; i < REPEATS; i++) {
+          Window window = i % 8 == 0 ? created : allocated;
+          passive(window);
+          active(window);
+          messages(i % 4 == 0 ? 1024 : Long.BYTES);
+        }
+        for (int bytes : new int[] {4 << 10, 64 << 10, BYTES}) {
+          transfers(allocated, bytes);
+          messages(bytes);
+        }
+      } while (world.broadcast(0, System.nanoTime() - start) < NANOS_PER_TRANSPORT);
     }
-    world.allReduce(1, Op.SUM);
-    window.free();
+  }
+
+  private void passive(Window window) {
+    try (Epoch _ = window.lock(LockType.EXCLUSIVE, peer)) {
+      window.putLong(peer, 0, window.getLong(peer, 8));
+    }
+    try (Epoch _ = window.lockLazily(LockType.SHARED, peer)) {
+      window.fetchAndAdd(peer, 16, 1);
+      window.fetchAndOpInt(peer, 24, 1, Op.SUM);
+      window.compareAndSwap(peer, 32, 0, 1);
+      for (int i = 0; i < 8; i++) {
+        window.accumulateLong(peer, 40, 1, i % 2 == 0 ? Op.SUM : Op.BXOR);
+      }
+      window.accumulateDouble(peer, 48, 1, Op.SUM);
+      window.flush(peer);
+    }
+    transfers(window, 64);
+  }
+
+  private void transfers(Window window, int bytes) {
+    MemorySegment slice = buffer.asSlice(0, bytes);
+    try (Epoch _ = window.lockAll()) {
+      window.put(peer, 0, slice);
+      window.flush(peer);
+      Request.awaitAll(window.rget(peer, 0, result.asSlice(0, bytes)));
+      window.accumulate(peer, 0, slice, Datatype.DOUBLE, Op.SUM);
+      window.accumulate(peer, 0, doubles, Op.SUM);
+      window.flushAll();
+      window.put(peer, 0, strided, buffer, strided);
+      window.get(peer, 4096, doubles);
+    }
+    world.barrier();
+  }
+
+  private void active(Window window) {
+    window.fence();
+    window.put(peer, 0, doubles);
+    window.fence(Assertion.NO_SUCCEED);
+    window.post(other);
+    try (Epoch _ = window.start(other)) {
+      window.putLong(peer, 0, 1);
+    }
+    window.await();
+  }
+
+  private void messages(int bytes) {
+    MemorySegment slice = buffer.asSlice(0, bytes);
+    for (int sender = 0; sender < 2; sender++) {
+      if (sender == peer) {
+        world.receive(peer, 0, slice);
+      } else {
+        world.send(peer, 0, slice);
+      }
+    }
+    world.broadcast(0, slice);
+    world.allReduce(slice, result.asSlice(0, bytes), Datatype.DOUBLE, Op.SUM);
+    world.allReduce(1.0, Op.SUM);
+    world.barrier();
   }
 }

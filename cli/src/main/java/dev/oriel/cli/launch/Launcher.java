@@ -205,7 +205,7 @@ public final class Launcher {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(RankOptions.read());
-    command.addAll(archiveOptions(options));
+    command.addAll(cacheOptions(options));
     command.addAll(fromManifest);
     for (String option : jvmOptions) {
       if (!option.startsWith("-") && !option.startsWith("@")) {
@@ -220,14 +220,14 @@ public final class Launcher {
     return command;
   }
 
-  /** Hands on the class-data archive that {@code ./oriel} made, unless the user brings a cache. */
-  private static List<String> archiveOptions(UserOptions options) {
-    String archive = System.getProperty("oriel.archive");
-    if (archive == null || options.concernClassData()) {
+  /** Hands on the ahead-of-time cache that {@code ./oriel} made, unless the user brings another. */
+  private static List<String> cacheOptions(UserOptions options) {
+    String cache = System.getProperty("oriel.cache");
+    if (cache == null || options.concernClassData()) {
       return List.of();
     }
-    // A JVM whose options rule the archive out runs without it, but would say so on its output.
-    return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off");
+    // A JVM whose options rule the cache out runs without it, but would say so on its output.
+    return List.of("-XX:AOTCache=" + cache, "-Xlog:cds*=off,aot*=off");
   }
 
   /** Returns the command, or one that runs it if it has bytes that Java cannot pass on. */

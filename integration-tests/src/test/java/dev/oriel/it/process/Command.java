@@ -68,11 +68,11 @@ public final class Command {
     Command java = of(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     java.head.addAll(QUICK);
     String path = CLASS_PATH;
-    // From scripts/suite. An archive serves only a class path that begins with its jars.
-    String archive = System.getProperty("oriel.it.archive");
-    if (archive != null) {
-      java.option("-XX:SharedArchiveFile=" + archive);
-      path = System.getProperty("oriel.it.archivedJars") + File.pathSeparator + path;
+    // From scripts/suite. A cache serves only a class path that begins with its jars.
+    String cache = System.getProperty("oriel.it.cache");
+    if (cache != null) {
+      java.option("-XX:AOTCache=" + cache, "-Xlog:cds*=off,aot*=off");
+      path = System.getProperty("oriel.it.cachedJars") + File.pathSeparator + path;
     }
     return java.option("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED")
         .option("-cp", path, main.getName())

@@ -35,7 +35,7 @@ class ScriptIT {
   }
 
   @Test
-  void ranksStartFromTheArchiveOrSilentlyWithoutIt() {
+  void ranksStartFromTheCacheOrSilentlyWithoutIt() {
     Command logged = Command.plainRanks(1, Joiner.class).jvm("-Xlog:class+load");
     assertThat(logged.run().assertSuccess().out())
         .contains("dev.oriel.Cluster source: shared objects file");

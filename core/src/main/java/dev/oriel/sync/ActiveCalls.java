@@ -155,10 +155,7 @@ public final class ActiveCalls {
       lastOrigins = members;
 
       for (int origin : members.ranks) {
-        state
-            .exposure
-            .session(state.team.worldRank(origin))
-            .post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
+        session(origin).post(window.accessLocked(origin).ring(Doorbells.Kind.POST));
       }
       timeLimit.flush();
     } finally {
@@ -213,7 +210,8 @@ public final class ActiveCalls {
     try {
       window.checkLive();
       epochs.checkComplete();
-      // Only a target's own memory can refuse an operation, which this call must then report (H5).
+      // Only a target's own memory can make an operation an error, which this call must report
+      // (H5).
       var completions =
           Completions.of(
               epochs.open(), window.isUserMemory() ? Pipeline::flush : Pipeline::flushLocal);
@@ -241,7 +239,7 @@ public final class ActiveCalls {
         } else if (!isDone(origin)) {
           return false;
         }
-        fault = fault != null || hasCompleted(origin) ? fault : state.channel.absence(origin);
+        fault = fault != null ? fault : shortfall(origin);
       }
       window.checkLive();
       epochs.endPost(epoch);
@@ -260,8 +258,17 @@ public final class ActiveCalls {
     return hasCompleted(origin) || isAbsent(origin);
   }
 
+  /** Returns why not all of an origin's updates are there, once it is done. */
+  private @Nullable Fault shortfall(int origin) {
+    return hasCompleted(origin) ? session(origin).dropped() : state.channel.absence(origin);
+  }
+
+  private OriginSession session(int origin) {
+    return state.exposure.session(state.team.worldRank(origin));
+  }
+
   private boolean hasCompleted(int origin) {
-    OriginSession session = state.exposure.session(state.team.worldRank(origin));
+    OriginSession session = session(origin);
     while (!session.hasCompleted()
         && window.accessLocked(origin).doorbells().take(Doorbells.Kind.COMPLETE)) {
       session.onComplete();

@@ -16,6 +16,7 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one origin's data frames to a part, after checking each against its bounds (C14). */
@@ -28,9 +29,12 @@ final class Applier {
   private final long size;
   private final @Nullable Regions regions;
   private final Replies replies;
+  private final Consumer<Fault> onDropped;
   private final int rank;
 
-  Applier(Exposure exposure, Replies replies, Layouts layouts) {
+  /** {@code onDropped} learns of an update that is refused, and whose origin awaits no answer. */
+  Applier(Exposure exposure, Replies replies, Layouts layouts, Consumer<Fault> onDropped) {
+    this.onDropped = onDropped;
     this.layouts = layouts;
     this.exposure = exposure;
     this.part = exposure.part;
@@ -230,10 +234,14 @@ final class Applier {
 
   private boolean refuseIfStuck(long head, int stripes) {
     Fault fault = exposure.stuckOn(stripes);
-    if (fault != null) {
-      replies.refuse(fault, Frame.fetches(head));
+    if (fault == null) {
+      return false;
     }
-    return fault != null;
+    replies.refuse(fault, Frame.fetches(head));
+    if (!Frame.fetches(head)) {
+      onDropped.accept(fault);
+    }
+    return true;
   }
 
   private void swapAttached(Span span, int width, MemorySegment body, long at) {

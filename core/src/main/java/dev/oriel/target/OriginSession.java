@@ -52,6 +52,9 @@ public final class OriginSession implements Task {
   /** Posts to this origin that it has not yet completed. */
   private int openPosts;
 
+  /** Why an update of the latest exposure epoch was not applied. */
+  private @Nullable Fault dropped;
+
   /** Updates of several frames that have begun and not ended. */
   private int openWrites;
 
@@ -73,7 +76,7 @@ public final class OriginSession implements Task {
     this.exposure = exposure;
     this.peer = peer;
     this.replies = new Replies(exposure.target.peers, peer, replyContext);
-    this.applier = new Applier(exposure, replies, layouts);
+    this.applier = new Applier(exposure, replies, layouts, this::onDropped);
   }
 
   /** Takes a data or layout frame, or returns false if it must be offered again. */
@@ -124,6 +127,7 @@ public final class OriginSession implements Task {
   /** Opens an exposure epoch to this origin, and tells it so unless it {@code knows}. */
   public void post(boolean knows) {
     openPosts++;
+    dropped = null;
     if (!knows) {
       replies.send(Simple.POST);
     }
@@ -137,9 +141,20 @@ public final class OriginSession implements Task {
     openPosts--;
   }
 
-  /** Returns whether the origin has completed every post, its operations all applied (G4). */
+  /** Returns whether the origin has completed every post, its operations all dealt with (G4). */
   public boolean hasCompleted() {
     return openPosts == 0;
+  }
+
+  /** Returns why the latest exposure epoch lacks one of this origin's updates, or null. */
+  public @Nullable Fault dropped() {
+    return dropped;
+  }
+
+  private void onDropped(Fault fault) {
+    if (lock == Lock.NONE) {
+      dropped = fault;
+    }
   }
 
   boolean isExclusive() {

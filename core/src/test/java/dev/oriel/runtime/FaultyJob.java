@@ -17,7 +17,9 @@ import dev.oriel.Window;
 import dev.oriel.runtime.Ledger.Hold;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
@@ -59,7 +61,10 @@ final class FaultyJob {
   private final boolean bulky;
   private final Set<Sight> sights = EnumSet.noneOf(Sight.class);
   private final boolean[] finished;
-  private final boolean[] windowless;
+  private final boolean[] hasWindow;
+
+  /** Failures that only a rank without a window can excuse. Its call may return after them. */
+  private final Map<RmaException, IntPredicate> onTrust = new LinkedHashMap<>();
 
   FaultyJob(long seed, Fabric fabric) {
     random = new SplittableRandom(~seed);
@@ -75,7 +80,7 @@ final class FaultyJob {
     ledgers =
         IntStream.range(0, size).mapToObj(rank -> new Ledger(simulation, rank, size)).toList();
     finished = new boolean[size];
-    windowless = new boolean[size];
+    hasWindow = new boolean[size];
   }
 
   Set<Sight> run() {
@@ -87,11 +92,20 @@ final class FaultyJob {
             .as("rank %d ended", rank)
             .isTrue();
       }
+      onTrust.forEach(
+          (failure, needed) ->
+              assertThat(anyRank(needed.and(rank -> !hasWindow[rank])))
+                  .as("an excuse for %s", failure)
+                  .isTrue());
     } catch (AssertionError e) {
       throw new AssertionError(
           size + " ranks, " + phases + ", " + mishaps + ": " + e.getMessage(), e);
     }
     return sights;
+  }
+
+  private boolean anyRank(IntPredicate test) {
+    return IntStream.range(0, size).anyMatch(test);
   }
 
   private final class Rank {
@@ -106,15 +120,15 @@ final class FaultyJob {
 
     void run() {
       long bytes = Ledger.counter(size) + (bulky ? BULK_BYTES : 0);
-      windowless[self] =
-          !succeeds(
+      hasWindow[self] =
+          succeeds(
               Sight.FAILED_CREATION,
               _ -> true,
               () -> {
                 window = world.allocateWindow(bytes);
                 ledgers.get(self).watch(window.memory());
               });
-      if (!windowless[self]) {
+      if (hasWindow[self]) {
         for (Phase phase : phases) {
           mishaps.passMilestone();
           switch (phase) {
@@ -134,7 +148,7 @@ final class FaultyJob {
         if (random.nextBoolean()) {
           succeeds(Sight.EXPULSION, _ -> false, window::free);
         }
-        window.close();
+        close();
       }
       if (!mishaps.isStricken(self)) {
         assertThat(IntStream.of(world.failedRanks()))
@@ -142,6 +156,17 @@ final class FaultyJob {
             .allMatch(mishaps::isStricken);
       }
       finished[self] = true;
+    }
+
+    /** An update of a start epoch has no answer, so this may be the first call to miss it. */
+    private void close() {
+      try {
+        window.close();
+      } catch (RmaException e) {
+        if (!isBehindStoppedAccumulate(e)) {
+          throw e;
+        }
+      }
     }
 
     /** Runs calls that may fail only if this rank, or one that they need, has met with a mishap. */
@@ -152,11 +177,13 @@ final class FaultyJob {
       } catch (RmaException e) {
         boolean excused =
             mishaps.isStricken(self)
-                || IntStream.range(0, size)
-                    .anyMatch(
-                        rank -> needs.test(rank) && (mishaps.isStricken(rank) || windowless[rank]));
-        if (e.errorClass() != PROC_FAILED || !(excused || isBehindStoppedAccumulate(e))) {
+                || anyRank(needs.and(mishaps::isStricken))
+                || isBehindStoppedAccumulate(e);
+        boolean mayLackWindow = mishaps.hasStruck() && anyRank(needs.and(rank -> !hasWindow[rank]));
+        if (e.errorClass() != PROC_FAILED || !(excused || mayLackWindow)) {
           throw e;
+        } else if (!excused) {
+          onTrust.put(e, needs);
         }
         sights.add(e.getMessage().contains("declared failed") ? Sight.EXPULSION : failure);
         return false;

@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.Epoch;
 import dev.oriel.ErrorClass;
+import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.Window;
 import dev.oriel.window.WindowFrames;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -198,18 +200,8 @@ class SimulatedViewTest {
   /** The accumulate holds up the only link between the two ranks that make the majority. */
   @Test
   void aRankThatStopsInAnAccumulateCostsNoOther() {
-    var simulation = new Simulation(0, 3, Fabric.SHARED_MEMORY).set("ORIEL_FAILURE_TIMEOUT", "4s");
-    simulation.useSockets(2).endsStoppedRanks = true;
-    Story.tell(
-        simulation,
+    tellAfterRankOneStopsInAnAccumulate(
         story -> {
-          story.at(1);
-          if (story.rank() == 1) {
-            var frames = (WindowFrames) simulation.node(1).contexts.get(story.window().handle());
-            assertThat(frames.window().origin.access(0).part().stripes().tryLock(0)).isTrue();
-            simulation.pause(1, Duration.ofHours(1));
-          }
-          story.at(2);
           if (story.rank() == 2) {
             try (Epoch _ = story.window().lock(LockType.SHARED, 0)) {
               assertFails(
@@ -217,6 +209,33 @@ class SimulatedViewTest {
             }
           }
           assertThat(story.world().shrink().size()).isEqualTo(2);
+        });
+  }
+
+  @Test
+  void anExposureEpochThatLacksAnUpdateForThatReasonSaysSo() {
+    tellAfterRankOneStopsInAnAccumulate(
+        story -> {
+          Window window = story.window();
+          if (story.rank() == 0) {
+            window.post(Group.of(2));
+            assertFails(PROC_FAILED, "rank 1 has stopped", window::await);
+            story.at(12);
+            window.post(Group.of(2));
+            window.await();
+          } else {
+            try (Epoch _ = window.start(Group.of(0))) {
+              window.accumulateLong(0, 0, 1, Op.SUM);
+            }
+            window.start(Group.of(0));
+            assertFails(
+                PROC_FAILED,
+                "rank 1 has stopped",
+                () -> {
+                  window.complete();
+                  window.close();
+                });
+          }
         });
   }
 
@@ -257,6 +276,24 @@ class SimulatedViewTest {
 
   private static void tell(int size, Consumer<Story> story) {
     Simulation.seeds(2).forEach(seed -> Story.tell(simulation(seed, size), story));
+  }
+
+  /** Rank 1 maps the part of rank 0, which rank 2 reaches over a link. */
+  private static void tellAfterRankOneStopsInAnAccumulate(Consumer<Story> rest) {
+    var simulation = new Simulation(0, 3, Fabric.SHARED_MEMORY).set("ORIEL_FAILURE_TIMEOUT", "4s");
+    simulation.useSockets(2).endsStoppedRanks = true;
+    Story.tell(
+        simulation,
+        story -> {
+          story.at(1);
+          if (story.rank() == 1) {
+            var frames = (WindowFrames) simulation.node(1).contexts.get(story.window().handle());
+            assertThat(frames.window().origin.access(0).part().stripes().tryLock(0)).isTrue();
+            simulation.pause(1, Duration.ofHours(1));
+          }
+          story.at(2);
+          rest.accept(story);
+        });
   }
 
   private static void dial(Simulation simulation, int from, int to) {

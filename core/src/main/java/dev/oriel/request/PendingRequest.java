@@ -112,7 +112,7 @@ public final class PendingRequest implements Request, Condition {
   }
 
   void awaitLocked() {
-    if (!reported) {
+    if (!reported && !isOver()) {
       owner.timeLimit().await(this, 0);
     }
   }
@@ -208,7 +208,9 @@ public final class PendingRequest implements Request, Condition {
   void reportLocked() {
     if (!reported) {
       // A message may have matched since a crash made its receive look hopeless.
-      owner.timeLimit().awaitFor(this, 0, Platform.FOREVER);
+      if (!isOver()) {
+        owner.timeLimit().awaitFor(this, 0, Platform.FOREVER);
+      }
       RuntimeException cause = settle();
       VarHandle.releaseFence();
       reported = true;

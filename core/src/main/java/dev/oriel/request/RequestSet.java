@@ -44,6 +44,7 @@ public final class RequestSet {
     RuntimeException failure;
     requests[0].engine.lock();
     try {
+      requests[0].owner.timeLimit().flush();
       for (; at < requests.length; at++) {
         requests[at].awaitLocked();
       }

@@ -156,8 +156,13 @@ final class Connection implements Outsider, ClientHandshakes.Outcome {
     owner.remove(this);
   }
 
+  @Override
+  public String toString() {
+    return "the rank at " + HostPort.of(address);
+  }
+
   private Fault gone(String reason) {
     String what = linked ? " is lost: " : " cannot be reached: ";
-    return new Fault(ErrorClass.PROC_FAILED, "the rank at " + HostPort.of(address) + what + reason);
+    return new Fault(ErrorClass.PROC_FAILED, this + what + reason);
   }
 }

@@ -46,6 +46,11 @@ public final class Directory {
   /** Some owners of the window that was opened last, for when none of those given answers. */
   private volatile List<InetSocketAddress> learnt = List.of();
 
+  /**
+   * Whether a thread is connecting. Others wait for it, or each would leave a connection behind.
+   */
+  private boolean connecting;
+
   public Directory(
       Engine engine,
       Platform platform,
@@ -63,7 +68,31 @@ public final class Directory {
 
   /** Returns once a rank has let this client in. It waits for a service that is starting. */
   public void connect() {
-    var _ = reach(platform.nanoTime() + patience.toNanos());
+    var _ = anyConnection();
+  }
+
+  private Connection anyConnection() {
+    long deadline = platform.nanoTime() + patience.toNanos();
+    engine.lock();
+    try {
+      waiter.await(_ -> !connecting, 0, Platform.FOREVER, null);
+      List<Connection> linked = connections.linked();
+      if (!linked.isEmpty()) {
+        return linked.getLast();
+      }
+      connecting = true;
+    } finally {
+      engine.unlock();
+    }
+    try {
+      return reach(deadline);
+    } finally {
+      engine.locked(
+          () -> {
+            connecting = false;
+            engine.changed();
+          });
+    }
   }
 
   /** Dials all that it knows of at once, so that one which is silent holds up no other. */
@@ -150,7 +179,7 @@ public final class Directory {
       }
     }
     Fault.throwIfAny(unknown);
-    Connection connection = reach(platform.nanoTime() + patience.toNanos());
+    Connection connection = anyConnection();
     return engine.get(() -> list(connection, name, readOnly));
   }
 

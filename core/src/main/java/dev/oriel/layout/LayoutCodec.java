@@ -4,8 +4,10 @@ import java.io.ByteArrayOutputStream;
 
 /** A layout as bytes: its tree in preorder, every number a zigzag varint (docs/protocol.md). */
 public final class LayoutCodec {
-  /** More than the longest description within {@link Layout#MAX_NODES}. */
-  public static final int MAX_BYTES = 32 * Layout.MAX_NODES;
+  /** More than the longest description takes for each of its nodes. */
+  public static final int MAX_NODE_BYTES = 32;
+
+  public static final int MAX_BYTES = MAX_NODE_BYTES * Layout.MAX_NODES;
 
   private static final int BLOCK = 0;
   private static final int REPEAT = 1;

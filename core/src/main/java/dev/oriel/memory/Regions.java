@@ -127,21 +127,31 @@ public final class Regions {
    * position} are all attached. They may lie in several regions.
    */
   public @Nullable Span span(long address, Layout layout, long position, long length) {
-    long low = address + layout.low();
-    long high = address + layout.high();
-    if (overflows(address, layout.low(), low) || overflows(address, layout.high(), high)) {
-      return null;
-    }
-    var region = byAddress.floorEntry(low);
-    if (region != null
-        && Long.compareUnsigned(high - region.getKey(), region.getValue().byteSize()) <= 0) {
-      return Span.of(region.getValue(), address - region.getKey(), layout);
+    Span whole = spanInOne(address, layout);
+    if (whole != null || overflows(address, layout)) {
+      return whole;
     }
     var scattered = new Scattered(address, layout);
     return scattered.visit(position, length, (_, _, _, _) -> {}) ? scattered : null;
   }
 
-  private static boolean overflows(long a, long b, long sum) {
+  /** Returns a layout placed at an address, or null unless one region holds all of it. */
+  public @Nullable Span spanInOne(long address, Layout layout) {
+    var region = overflows(address, layout) ? null : byAddress.floorEntry(address + layout.low());
+    return region != null
+            && Long.compareUnsigned(
+                    address + layout.high() - region.getKey(), region.getValue().byteSize())
+                <= 0
+        ? Span.of(region.getValue(), address - region.getKey(), layout)
+        : null;
+  }
+
+  private static boolean overflows(long address, Layout layout) {
+    return overflows(address, layout.low()) || overflows(address, layout.high());
+  }
+
+  private static boolean overflows(long a, long b) {
+    long sum = a + b;
     return ((a ^ sum) & (b ^ sum)) < 0;
   }
 

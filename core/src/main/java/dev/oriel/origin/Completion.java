@@ -47,6 +47,7 @@ public final class Completion {
   private @Nullable Fault unreported;
   private @Nullable Fault sinceLastAnswer;
   private @Nullable Fault dead;
+  private boolean deathThrown;
 
   Completion(Origin origin, LinkUsage usage, Runnable onLockAnswered) {
     this.origin = origin;
@@ -61,7 +62,15 @@ public final class Completion {
 
   /** Throws if the target has failed. */
   public void checkAlive() {
-    Fault.throwIfAny(dead);
+    if (dead != null) {
+      deathThrown = true;
+      throw dead.exception();
+    }
+  }
+
+  /** Returns whether the target has failed, and no call has said so yet. */
+  public boolean hasDiedUnnoticed() {
+    return dead != null && !deathThrown;
   }
 
   /** Returns, once, the first failure of an operation. */

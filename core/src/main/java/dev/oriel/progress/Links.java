@@ -160,6 +160,7 @@ public final class Links implements Peers {
    */
   public void setPolled(int outsider, boolean wanted) {
     Peer peer = create(outsider);
+    peer.idle = !wanted;
     polled.remove(peer);
     if (wanted && !peer.closed) {
       polled.add(peer);
@@ -255,7 +256,11 @@ public final class Links implements Peers {
           handled |= peer.read();
         }
         peer.busy = peer.outbox.pending() > 0 || peer.isStalled() || (own && loopback.hasData());
-        if (peer.busy) {
+        if (peer.idle && peer.outbox.pending() > 0) {
+          // Clients that do not read must not cost each flush a write. The network will report it.
+          peer.busy = false;
+          peer.watch();
+        } else if (peer.busy) {
           busy.set(kept++, peer);
         }
       }
@@ -357,6 +362,9 @@ public final class Links implements Peers {
   }
 
   private boolean serve(Peer peer) {
+    if (peer.outbox.pending() > 0) {
+      markBusy(peer);
+    }
     boolean moved = finishReading(peer.read());
     peer.watch();
     return moved;

@@ -37,6 +37,9 @@ public final class Peer implements Inbox.Handler {
   /** Who takes its frames in place of the dispatcher, if it is no rank of this job. */
   @Nullable Outsider outsider;
 
+  /** Whether it is an outsider that callers do not poll. */
+  boolean idle;
+
   private final Links links;
 
   private final Dispatcher dispatcher;
@@ -55,6 +58,7 @@ public final class Peer implements Inbox.Handler {
 
   void handTo(Outsider handler) {
     outsider = handler;
+    idle = true;
     reader = handler;
   }
 
@@ -114,7 +118,8 @@ public final class Peer implements Inbox.Handler {
       links.resign(id, "it could not handle a frame: " + e);
     } catch (RuntimeException e) {
       // The stream is out of step. Losing this link is better than losing the agent.
-      Log.warn("could not handle a frame from rank " + PeerIds.rank(id), e);
+      String sender = outsider != null ? outsider.toString() : "rank " + PeerIds.rank(id);
+      Log.warn("could not handle a frame from " + sender, e);
       links.cutOff(id, "one of its frames could not be handled: " + e);
     }
     return true;

@@ -19,6 +19,7 @@ import dev.oriel.request.Work;
 import dev.oriel.support.Checks;
 import dev.oriel.window.WindowOrigin;
 import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -193,6 +194,14 @@ public final class Operations {
     if (!real) {
       return Work.DONE;
     }
+    if (form == Form.FETCH_ONE && element.isScalar() && op != Op.NO_OP) {
+      long bits =
+          Ops.load(Checks.buffer(source, map.layout(), "source", false), 0, element.width());
+      MemorySegment old = Checks.buffer(result, map.layout(), "result", true);
+      if (route(rank).fetchInto(displacement, element, op, bits, old)) {
+        return Work.DONE;
+      }
+    }
     Layout from = op == Op.NO_OP ? Layout.EMPTY : extent(source, "source", map, form);
     Layout into = form.fetches ? extent(result, "result", map, form) : Layout.EMPTY;
     var shape = new Shape(op, element, form.fetches ? into : from, from, into);
@@ -238,6 +247,12 @@ public final class Operations {
     if (form.combines && layout(target).size() > 0 && (form.fetches || layout(from).size() > 0)) {
       element = commonElement(target, from, into);
       Checks.opSuits(op, element);
+    }
+    if (window.isClient() && layout(target).nodes() > Limits.CLIENT_LAYOUT_NODES) {
+      throw new RmaException(
+          ErrorClass.TYPE,
+          "the target type has about %d irregular blocks, and a client's must have fewer than %d"
+              .formatted(layout(target).nodes(), Limits.CLIENT_LAYOUT_NODES));
     }
     var shape = new Shape(op, element, layout(target), layout(from), layout(into));
     return real ? issue(form, rank, displacement, shape, source.buffer, result.buffer) : Work.DONE;

@@ -120,6 +120,16 @@ final class RemoteRoute implements Route {
   }
 
   @Override
+  public boolean fetchInto(
+      long displacement, Element element, Op op, long bits, MemorySegment result) {
+    if (Checks.isConfined(result)) {
+      return false;
+    }
+    fetch(displacement, Frame.FETCH, op, element, bits, 0, result);
+    return true;
+  }
+
+  @Override
   public Work transfer(long displacement, Operation operation, boolean request) {
     Work work = Work.DONE;
     if (operation.confinedResult()

@@ -30,6 +30,15 @@ sealed interface Route permits MappedRoute, RemoteRoute, LateRoute, CheckedRoute
   /** Puts or gets a whole segment that is not empty, or returns false if that takes a transfer. */
   boolean copy(long displacement, MemorySegment buffer, boolean puts, boolean request);
 
+  /**
+   * Updates one number, and has its old value arrive in {@code result}, or returns false if that
+   * takes a transfer.
+   */
+  default boolean fetchInto(
+      long displacement, Element element, Op op, long bits, MemorySegment result) {
+    return false;
+  }
+
   Work transfer(long displacement, Operation operation, boolean request);
 
   /** Adds one to a counter, behind all earlier operations, and has the target look at once. */

@@ -116,7 +116,7 @@ public final class Node {
   private final Leaving leaving;
   private final Target target;
   private final Waiter waiter;
-  private final Agent agent;
+  final Agent agent;
 
   private final Interception interception;
   private final Newcomers newcomers;

@@ -74,7 +74,8 @@ final class ClientSession implements Outsider, Guests.Policy {
     try {
       return handle(head, offset, body, at);
     } catch (ProtocolViolation e) {
-      cutOff("it broke the protocol: " + e.getMessage());
+      // The text may quote the client, and goes to the log and to other clients.
+      cutOff("it broke the protocol: " + String.valueOf(e.getMessage()).replaceAll("\\p{C}", "?"));
       return false;
     }
   }

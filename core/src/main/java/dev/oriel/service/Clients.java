@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Clients implements Task {
   private static final int MAX_HANDLES = 1 << 16;
-  private static final long MAX_LAYOUT_BYTES = 32 << 20;
+  private static final long MAX_LAYOUT_BYTES = 64 << 20;
 
   final Links links;
   final Target target;

@@ -12,6 +12,7 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.ProtocolViolation;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,9 @@ public final class Publications {
   private final AddressBook addressBook;
   private final Membership membership;
 
+  /** Those whose names are taken. A call that is still under way may yet fail. */
+  private final List<Publication> reserved = new ArrayList<>();
+
   /** By this rank's id. A window is here before its name leads to it, at this rank or any other. */
   private final Map<Integer, Publication> byContext = new LinkedHashMap<>();
 
@@ -45,9 +49,9 @@ public final class Publications {
   }
 
   /** Reserves a name, or throws. A window that has ended here gives its name up to a new one. */
-  void add(Publication added) {
+  void reserve(Publication added) {
     WindowState window = added.window;
-    for (Publication other : byContext.values()) {
+    for (Publication other : reserved) {
       if (other.window.equals(window)) {
         throw new RmaException(
             ErrorClass.NAME, "it is already published as \"" + other.name + "\"");
@@ -56,24 +60,40 @@ public final class Publications {
             ErrorClass.NAME, "another window is published as \"" + other.name + "\"");
       }
     }
-    byContext.put(window.team.ownContext(), added);
+    reserved.add(added);
     window.onRelease(() -> remove(added));
   }
 
-  /** Lets clients find a window, once all of its ranks have added it. */
+  /** Lets handles attach to a window, once all of its ranks have agreed on the terms. */
+  void open(Publication publication) {
+    publication.window.origin.checkLive();
+    byContext.put(publication.window.team.ownContext(), publication);
+  }
+
+  /** Lets clients find a window, once all of its ranks have opened it. */
   void show(Publication publication) {
+    publication.window.origin.checkLive();
     byName.put(publication.name, publication);
   }
 
+  /** Undoes a call that has failed, however far it got. */
+  void withdraw(Publication publication) {
+    if (remove(publication)) {
+      publication.window.exposure.evictClients();
+    }
+  }
+
+  /** Returns whether it was open to handles. */
   @SuppressWarnings("ReferenceEquality")
-  void remove(Publication publication) {
+  private boolean remove(Publication publication) {
     // By identity, since a second call with equal arguments must not withdraw the first's.
-    byContext.values().removeIf(each -> each == publication);
+    reserved.removeIf(each -> each == publication);
     byName.values().removeIf(each -> each == publication);
+    return byContext.values().removeIf(each -> each == publication);
   }
 
   boolean hasAll(Set<String> names) {
-    return byContext.values().stream().map(Publication::name).toList().containsAll(names);
+    return reserved.stream().map(Publication::name).toList().containsAll(names);
   }
 
   void setAddress(int peer, InetSocketAddress address) {

@@ -43,7 +43,7 @@ public record Publisher(Engine engine, Publications publications, @Nullable Clie
     RmaException own = null;
     try {
       check(publication);
-      engine.locked(() -> publications.add(publication));
+      engine.locked(() -> publications.reserve(publication));
       if (port != null) {
         port.listenIfDue();
       }
@@ -56,11 +56,14 @@ public record Publisher(Engine engine, Publications publications, @Nullable Clie
         throw own;
       }
       checkOthers(all, window.team.rank());
-      engine.locked(() -> show(publication, all));
+      engine.locked(() -> open(publication, all));
+      // A client that finds the window at one rank may turn to any other at once.
+      window.sequence.allGather(Collective.PUBLISH, 0);
+      engine.locked(() -> show(publication));
       // Once the call returns anywhere, a client finds the window through any rank.
       window.sequence.allGather(Collective.PUBLISH, 0);
     } catch (RmaException e) {
-      engine.locked(() -> publications.remove(publication));
+      engine.locked(() -> publications.withdraw(publication));
       throw e;
     }
   }
@@ -120,8 +123,8 @@ public record Publisher(Engine engine, Publications publications, @Nullable Clie
     }
   }
 
-  private void show(Publications.Publication publication, long[] all) {
-    publication.window().origin.checkLive();
+  private void open(Publications.Publication publication, long[] all) {
+    publications.open(publication);
     for (int at = 0; at < all.length; at += FIELDS) {
       if (all[at + 2] != 0) {
         publications.setAddress(
@@ -129,6 +132,9 @@ public record Publisher(Engine engine, Publications publications, @Nullable Clie
             new InetSocketAddress(host(all[at + 3], all[at + 4]), (int) all[at + 2]));
       }
     }
+  }
+
+  private void show(Publications.Publication publication) {
     publications.show(publication);
     if (port != null) {
       port.onPublished();

@@ -60,8 +60,11 @@ public final class EpochCloser {
     for (Access access : all) {
       // Left in place, for a thread that may still be waiting in an unlock.
       Fault fault = access.completion().peekFault();
-      // A failed target's whole part is lost, which its own failure says.
-      noteLoss(access.completion().isDead() ? null : fault);
+      // A failed target's whole part is lost, which its own failure says. Not so a client's link.
+      boolean news =
+          !access.completion().isDead()
+              || (window.isClient() && access.completion().hasDiedUnnoticed());
+      noteLoss(news ? fault : null);
     }
     return window.epochs.isQuiet();
   }

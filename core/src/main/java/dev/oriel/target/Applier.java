@@ -14,6 +14,7 @@ import dev.oriel.memory.Regions;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
@@ -31,9 +32,16 @@ final class Applier {
   private final Replies replies;
   private final Consumer<Fault> onDropped;
   private final int rank;
+  private final boolean forClient;
 
   /** {@code onDropped} learns of an update that is refused, and whose origin awaits no answer. */
-  Applier(Exposure exposure, Replies replies, Layouts layouts, Consumer<Fault> onDropped) {
+  Applier(
+      Exposure exposure,
+      Replies replies,
+      Layouts layouts,
+      boolean forClient,
+      Consumer<Fault> onDropped) {
+    this.forClient = forClient;
     this.onDropped = onDropped;
     this.layouts = layouts;
     this.exposure = exposure;
@@ -82,6 +90,10 @@ final class Applier {
     // Only a layout that repeats bytes gets further without a gap, and it could keep the agent
     // walking for ever. Nothing is written through such a one, and its frames are still checked.
     long length = Math.min(layout.size(), regions == null ? size : regions.attachedBytes() + 1);
+    if (forClient && !layout.isContiguous() && mayScatter(layout)) {
+      // One frame holds it, and is checked in its turn. Here no ration would pay for the walk.
+      return null;
+    }
     return layout.size() == 0 || span(offset, layout, 0, length) != null
         ? null
         : outOfRange(offset, layout);
@@ -270,10 +282,17 @@ final class Applier {
 
   private @Nullable Span span(long offset, Layout layout, long position, long length) {
     if (regions != null) {
-      return regions.span(offset, layout, position, length);
+      return mayScatter(layout)
+          ? regions.span(offset, layout, position, length)
+          : regions.spanInOne(offset, layout);
     }
     boolean fits = offset >= 0 && layout.high() <= size - offset && offset + layout.low() >= 0;
     return fits ? Span.of(data, offset, layout) : null;
+  }
+
+  /** Returns whether a layout may reach several regions, which takes a walk over it to check. */
+  private boolean mayScatter(Layout layout) {
+    return !forClient || layout.isContiguous() || layout.size() <= Limits.CLIENT_SCATTERED_BYTES;
   }
 
   private Fault outOfRange(long offset, Layout layout) {
@@ -282,8 +301,8 @@ final class Applier {
     return new Fault(
         ErrorClass.RMA_RANGE,
         regions != null
-            ? "%d bytes at address %#x are not all attached at rank %d"
-                .formatted(extent, start, rank)
+            ? "%d bytes at address %#x are not all attached%s at rank %d"
+                .formatted(extent, start, mayScatter(layout) ? "" : " in one region", rank)
             : "%d bytes at offset %d do not fit rank %d's part of %d bytes"
                 .formatted(extent, start, rank, size));
   }

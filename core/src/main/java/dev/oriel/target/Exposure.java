@@ -74,7 +74,9 @@ public final class Exposure {
   private OriginSession admit(int peer) {
     int context = team.context(team.memberOf(peer));
     var session =
-        sessions.add(peer, new OriginSession(this, peer, context, false, new Layouts(_ -> {})));
+        sessions.add(
+            peer,
+            new OriginSession(this, peer, context, false, new Layouts(Layout.MAX_NODES, _ -> {})));
     keys.subscribe(peer, session);
     return session;
   }
@@ -148,6 +150,14 @@ public final class Exposure {
       regions.clear();
     }
     allSessions().forEach(OriginSession::returnBorrowed);
+  }
+
+  /** Ends the clients' handles, since the window is no longer published. */
+  public void evictClients() {
+    List<Guest> clients = guests.stream().filter(Guest::isClient).toList();
+    Guest.expel(clients, Guests.NO_WINDOW);
+    // Last, because one may have been granted another's lock, and no answer may follow this.
+    clients.forEach(guest -> guest.session().send(new Control.Evicted(Guests.NO_WINDOW)));
   }
 
   /** Forgets every origin, before the memory is released. */
@@ -237,7 +247,7 @@ public final class Exposure {
   public void findHogs(long nanos, long limitNanos, IntConsumer hog) {
     if (!locks.waiters().isEmpty()) {
       for (Guest guest : guests) {
-        if (PeerIds.isOutsider(guest.peer())
+        if (guest.isClient()
             && guest.session().holdsLock()
             && guest.session().addBlocking(nanos) > limitNanos) {
           hog.accept(guest.peer());

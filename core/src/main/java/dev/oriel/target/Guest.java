@@ -1,7 +1,10 @@
 package dev.oriel.target;
 
+import dev.oriel.layout.Layout;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
+import dev.oriel.wire.Limits;
+import dev.oriel.wire.PeerIds;
 import java.util.List;
 
 /** A handle of a rank or of a client, at one part. It is listed both there and with its peer's. */
@@ -18,7 +21,10 @@ final class Guest {
     this.context = context;
     this.exposure = exposure;
     this.readOnly = readOnly;
-    layouts = new Layouts(owner.policy::onLayoutBytes);
+    layouts =
+        new Layouts(
+            isClient() ? Limits.CLIENT_LAYOUT_NODES : Layout.MAX_NODES,
+            owner.policy::onLayoutBytes);
     session = new OriginSession(exposure, owner.peer, context - Frame.GUEST, true, layouts);
   }
 
@@ -33,6 +39,10 @@ final class Guest {
 
   int peer() {
     return owner.peer;
+  }
+
+  boolean isClient() {
+    return PeerIds.isOutsider(owner.peer);
   }
 
   OriginSession session() {

@@ -7,10 +7,11 @@ import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.PeerIds;
-import dev.oriel.wire.PeerTable;
 import dev.oriel.wire.ProtocolViolation;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,7 @@ public final class Guests {
 
     default void onDetach() {}
 
-    /** Learns how the descriptions of the peer's layouts grow or shrink. */
+    /** Learns how the memory for the peer's layouts grows or shrinks. */
     default void onLayoutBytes(long change) {}
   }
 
@@ -41,7 +42,12 @@ public final class Guests {
   final int peer;
   final Policy policy;
   private final Target target;
-  private final PeerTable<Guest> byContext = new PeerTable<>();
+
+  /** The peer chooses the keys, so this must stay fast when they collide. */
+  private final Map<Integer, Guest> byContext = new HashMap<>();
+
+  /** The handle of the last frame, which is nearly always that of the next. */
+  private @Nullable Guest recent;
 
   public Guests(Target target, int peer, Policy policy) {
     this.target = target;
@@ -55,11 +61,18 @@ public final class Guests {
     if (kind < Frame.TRANSACTION && kind != Frame.LAYOUT) {
       throw new ProtocolViolation("a handle sent a frame of kind " + kind);
     }
-    Guest guest = byContext.get(Frame.context(head));
+    Guest guest = guestOf(head);
     if (guest != null && guest.readOnly && writes(head)) {
       throw new ProtocolViolation("it tried to write through a read-only handle");
     }
     return guest == null || guest.session().onData(head, offset, body, at);
+  }
+
+  private @Nullable Guest guestOf(long head) {
+    if (recent == null || recent.context != Frame.context(head)) {
+      recent = byContext.get(Frame.context(head));
+    }
+    return recent;
   }
 
   private static boolean writes(long head) {
@@ -72,14 +85,14 @@ public final class Guests {
 
   /** Returns where a put's payload can be read to directly. */
   public @Nullable MemorySegment landing(long head, long offset) {
-    Guest guest = byContext.get(Frame.context(head));
+    Guest guest = guestOf(head);
     return guest == null || guest.readOnly || Frame.kind(head) != Frame.PUT
         ? null
         : guest.session().landing(offset, Frame.length(head));
   }
 
   public void landed(long head, int bytes) {
-    Guest guest = byContext.get(Frame.context(head));
+    Guest guest = guestOf(head);
     if (guest != null) {
       guest.session().landed(bytes);
     }
@@ -88,7 +101,7 @@ public final class Guests {
   /** Takes a control frame and its message, or returns false if they must be offered again. */
   public boolean onControl(Control control, long head, MemorySegment body, long at) {
     int context = Frame.context(head);
-    Guest guest = byContext.get(context);
+    Guest guest = guestOf(head);
     if (control instanceof Control.Attach request && guest == null) {
       attach(context, request);
     } else if (!isAllowed(control, guest != null && guest.readOnly)) {
@@ -127,19 +140,21 @@ public final class Guests {
     if (refusal != null) {
       target.peers.outbox(peer).send(context - Frame.GUEST, new Control.Evicted(refusal));
     } else if (exposure != null) {
-      exposure.guests.add(
-          byContext.add(context, new Guest(this, context, exposure, request.readOnly())));
+      var guest = new Guest(this, context, exposure, request.readOnly());
+      byContext.put(context, guest);
+      exposure.guests.add(guest);
     }
   }
 
   /** Frees all that a client held or waited for, once its link is closed. */
   public void expelAll(Fault fault) {
-    Guest.expel(byContext.values(), fault);
+    Guest.expel(List.copyOf(byContext.values()), fault);
     target.forget(peer);
   }
 
   void forget(Guest guest) {
     byContext.remove(guest.context);
+    recent = null;
     policy.onDetach();
   }
 }

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The layouts that one origin has defined on one window. */
 final class Layouts {
+  /** The most that a node takes of the heap, however few bytes describe it. */
+  private static final int NODE_BYTES = 80;
+
+  private final int maxNodes;
   private final ArrayList<Layout> slots = new ArrayList<>();
   private final LongConsumer onBytes;
   private long nodes;
@@ -22,10 +26,9 @@ final class Layouts {
   /** Grows as the frames come, so that an announced length alone allocates nothing. */
   private @Nullable ByteArrayOutputStream partial;
 
-  /**
-   * {@code onBytes} hears how the size of the descriptions changes, and may throw to refuse one.
-   */
-  Layouts(LongConsumer onBytes) {
+  /** {@code onBytes} hears how the memory that they take changes, and may throw to refuse one. */
+  Layouts(int maxNodes, LongConsumer onBytes) {
+    this.maxNodes = maxNodes;
     this.onBytes = onBytes;
   }
 
@@ -45,12 +48,11 @@ final class Layouts {
     }
     var bytes = partial != null ? partial : new ByteArrayOutputStream();
     partial = bytes;
-    if (total > LayoutCodec.MAX_BYTES || bytes.size() + piece.byteSize() > total) {
+    if (total > (long) maxNodes * LayoutCodec.MAX_NODE_BYTES
+        || bytes.size() + piece.byteSize() > total) {
       throw new ProtocolViolation("it sent a layout that is too long");
     }
-    long cost = Limits.ITEM_BYTES + piece.byteSize();
-    heldBytes += cost;
-    onBytes.accept(cost);
+    hold(Limits.ITEM_BYTES + piece.byteSize());
     bytes.writeBytes(piece.toArray(JAVA_BYTE));
     if (bytes.size() == total) {
       partial = null;
@@ -75,9 +77,15 @@ final class Layouts {
       throw new ProtocolViolation("it sent a layout that " + e.getMessage(), e);
     }
     nodes += layout.nodes();
-    if (slot != slots.size() || slot == Limits.LAYOUT_SLOTS || nodes > Layout.MAX_NODES) {
+    if (slot != slots.size() || slot == Limits.LAYOUT_SLOTS || nodes > maxNodes) {
       throw new ProtocolViolation("it defined too many layouts, or one out of turn");
     }
+    hold((long) NODE_BYTES * layout.nodes());
     slots.add(layout);
+  }
+
+  private void hold(long bytes) {
+    heldBytes += bytes;
+    onBytes.accept(bytes);
   }
 }

@@ -3,8 +3,9 @@ package dev.oriel.target;
 import dev.oriel.ErrorClass;
 import dev.oriel.memory.LockWord;
 import dev.oriel.wire.Fault;
-import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /**
  * Grants one part's lock to those who ask by message, first come first served (L1). It refuses them
@@ -16,7 +17,10 @@ final class LockQueue {
 
   private final LockWord word;
   private final int rank;
-  private final ArrayDeque<OriginSession> waiters = new ArrayDeque<>(0);
+  private final Set<OriginSession> waiters = new LinkedHashSet<>(0);
+
+  /** The waiters that poison turns away. Without any, it is no reason to walk a long queue. */
+  private int refusable;
 
   boolean ignoresPoison;
 
@@ -39,7 +43,8 @@ final class LockQueue {
       return;
     }
     session.queued();
-    waiters.addLast(session);
+    waiters.add(session);
+    refusable += session.recovers() ? 0 : 1;
 
     word.setWaiters(true);
     advance();
@@ -54,6 +59,7 @@ final class LockQueue {
 
   void withdraw(OriginSession session) {
     if (waiters.remove(session)) {
+      refusable -= session.recovers() ? 0 : 1;
       word.setWaiters(!waiters.isEmpty());
       advance();
     }
@@ -92,12 +98,13 @@ final class LockQueue {
     if (waiters.isEmpty()) {
       return;
     }
-    boolean mayRefuse = word.isPoisoned();
+    boolean mayRefuse = refusable > 0 && !ignoresPoison && word.isPoisoned();
     boolean blocked = false;
     for (var each = waiters.iterator(); each.hasNext() && (!blocked || mayRefuse); ) {
       OriginSession session = each.next();
       if (refuse(session) || (!blocked && grant(session))) {
         each.remove();
+        refusable -= session.recovers() ? 0 : 1;
       } else {
         blocked = true;
       }

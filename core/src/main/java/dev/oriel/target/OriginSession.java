@@ -8,6 +8,7 @@ import dev.oriel.wire.ControlCodec;
 import dev.oriel.wire.Fault;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
+import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.ProtocolViolation;
 import dev.oriel.wire.Task;
 import java.lang.foreign.MemorySegment;
@@ -76,7 +77,8 @@ public final class OriginSession implements Task {
     this.exposure = exposure;
     this.peer = peer;
     this.replies = new Replies(exposure.target.peers, peer, replyContext);
-    this.applier = new Applier(exposure, replies, layouts, this::onDropped);
+    this.applier =
+        new Applier(exposure, replies, layouts, PeerIds.isOutsider(peer), this::onDropped);
   }
 
   /** Takes a data or layout frame, or returns false if it must be offered again. */
@@ -208,7 +210,7 @@ public final class OriginSession implements Task {
     replies.send(control);
   }
 
-  /** Applies the parked frames, and returns whether no accumulate lock stopped them. */
+  /** Applies the parked frames, and returns whether none had to wait. */
   private boolean replay() {
     try {
       return lock == Lock.QUEUED || parked.replay(inTurn);
@@ -216,6 +218,10 @@ public final class OriginSession implements Task {
       // This may run during another origin's frame, which must not take the blame.
       parked.clear();
       exposure.target.peers.cutOff(peer, "it broke the protocol: " + e.getMessage());
+      return true;
+    } catch (OutOfMemoryError e) {
+      parked.clear();
+      exposure.target.peers.resign(peer, "it could not handle a frame: " + e);
       return true;
     }
   }
@@ -294,6 +300,14 @@ public final class OriginSession implements Task {
   }
 
   private boolean handleData(long head, long offset, MemorySegment body, long at) {
+    boolean mayWalk = Frame.kind(head) == Frame.TRANSACTION || exposure.regions != null;
+    return mayWalk && PeerIds.isOutsider(peer)
+        ? exposure.target.ration.run(
+            peer, Frame.bodyBytes(head), () -> apply(head, offset, body, at))
+        : apply(head, offset, body, at);
+  }
+
+  private boolean apply(long head, long offset, MemorySegment body, long at) {
     if (Frame.kind(head) == Frame.LAYOUT) {
       applier.layouts.define(offset, body.asSlice(at, Frame.length(head)));
       return true;

@@ -11,6 +11,7 @@ import java.util.function.LongSupplier;
 /** What all of one rank's exposed windows have in common. */
 public final class Target {
   final Peers peers;
+  final Ration ration;
 
   private final LongSupplier clock;
 
@@ -29,6 +30,7 @@ public final class Target {
   public Target(Peers peers, LongSupplier clock, IntPredicate isLost) {
     this.peers = peers;
     this.clock = clock;
+    ration = new Ration(clock);
     this.isLost = isLost;
   }
 
@@ -40,6 +42,7 @@ public final class Target {
   /** Forgets a peer that has no sessions left. */
   void forget(int peer) {
     parkedBytes.remove(peer);
+    ration.forget(peer);
   }
 
   /** Counts a lock request that has to queue, and returns the time. */

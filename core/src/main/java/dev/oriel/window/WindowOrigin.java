@@ -63,6 +63,10 @@ public final class WindowOrigin {
     epochs = new Epochs(accesses, self);
   }
 
+  public boolean isClient() {
+    return self < 0;
+  }
+
   public boolean isDynamic() {
     return flavor == WindowFlavor.DYNAMIC;
   }

@@ -38,7 +38,13 @@ public final class Limits {
   public static final int CLIENT_HANDLES = 1024;
 
   /** A handle lets its target forget its layouts once they have this many nodes. */
-  public static final int HANDLE_LAYOUT_NODES = 4096;
+  public static final int HANDLE_LAYOUT_NODES = 256;
+
+  /** The nodes of a client's layout, and of all that a target keeps for one of its handles. */
+  public static final int CLIENT_LAYOUT_NODES = 1 << 16;
+
+  /** The most that a client's layout with gaps may hold, if it lies in several attached regions. */
+  public static final int CLIENT_SCATTERED_BYTES = 32 << 10;
 
   private Limits() {}
 

@@ -2,6 +2,7 @@ package dev.oriel.fuzz;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.oriel.layout.LayoutFuzzing;
+import dev.oriel.runtime.ClientFuzzing;
 import dev.oriel.runtime.FrameFuzzing;
 import dev.oriel.runtime.HandshakeFuzzing;
 import java.io.IOException;
@@ -33,6 +34,16 @@ class Fuzzers {
   @FuzzTest(maxDuration = "10m")
   void layouts(byte[] input) {
     LayoutFuzzing.fuzzerTestOneInput(input);
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "10m")
+  void clients(byte[] input) {
+    ClientFuzzing.fuzzerTestOneInput(input);
+  }
+
+  static List<byte[]> clients() throws IOException {
+    return SavedInputsTest.saved("clients");
   }
 
   static List<byte[]> frames() throws IOException {

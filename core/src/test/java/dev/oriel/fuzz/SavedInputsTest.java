@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.oriel.layout.LayoutFuzzing;
+import dev.oriel.runtime.ClientFuzzing;
 import dev.oriel.runtime.FrameFuzzing;
 import dev.oriel.runtime.HandshakeFuzzing;
 import java.io.IOException;
@@ -29,6 +30,11 @@ class SavedInputsTest {
   @Test
   void layouts() throws IOException {
     replay("layouts", LayoutFuzzing::fuzzerTestOneInput);
+  }
+
+  @Test
+  void clients() throws IOException {
+    replay("clients", ClientFuzzing::fuzzerTestOneInput);
   }
 
   static List<byte[]> saved(String name) throws IOException {

@@ -17,6 +17,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** The other end of one handshake with a {@link LoneRank}. */
 final class Caller {
@@ -50,6 +51,13 @@ final class Caller {
     return caller;
   }
 
+  /** Connects to the rank's port for clients. */
+  static Caller dialling(LoneService service) {
+    var caller = new Caller(service.rank, true);
+    service.port.accepted(caller.link);
+    return caller;
+  }
+
   /** Sits where the rank expects rank 0's rendezvous. */
   static Caller reportedTo(LoneRank rank) {
     var caller = new Caller(rank, false);
@@ -70,7 +78,10 @@ final class Caller {
 
   /** Returns rank 0, at whose rendezvous so many ranks have arrived, itself included. */
   static LoneRank rankZero(int arrivals) {
-    var rank = new LoneRank(0);
+    return rankZero(new LoneRank(0), arrivals);
+  }
+
+  static LoneRank rankZero(LoneRank rank, int arrivals) {
     rank.node.lobby.open(MEMBER);
     for (int other = LoneRank.SIZE - 1; other > LoneRank.SIZE - arrivals; other--) {
       dialling(rank).say(hello(other, true)).prove().say(MEMBER);
@@ -151,7 +162,12 @@ final class Caller {
   }
 
   /** Hands out the given links, and then ones on which nobody answers. */
-  private record Dialler(List<Link> links) implements Network {
+  record Dialler(List<Link> links) implements Network {
+    @Override
+    public InetSocketAddress listen(InetSocketAddress address, Consumer<Link> acceptor) {
+      return address;
+    }
+
     @Override
     public InetSocketAddress listen(InetSocketAddress address) {
       return address;

@@ -14,20 +14,26 @@ import dev.oriel.wire.Fault;
 import dev.oriel.wire.Inbox;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One real rank of three, with no thread and no clock. The test plays the other two. */
+/** One real rank of three, with no thread. The test plays the other two, and the clock. */
 final class LoneRank {
   static final int SIZE = 3;
   static final String SECRET = "open sesame";
   static final String JOB = "lone";
 
-  private static final Platform STILL =
+  /** The time, and what each reading of it adds. */
+  long nanos;
+
+  long nanosPerReading;
+
+  private final Platform platform =
       new Platform() {
         @Override
         public long nanoTime() {
-          return 0;
+          return nanos += nanosPerReading;
         }
 
         @Override
@@ -39,7 +45,12 @@ final class LoneRank {
   private final Settings settings;
 
   LoneRank(int rank) {
-    var variables =
+    this(rank, Map.of());
+  }
+
+  LoneRank(int rank, Map<String, String> more) {
+    var variables = new HashMap<>(more);
+    variables.putAll(
         Map.of(
             "ORIEL_RANK",
             Integer.toString(rank),
@@ -50,9 +61,9 @@ final class LoneRank {
             "ORIEL_JOB",
             JOB,
             "ORIEL_TRANSPORT",
-            "tcp");
+            "tcp"));
     settings = Settings.of(variables, Rendezvous.inMemory());
-    node = new Node(settings, STILL, new SharedMemory(), List.of());
+    node = new Node(settings, platform, new SharedMemory(), List.of());
     // The test stands in for the agent.
     node.engine.lock();
   }
@@ -68,9 +79,13 @@ final class LoneRank {
 
   /** Makes a window at rank 0, which is dynamic if it has no memory. */
   WindowState window(MemorySegment data) {
+    return window(data, Group.of(0, 1, 2));
+  }
+
+  WindowState window(MemorySegment data, Group members) {
     int context = node.contexts.newId();
-    var team = new Team(Group.of(0, 1, 2), 0, _ -> context);
-    var memory = new WindowMemory(settings, STILL, node.localPeers, team);
+    var team = new Team(members, 0, _ -> context);
+    var memory = new WindowMemory(settings, platform, node.localPeers, team);
     memory.adopt(data);
     var flavor = data.byteSize() == 0 ? WindowFlavor.DYNAMIC : WindowFlavor.CREATE;
     var shape = new WindowState.Shape(flavor, _ -> data.byteSize(), _ -> 1);

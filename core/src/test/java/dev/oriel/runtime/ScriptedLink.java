@@ -18,6 +18,9 @@ final class ScriptedLink implements Link {
   /** Whether the other end has stopped reading, so that nothing can be written. */
   boolean full;
 
+  /** Whether the other end has closed, so that the stream ends after what it has sent. */
+  boolean ended;
+
   boolean closed;
   Consumer<ByteBuffer> onWrite = _ -> {};
 
@@ -67,7 +70,7 @@ final class ScriptedLink implements Link {
         incoming.removeFirst();
       }
     }
-    return read;
+    return read == 0 && ended && !hasInput() ? -1 : read;
   }
 
   @Override

@@ -39,7 +39,7 @@ class WireFormatTest {
             "[BARRIER, BROADCAST, GATHER, SCATTER, ALL_GATHER, REDUCE, ALL_REDUCE, DUP, SPLIT,"
                 + " SPLIT_BY_HOST, CREATE, MAKE_WINDOW, FENCE, SET_INFO, GATHER_SHARES, SCATTER_SHARES,"
                 + " ALL_GATHER_SHARES, ALL_TO_ALL, ALL_TO_ALL_SHARES, REDUCE_SCATTER,"
-                + " REDUCE_SCATTER_SHARES, SCAN, EXCLUSIVE_SCAN, CREATE_AMONG]");
+                + " REDUCE_SCATTER_SHARES, SCAN, EXCLUSIVE_SCAN, CREATE_AMONG, PUBLISH]");
     long tag = Collective.REDUCE.signature(65_535, Element.LONG, Op.SUM);
     assertThat(tag).isEqualTo(0x8522_FFFF_8000_0000L);
     assertThat(Collective.describe(tag + 9)).isEqualTo("reduce(root 65535, LONG, SUM)");

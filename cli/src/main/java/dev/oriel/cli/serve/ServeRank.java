@@ -6,6 +6,8 @@ import dev.oriel.RmaException;
 import dev.oriel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** One rank of {@code oriel serve}. */
@@ -34,11 +36,22 @@ public final class ServeRank {
             "serving %s on %d %s at %s%n",
             String.join(", ", names), world.size(), world.size() == 1 ? "rank" : "ranks", address);
       }
-      // Nothing is ever sent. While it waits, this thread takes steady traffic over from the agent.
-      cluster.self().receive(Communicator.ANY_SOURCE, 0, MemorySegment.NULL);
+      idle(cluster.self());
     } catch (RmaException e) {
       System.err.println("oriel: " + e.getMessage());
     }
     return 1;
+  }
+
+  /**
+   * While it waits in a call, this thread takes steady traffic over from the agent. Each wait ends
+   * before it has lasted long enough to draw a warning.
+   */
+  private static void idle(Communicator self) {
+    while (true) {
+      CompletableFuture.delayedExecutor(10, TimeUnit.SECONDS)
+          .execute(() -> self.send(0, 0, MemorySegment.NULL));
+      self.receive(Communicator.ANY_SOURCE, 0, MemorySegment.NULL);
+    }
   }
 }

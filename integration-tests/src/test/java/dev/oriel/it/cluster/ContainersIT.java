@@ -166,6 +166,18 @@ class ContainersIT {
     assertThat(compose(ownJar)).isEqualTo("ready\ncounted " + 4 * ContainerRank.ADDITIONS + "\n");
   }
 
+  @Test
+  void composeRunsAServiceAndItsClient() {
+    String[] compose = {"compose", "-p", NAME, "-f", "docker/compose.service.yaml"};
+    try {
+      docker(compose).option("up", "--build", "--detach", "rank0", "rank1").run().assertSuccess();
+      assertThat(docker(compose).option("run", "--rm", "-T", "client").run().assertSuccess().out())
+          .isEqualTo("visit 1 to part 0\nvisit 1 to part 1\n");
+    } finally {
+      docker(compose).option("down").run();
+    }
+  }
+
   /** Returns rank 0's output, once all four ranks have succeeded. */
   private static String compose(Command docker) {
     String[] compose = {"compose", "-p", NAME, "-f", "docker/compose.yaml"};

@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 
 /** Fences, and post, start, complete and wait. */
+@RanksOnly("fences and posts")
 class ActiveTargetTest {
   private final Blocking blocking = new Blocking();
 

@@ -19,6 +19,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 
 /** Values stored on a window, and their callbacks. */
+@RanksOnly("attributes")
 class AttributesTest {
   private final List<String> deleted = new ArrayList<>();
   private boolean failing;

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Collectives, groups, and the communicators made from others. */
+@RanksOnly("a communicator")
 class CollectivesTest {
   @OnEveryFabric
   @Tag("M1")

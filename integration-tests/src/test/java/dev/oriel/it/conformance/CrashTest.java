@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A rank of {@code runLocal} that crashes looks to the others like a process that died. */
+@RanksOnly("a crash of the origin itself")
 class CrashTest {
   @OnEveryFabric
   @Tag("L9")

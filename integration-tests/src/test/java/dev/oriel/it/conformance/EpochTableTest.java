@@ -125,6 +125,7 @@ class EpochTableTest {
   @Tag("L6")
   @Tag("V14")
   @Tag("H5")
+  @RanksOnly("fences and posts")
   void aCallIsAllowedExactlyWhereTheTableSays(Fabric fabric) {
     fabric.run(
         2,
@@ -214,6 +215,7 @@ class EpochTableTest {
   @Tag("E3")
   @Tag("E7")
   @Tag("E8")
+  @RanksOnly("a call to free")
   void closingAnEndedEpochLeavesALaterOneOpen(Fabric fabric) {
     fabric.run(
         2,

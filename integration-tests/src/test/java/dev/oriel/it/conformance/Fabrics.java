@@ -27,6 +27,9 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
           "simulated-iwarp",
           SimulatedFabric.Model.IWARP);
 
+  private static final Map<String, Encryption> CLIENTS =
+      Map.of("client", Encryption.AUTO, "client-tls", Encryption.ALWAYS);
+
   private static final List<Fabric> KNOWN =
       List.of(
           new Fabric("tcp", builder -> builder.transport(Transport.TCP)),
@@ -47,11 +50,25 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
   @Override
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
+    boolean ranksOnly =
+        context.getRequiredTestMethod().isAnnotationPresent(RanksOnly.class)
+            || context.getRequiredTestClass().isAnnotationPresent(RanksOnly.class);
     return Arrays.stream(System.getProperty("oriel.fabrics", DEFAULT).split(","))
-        .map(name -> invocation(name.strip()));
+        .map(String::strip)
+        .filter(name -> !(ranksOnly && CLIENTS.containsKey(name)))
+        .map(Fabrics::invocation);
+  }
+
+  @Override
+  public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+    return true;
   }
 
   private static TestTemplateInvocationContext invocation(String name) {
+    if (CLIENTS.containsKey(name)) {
+      var clients = new ThroughClients(CLIENTS.get(name));
+      return new Invocation(new Fabric(name, clients::attach), clients::close);
+    }
     SimulatedFabric.Model model = SIMULATED.get(name);
     if (model == null) {
       return new Invocation(named(name), () -> {});
@@ -74,6 +91,8 @@ final class Fabrics implements TestTemplateInvocationContextProvider {
                         + name
                         + "', which is not one of "
                         + KNOWN
+                        + ", "
+                        + CLIENTS.keySet()
                         + " or "
                         + SIMULATED.keySet()));
   }

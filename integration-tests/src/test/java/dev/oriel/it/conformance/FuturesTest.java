@@ -138,6 +138,7 @@ class FuturesTest {
   }
 
   @OnEveryFabric
+  @RanksOnly("an error handler")
   void aFailureIsStillThrownByACallAndOnlyThatRunsTheHandler(Fabric fabric) {
     fabric.run(
         2,

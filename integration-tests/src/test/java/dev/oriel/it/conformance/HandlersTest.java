@@ -29,6 +29,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 
 /** Error handlers, errors found at the target, and interceptors. */
+@RanksOnly("error handlers and interceptors")
 class HandlersTest {
   private final List<String> seen = new CopyOnWriteArrayList<>();
 

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
 /** The handles that a rank opens on its own windows. */
+@RanksOnly("a rank's handles")
 class HandlesTest {
   @OnEveryFabric
   @Tag("J1")

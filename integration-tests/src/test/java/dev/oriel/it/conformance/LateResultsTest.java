@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code runLocal} gives buffers back no sooner than the rules promise. */
+@RanksOnly("late results")
 class LateResultsTest {
   @Test
   void aResultIsLateByDefaultAndNotIfThatIsTurnedOff() {

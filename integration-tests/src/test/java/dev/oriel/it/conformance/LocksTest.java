@@ -96,6 +96,7 @@ class LocksTest {
 
   @OnEveryFabric
   @Tag("L1")
+  @RanksOnly("messages on the same link")
   void locksAreGrantedInTheOrderOfAsking(Fabric fabric) {
     fabric.run(
         5,
@@ -171,6 +172,7 @@ class LocksTest {
   @OnEveryFabric
   @Tag("L2")
   @Tag("U1")
+  @RanksOnly("a part of its own")
   void aLockOnTheCallersOwnPartWaitsForItsGrant(Fabric fabric) {
     fabric.run(
         2,
@@ -197,6 +199,7 @@ class LocksTest {
 
   @OnEveryFabric
   @Tag("L2")
+  @RanksOnly("a communicator")
   void aLazyGrantIsAwaitedBeforeTheThreadsNextLockFlushOrMessage(Fabric fabric) {
     List<Blocking> steps = Stream.generate(Blocking::new).limit(4).toList();
     fabric.run(

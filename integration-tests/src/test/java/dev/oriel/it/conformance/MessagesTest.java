@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
 /** Tagged messages. */
+@RanksOnly("a communicator")
 class MessagesTest {
   @OnEveryFabric
   @Tag("M3")

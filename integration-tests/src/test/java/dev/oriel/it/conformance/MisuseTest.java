@@ -372,6 +372,7 @@ class MisuseTest {
   @Tag("V14")
   @Tag("S1")
   @Tag("L8")
+  @RanksOnly("hints")
   void lockAndUnlockReportTheirFirstFaultInTheStatedOrder(Fabric fabric) {
     fabric.run(
         1,

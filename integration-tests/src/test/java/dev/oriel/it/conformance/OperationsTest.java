@@ -106,6 +106,7 @@ class OperationsTest {
 
   @OnEveryFabric
   @Tag("C9")
+  @RanksOnly("a communicator")
   void requestsMixWithMessagesInEveryFormOfWait(Fabric fabric) {
     fabric.run(
         2,

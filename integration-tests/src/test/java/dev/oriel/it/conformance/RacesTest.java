@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** What {@code Cluster.Builder.check} reports, and what it leaves alone. */
+@RanksOnly("the checker")
 class RacesTest {
   private static final String SOURCE =
       "integration-tests/src/test/java/dev/oriel/it/conformance/RacyPrograms.java";

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What ranks see of those that fail or leave, and how they carry on. */
+@RanksOnly("a place in the job")
 class RegroupingTest {
   @TempDir Path folder;
 

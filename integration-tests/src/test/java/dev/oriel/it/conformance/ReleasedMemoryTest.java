@@ -55,6 +55,7 @@ class ReleasedMemoryTest {
   }
 
   @OnEveryFabric
+  @RanksOnly("an end along with the cluster")
   void aClusterLetsGoOfTheProgramsBuffersAndItsOwn(Fabric fabric) {
     // The first job also allocates what all later ones share.
     fabric.run(2, Communicator::barrier);

@@ -19,6 +19,7 @@ import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.api.Tag;
 
 /** Windows that are allocated as shared, which every transport offers on one host. */
+@RanksOnly("mapped parts")
 class SharedWindowsTest {
   @OnEveryFabric
   @Tag("W3")

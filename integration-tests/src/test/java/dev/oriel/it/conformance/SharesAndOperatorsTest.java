@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
 /** What the random collectives leave out: misuse, rounding, and the local reduction. */
+@RanksOnly("a communicator")
 class SharesAndOperatorsTest {
   @Test
   @Tag("M4")

@@ -35,6 +35,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Put with signal, and the wait for it. */
+@RanksOnly("signals")
 class SignalsTest {
   private static final long DATA = 64;
 

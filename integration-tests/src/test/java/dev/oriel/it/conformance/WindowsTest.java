@@ -30,6 +30,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
 /** Making windows, naming them, and their hints. */
+@RanksOnly("the making of windows")
 class WindowsTest {
   @OnEveryFabric
   @Tag("W1")

@@ -107,10 +107,10 @@ public record Settings(
     }
     var used = new HashMap<>(variables);
     used.keySet().retainAll(Set.of("ORIEL_ENCRYPTION", "ORIEL_FAILURE_TIMEOUT", "ORIEL_KEEP_BBR"));
-    Duration patience = duration(variables, "ORIEL_CONNECT_TIMEOUT", Duration.ofSeconds(5));
+    Duration connectTimeout = duration(variables, "ORIEL_CONNECT_TIMEOUT", Duration.ofSeconds(5));
     used.put(
         "ORIEL_JOIN_TIMEOUT",
-        patience.toMillis() / 1000 + ".%03d".formatted(patience.toMillisPart()));
+        connectTimeout.toMillis() / 1000 + ".%03d".formatted(connectTimeout.toMillisPart()));
     return of(used, new Rendezvous.InMemory(new AtomicReference<>(), secret));
   }
 

@@ -11,6 +11,7 @@ import dev.oriel.spi.Log;
 import dev.oriel.wire.Chunks;
 import dev.oriel.wire.Condition;
 import dev.oriel.wire.Inbox;
+import dev.oriel.wire.Loopback;
 import dev.oriel.wire.Outbox;
 import dev.oriel.wire.PeerIds;
 import dev.oriel.wire.PeerTable;

@@ -30,7 +30,7 @@ public final class Peer implements Inbox.Handler {
    * Whether its network leaves the reading to callers, and whether one has read since the last
    * tick.
    */
-  boolean muted;
+  boolean leftToCallers;
 
   boolean polled;
 
@@ -143,7 +143,7 @@ public final class Peer implements Inbox.Handler {
   /** Tells the link which events the agent should wake for. */
   void watch() {
     if (link != null) {
-      link.watch(!isStalled() && !muted, outbox.pending() > 0);
+      link.watch(!isStalled() && !leftToCallers, outbox.pending() > 0);
     }
   }
 

@@ -10,26 +10,26 @@ import java.util.function.Consumer;
  */
 final class PolledSockets {
 
-  private final ArrayList<Peer> muted = new ArrayList<>();
+  private final ArrayList<Peer> peers = new ArrayList<>();
 
   /** Learns that a caller has read something from a peer. */
   void polled(Peer peer, boolean agentIsAside) {
     peer.polled = true;
-    if (!peer.muted && peer.transport() == Transport.TCP && agentIsAside) {
-      peer.muted = true;
-      muted.add(peer);
+    if (!peer.leftToCallers && peer.transport() == Transport.TCP && agentIsAside) {
+      peer.leftToCallers = true;
+      peers.add(peer);
       peer.watch();
     }
   }
 
-  /** Serves the muted links for the agent, and hands back those that callers no longer poll. */
+  /** Serves those links for the agent, and hands back those that callers no longer poll. */
   void serve(boolean callersPoll, Consumer<Peer> server) {
-    for (int i = muted.size() - 1; i >= 0; i--) {
-      Peer peer = muted.get(i);
-      peer.muted = callersPoll && peer.polled;
+    for (int i = peers.size() - 1; i >= 0; i--) {
+      Peer peer = peers.get(i);
+      peer.leftToCallers = callersPoll && peer.polled;
       peer.polled = false;
-      if (!peer.muted) {
-        muted.remove(i);
+      if (!peer.leftToCallers) {
+        peers.remove(i);
       }
       server.accept(peer);
     }

@@ -1,14 +1,14 @@
-package dev.oriel.progress;
+package dev.oriel.wire;
 
 import dev.oriel.spi.Link;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 
 /** A rank's link to itself, so that its own locks, posts and messages need no second protocol. */
-final class Loopback implements Link {
+public final class Loopback implements Link {
   private final ByteBuffer bytes = ByteBuffer.allocate(32 << 10).limit(0);
 
-  boolean hasData() {
+  public boolean hasData() {
     return bytes.hasRemaining();
   }
 

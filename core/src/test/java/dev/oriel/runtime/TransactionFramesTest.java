@@ -83,7 +83,8 @@ class TransactionFramesTest {
     int[] answerBytes = {0};
     peer.onWrite = bytes -> answerBytes[0] += bytes.remaining();
     peer.feed(frames.array());
-    rank.serve(peer);
+    rank.node.links.serve(peer);
+    rank.node.links.flush();
     int inFirstTurns = answerBytes[0];
     for (int turn = 0; turn < 50; turn++) {
       rank.serve(peer);

@@ -20,6 +20,18 @@ import picocli.CommandLine.TypeConversionException;
     sortOptions = false,
     sortSynopsis = false)
 public final class DemoCommand implements Callable<Integer> {
+  /**
+   * A count takes seconds, and all ranks compile the same code on the cores that they count on. So
+   * they give the second compiler only their hottest methods, and in smaller pieces.
+   */
+  private static final List<String> SHORT_RUN =
+      List.of(
+          "-XX:Tier4InvocationThreshold=150000",
+          "-XX:Tier4MinInvocationThreshold=20000",
+          "-XX:Tier4CompileThreshold=400000",
+          "-XX:Tier4BackEdgeThreshold=400000",
+          "-XX:InlineSmallCode=500");
+
   @Mixin JobOptions job = new JobOptions();
 
   @Option(
@@ -53,7 +65,11 @@ public final class DemoCommand implements Callable<Integer> {
         throw new LaunchException(e.about(file));
       }
     }
-    return job.launcher(DemoRank.class, arguments).inheritOutput().reportsOwnErrors().run();
+    return job.launcher(DemoRank.class, arguments)
+        .jvmOptions(SHORT_RUN)
+        .inheritOutput()
+        .reportsOwnErrors()
+        .run();
   }
 
   static final class Top implements ITypeConverter<Integer> {

@@ -2,14 +2,10 @@ package dev.oriel.cli.demo;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toCollection;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -25,8 +21,8 @@ final class Share {
   private final CharsetDecoder decoder = UTF_8.newDecoder();
   private final ByteBuffer bytes = ByteBuffer.allocate(CHUNK_BYTES);
   private final CharBuffer chars = CharBuffer.allocate(CHUNK_BYTES);
-  private final List<Word> group =
-      Stream.generate(Word::new).limit(Tally.GROUP_WORDS).collect(toCollection(ArrayList::new));
+  private final Word[] group =
+      Stream.generate(Word::new).limit(Tally.GROUP_WORDS).toArray(Word[]::new);
   private final long end;
   private long position;
 
@@ -68,33 +64,36 @@ final class Share {
   }
 
   private void split(char[] chunk, int length, Tally tally) {
-    Word word = group.get(finished);
+    Word word = group[finished];
     for (int i = 0; i < length; i++) {
       char c = chunk[i];
       int codePoint = Character.isHighSurrogate(c) ? Character.toCodePoint(c, chunk[++i]) : c;
       if (!word.append(codePoint)) {
         endWord(tally);
-        word = group.get(finished);
+        word = group[finished];
       }
     }
   }
 
   private void endWord(Tally tally) {
-    Word word = group.get(finished);
+    Word word = group[finished];
     if (!word.isEmpty()) {
       word.compose();
-      if (++finished == group.size() - 1) {
+      if (++finished == group.length - 1) {
         handOver(tally);
       }
     }
   }
 
   private void handOver(Tally tally) {
-    List<Word> words = group.subList(0, finished);
-    tally.add(words);
-    words.forEach(Word::clear);
+    tally.add(group, finished);
+    for (int i = 0; i < finished; i++) {
+      group[i].clear();
+    }
     // The word that is being read goes on at the front.
-    Collections.swap(group, 0, finished);
+    Word open = group[finished];
+    group[finished] = group[0];
+    group[0] = open;
     finished = 0;
   }
 

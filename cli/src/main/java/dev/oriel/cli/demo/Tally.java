@@ -2,7 +2,6 @@ package dev.oriel.cli.demo;
 
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.List;
 import java.util.NoSuchElementException;
 
 /**
@@ -34,15 +33,15 @@ final class Tally implements Iterable<Entry> {
    * Counts up to {@link #GROUP_WORDS} words. In a large tally each costs two cache misses, and the
    * middle loop has no branch on what it loads, so the processor waits for many of them at once.
    */
-  void add(List<Word> words) {
-    for (int i = 0; i < words.size(); i++) {
-      tags[i] = tagOf(words.get(i).hash());
+  void add(Word[] words, int count) {
+    for (int i = 0; i < count; i++) {
+      tags[i] = tagOf(words[i].hash());
     }
-    for (int i = 0; i < words.size(); i++) {
+    for (int i = 0; i < count; i++) {
       touched += entries[(int) slots[(int) tags[i] & (slots.length - 1)]];
     }
-    for (int i = 0; i < words.size(); i++) {
-      add(words.get(i), tags[i]);
+    for (int i = 0; i < count; i++) {
+      add(words[i], tags[i]);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.oriel.layout.Element.Family;
 import dev.oriel.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
+import java.nio.DoubleBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies an op to many elements, of any layout and alignment. The caller provides exclusion. */
@@ -188,8 +189,12 @@ public final class Reduction {
     Buffer words = scratch.words(target.memory(), start, piece + gaps * gap);
     for (int done = 0, at = 0; done < piece; left = run) {
       int bytes = (int) Math.min(left, piece - done);
-      Kernels.combine(
-          element, op, words, at >> shift, array, from + (done >> shift), bytes >> shift);
+      int next = from + (done >> shift);
+      if (op == Op.SUM && words instanceof DoubleBuffer doubles) {
+        Kernels.sum(doubles, at >> shift, (double[]) array, next, bytes >> shift);
+      } else {
+        Kernels.combine(element, op, words, at >> shift, array, next, bytes >> shift);
+      }
       done += bytes;
       at += bytes + (int) gap;
     }

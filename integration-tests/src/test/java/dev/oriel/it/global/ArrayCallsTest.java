@@ -120,12 +120,12 @@ class ArrayCallsTest {
     fabric.run(
         2,
         world -> {
-          try (var array = GlobalLongArray.create(world, 2 * rows, columns)) {
+          try (var array = GlobalLongArray.create(world, 2L * rows, columns)) {
             long[] from = at(rows, 2);
-            long[] to = at(2 * rows, columns - 1);
+            long[] to = at(2L * rows, columns - 1);
             int width = columns - 3;
             if (world.rank() == 0) {
-              long[] values = LongStream.range(0, rows * width).toArray();
+              long[] values = LongStream.range(0, (long) rows * width).toArray();
               array.put(from, to, values);
               array.accumulate(from, to, values, Op.SUM);
               Arrays.setAll(values, i -> 2L * i);
@@ -168,7 +168,8 @@ class ArrayCallsTest {
             array.sync();
             assertThat(array.get(at(0, 1), at(90, 89))).containsOnly(6L * each);
             long sum = tickets.stream().mapToLong(Long::longValue).sum();
-            assertThat(world.allReduce(sum, Op.SUM)).isEqualTo(LongStream.range(0, 6 * each).sum());
+            assertThat(world.allReduce(sum, Op.SUM))
+                .isEqualTo(LongStream.range(0, 6L * each).sum());
           }
         });
   }

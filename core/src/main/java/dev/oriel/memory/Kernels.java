@@ -22,12 +22,11 @@ final class Kernels {
   private Kernels() {}
 
   /** Takes a buffer and an array of the type that {@link Scratch#of} chooses. */
+  @SuppressWarnings("IfChainToSwitch") // A switch on types takes milliseconds to link.
   static void combine(Element element, Op op, Buffer to, int at, Object b, int from, int n) {
     long flip = element.family() == Family.UNSIGNED ? -1L << (8 * element.width() - 1) : 0;
     flip = op == Op.MIN ? ~flip : flip;
     boolean complexProduct = element.family() == Family.COMPLEX && op == Op.PROD;
-    // A switch on the type would be linked at run time, which a program's first call would wait
-    // for.
     if (to instanceof DoubleBuffer a) {
       if (complexProduct) {
         multiplyComplex(a, at, (double[]) b, from, n);

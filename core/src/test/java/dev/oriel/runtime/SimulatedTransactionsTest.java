@@ -38,13 +38,13 @@ class SimulatedTransactionsTest {
           try (Window window = world.allocateWindow(COPIES * Long.BYTES)) {
             Transaction count = window.newTransaction().get(0, COPIES);
             for (int place = 0; place < COPIES; place++) {
-              count.add(place, 1L << 20 * rank);
+              count.add(place, 1L << (20 * rank));
             }
             long[] seen = new long[COPIES];
             for (int after = 0; after < 3; after += simulation.hasCrashed(2) ? 1 : 0) {
               window.transact(0, count).next(seen, 0, COPIES);
               assertThat(seen).containsOnly(seen[0]);
-              assertThat(seen[0] >> 20 * rank & 0xFFFFF).isEqualTo(confirmed[rank]++);
+              assertThat((seen[0] >> (20 * rank)) & 0xFFFFF).isEqualTo(confirmed[rank]++);
             }
             assertThat(seen[0] >> 40).isBetween((long) confirmed[2], confirmed[2] + 1L);
           }

@@ -111,7 +111,7 @@ class TransactionFramesTest {
         for (int flips = random.nextInt(3); flips > 0; flips--) {
           steps[random.nextInt(steps.length)] ^= 1L << random.nextInt(Long.SIZE);
         }
-        int answerLongs = random.nextInt(8) == 0 ? random.nextInt(8) : MAX_LONGS;
+        long answerLongs = random.nextInt(8) == 0 ? random.nextInt(8) : MAX_LONGS;
         if (!send(window, Op.REPLACE, bytesOf(steps), answerLongs * Long.BYTES)) {
           refusals++;
           assertThat(memory).as("seed %d, round %d", seed, round).isEqualTo(before);

@@ -8,6 +8,7 @@ import dev.oriel.Cluster;
 import dev.oriel.ErrorClass;
 import dev.oriel.it.conformance.Fabric;
 import dev.oriel.it.conformance.OnEveryFabric;
+import dev.oriel.it.conformance.RanksOnly;
 import dev.oriel.it.global.Linearizability.Call;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -45,6 +46,7 @@ class HistoriesTest {
   }
 
   @OnEveryFabric
+  @RanksOnly("it publishes its windows itself")
   void ranksAndAClientWhileTheMapsGrow(Fabric fabric) {
     var service = new Service();
     fabric

@@ -9,7 +9,7 @@ import redis.clients.jedis.Response;
 // Oriel's address, Redis's port and the number of rounds. Exits with 1 if Oriel misses a bar.
 
 static final int BATCH = 1024;
-static final long WARM_NANOS = 1_500_000_000;
+static final long WARM_NANOS = 3_000_000_000L;
 static final long ROUND_NANOS = 300_000_000;
 
 /** Adds 1 once or BATCH times to a counter that has a value, and returns its new value. */

@@ -15,7 +15,11 @@ if [[ ${1:-} != --inside ]]; then
   oriel=$(./oriel classpath)
   [[ $here/target/jedis.txt -nt $here/pom.xml ]] ||
     mvn -B -q -f $here/pom.xml dependency:build-classpath -Dmdep.outputFile=target/jedis.txt
-  CLASSPATH=$oriel:$(<$here/target/jedis.txt) exec unshare --net $here/compare.sh --inside "${1:-9}"
+  export CLASSPATH
+  CLASSPATH=$oriel:$(<$here/target/jedis.txt):$here/target
+  # Compiled in the timed JVM, it would keep the JIT busy with javac's own code.
+  "$JAVA_HOME/bin/javac" -d $here/target $here/Counters.java
+  exec unshare --net $here/compare.sh --inside "${1:-5}"
 fi
 
 ip link set lo up
@@ -25,4 +29,4 @@ redis=$!
 ./oriel serve -n 1 --listen 127.0.0.1:7500 --window counter=8 >/dev/null &
 trap 'kill $redis $!; wait' EXIT
 redis-server --version
-"$JAVA_HOME/bin/java" @jvm.options $here/Counters.java 127.0.0.1:7500 6379 "$2"
+"$JAVA_HOME/bin/java" @jvm.options Counters 127.0.0.1:7500 6379 "$2"

@@ -107,6 +107,7 @@ public record Publisher(Engine engine, Publications publications, @Nullable Clie
     };
   }
 
+  @SuppressWarnings("EnumOrdinal") // All ranks run one release.
   private static void checkOthers(long[] all, int self) {
     for (int at = 0; at < all.length; at += FIELDS) {
       if (all[at] != 0) {

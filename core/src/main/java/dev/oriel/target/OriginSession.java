@@ -301,7 +301,7 @@ public final class OriginSession implements Task {
 
   private boolean handleData(long head, long offset, MemorySegment body, long at) {
     boolean mayWalk = Frame.kind(head) == Frame.TRANSACTION || exposure.regions != null;
-    return mayWalk && PeerIds.isOutsider(peer)
+    return (mayWalk && PeerIds.isOutsider(peer))
         ? exposure.target.ration.run(
             peer, Frame.bodyBytes(head), () -> apply(head, offset, body, at))
         : apply(head, offset, body, at);

@@ -34,6 +34,7 @@ public final class HandleState implements ContextHandler {
    * @param parts gives the way to a part, under its owner's id for the window
    * @param failures says why an access that has just been made is of no use, if it is not
    */
+  @SuppressWarnings("ArrayRecordComponent") // Nothing changes it, or compares subjects.
   public record Subject(
       String name,
       String description,

@@ -42,8 +42,9 @@ public final class PeerTable<T> {
     count--;
     // Those behind it may have been placed there only because this slot was taken.
     int mask = slots.length - 1;
-    for (Slot<T> slot; (slot = slots[index = (index + 1) & mask]) != null; ) {
-      slots[index] = null;
+    for (int at = (index + 1) & mask; slots[at] != null; at = (at + 1) & mask) {
+      Slot<T> slot = Objects.requireNonNull(slots[at]);
+      slots[at] = null;
       slots[indexOf(slot.peer)] = slot;
     }
   }

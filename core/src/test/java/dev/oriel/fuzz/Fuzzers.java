@@ -8,6 +8,8 @@ import dev.oriel.runtime.HandshakeFuzzing;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -18,6 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Timeout(value = 7, unit = TimeUnit.DAYS) // The caller chooses how long a run lasts.
 class Fuzzers {
+  private static final Logger LOG = Logger.getLogger("dev.oriel");
+
   @MethodSource
   @FuzzTest(maxDuration = "10m")
   void frames(byte[] input) {
@@ -39,6 +43,8 @@ class Fuzzers {
   @MethodSource
   @FuzzTest(maxDuration = "10m")
   void clients(byte[] input) {
+    // Nearly every input has a client cut off, which is logged.
+    LOG.setLevel(Level.OFF);
     ClientFuzzing.fuzzerTestOneInput(input);
   }
 

@@ -61,7 +61,7 @@ class HandlesTest {
     fabric.run(
         2,
         world -> {
-          Window window = world.allocateWindow(8L + 8 * world.rank(), 8);
+          Window window = world.allocateWindow(8L + 8L * world.rank(), 8);
           RemoteWindow handle = window.open().open();
           assertThat(handle.partCount()).isEqualTo(window.partCount()).isEqualTo(2);
           assertThat(handle.byteSize(1)).isEqualTo(16);

@@ -41,7 +41,7 @@ public final class Directory {
   private final Waiter waiter;
   private final Connections connections;
   private final List<HostPort> given;
-  private final Duration patience;
+  private final Duration timeout;
 
   /** Some owners of the window that was opened last, for when none of those given answers. */
   private volatile List<InetSocketAddress> learnt = List.of();
@@ -57,13 +57,13 @@ public final class Directory {
       Waiter waiter,
       Connections connections,
       List<HostPort> given,
-      Duration patience) {
+      Duration timeout) {
     this.engine = engine;
     this.platform = platform;
     this.waiter = waiter;
     this.connections = connections;
     this.given = given;
-    this.patience = patience;
+    this.timeout = timeout;
   }
 
   /** Returns once a rank has let this client in. It waits for a service that is starting. */
@@ -72,7 +72,7 @@ public final class Directory {
   }
 
   private Connection anyConnection() {
-    long deadline = platform.nanoTime() + patience.toNanos();
+    long deadline = platform.nanoTime() + timeout.toNanos();
     engine.lock();
     try {
       waiter.await(_ -> !connecting, 0, Platform.FOREVER, null);
@@ -113,7 +113,7 @@ public final class Directory {
           throw new RmaException(
               ErrorClass.PROC_FAILED,
               "no service answered within %s s: %s"
-                  .formatted(patience.toMillis() / 1000.0, String.join("; ", reasons)));
+                  .formatted(timeout.toMillis() / 1000.0, String.join("; ", reasons)));
         }
         waiter.await(_ -> false, 0, nanos, null);
       } finally {

@@ -83,6 +83,13 @@ class ClientsTest {
                   MemorySegment back = zeros(1 << 20);
                   table.rget(next, 0, back).future().get();
                   assertBytes(back, data);
+                  try (RemoteWindow reader = client.openReadOnly("täble");
+                      Epoch _ = reader.lock(SHARED, next)) {
+                    reader
+                        .rgetAccumulate(next, 0, null, back.fill((byte) 0), Datatype.LONG, Op.NO_OP)
+                        .await();
+                    assertBytes(back, data);
+                  }
                 }
                 world.barrier();
                 assertBytes(
@@ -231,6 +238,7 @@ class ClientsTest {
             world -> {
               Window window = published(world, "a");
               Window other = published(world, "b");
+              published(world, "c");
               try (Client hog = connect(window);
                   Client reader = connect(window);
                   Client idle = connect(window)) {
@@ -239,12 +247,19 @@ class ClientsTest {
                 reader.openReadOnly("a").lock(SHARED, 0);
                 locked(window, 0, () -> window.putLong(0, 0, 1));
 
+                RemoteWindow unflushed = hog.open("c");
+                unflushed.lock(SHARED, 0);
+                unflushed.putLong(0, 0, 1);
                 RemoteWindow held = hog.open("a");
                 held.lock(EXCLUSIVE, 0);
+
                 refused(ErrorClass.LOCK_POISONED, () -> window.lock(SHARED, 0));
                 assertThat(refused(ErrorClass.PROC_FAILED, () -> held.getLong(0, 0)))
                     .hasMessageContaining("ORIEL_CLIENT_LOCK_LIMIT");
 
+                held.close();
+                assertThat(refused(ErrorClass.PROC_FAILED, unflushed::close))
+                    .hasMessageContaining("not all of its operations were applied");
                 RemoteWindow again = hog.open("a");
                 try (Epoch _ = again.lockForRecovery(0)) {
                   again.putLong(0, 0, 2);
@@ -358,11 +373,17 @@ class ClientsTest {
     for (int life = 0; life < 2; life++) {
       service()
           .clientAddress(address)
+          .clientLimit(1)
           .runLocal(
               1,
               world -> {
                 published(world, "a");
                 early.join();
+                // They must share one new connection.
+                IntStream.range(0, 8)
+                    .mapToObj(_ -> Task.start(() -> clients.getFirst().open("a")))
+                    .toList()
+                    .forEach(Task::join);
                 handles.add(clients.getFirst().open("a"));
                 handles.getLast().lockAll();
               });

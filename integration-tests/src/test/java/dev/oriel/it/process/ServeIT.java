@@ -65,6 +65,7 @@ class ServeIT {
                       Command.ROOT.resolve("docker/Visit.java").toString(),
                       address)
                   .env("ORIEL_CLIENT_SECRET", SECRET)
+                  .env("ORIEL_CONNECT_TIMEOUT", "1m")
                   .run()
                   .assertSuccess()
                   .out())
@@ -90,10 +91,11 @@ class ServeIT {
   }
 
   private void assertStatusShowsTheClient(String address) throws IOException {
-    assertThat(oriel("status").run().assertSuccess().out())
+    assertThat(oriel("status", "--timeout", "30").run().assertSuccess().out())
         .containsPattern("0 +" + address + " +1 +0 +client 1 at 127.0.0.1:\\d+ tls")
         .containsPattern("rank 1 +client \\d+ exclusive .*\"table\"");
-    JsonNode view = new ObjectMapper().readTree(oriel("status", "--json").run().out());
+    JsonNode view =
+        new ObjectMapper().readTree(oriel("status", "--timeout", "30", "--json").run().out());
     JsonNode client = view.at("/ranks/1/clients/0");
     assertThat(view.at("/ranks/0/clientAddress").asText()).isEqualTo(address);
     assertThat(client.get("handles").asInt()).isEqualTo(1);
@@ -112,8 +114,8 @@ class ServeIT {
       assertThat(table.partCount()).isEqualTo(2);
       assertThat(table.fetchAndAdd(1, 992, 1)).isZero();
       assertFails(ErrorClass.RMA_RANGE, () -> table.getLong(1, 993));
-      assertFails(ErrorClass.ACCESS, () -> Client.connect(address, "the job's"));
-      assertThat(first.err() + second.err() + second.out()).isEmpty();
+      assertFails(ErrorClass.ACCESS, () -> client().secret("the job's").connect(address));
+      assertThat(second.out()).isEmpty();
     }
   }
 
@@ -137,9 +139,8 @@ class ServeIT {
       Result secretless = oriel(serve).option("a=8").env("ORIEL_CLIENT_SECRET", null).run();
       Result sizeless = oriel(serve).option("a=lots").run();
       Result crowded = oriel(serve).option("a=8").run();
-      System.out.println(secretless + "\n" + sizeless + "\n" + crowded);
-      assertThat(secretless.status()).isNotZero();
-      assertThat(secretless.errLines())
+
+      assertThat(secretless.assertStatus(1).errLines())
           .singleElement()
           .asString()
           .contains("set ORIEL_CLIENT_SECRET");

@@ -11,9 +11,11 @@ import dev.oriel.it.process.Result;
 import dev.oriel.it.process.Running;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Crowds of clients, each in a process that is killed while they hold locks and await answers. */
 @Tag("slow")
+@Isolated("its clients take every core")
 class ChurnIT {
   private static final String SECRET = "for clients";
   private static final int CROWDS = Integer.getInteger("oriel.churn.crowds", 5);
@@ -51,6 +53,7 @@ class ChurnIT {
     try (Running crowd =
         Command.java(Churn.Crowd.class, address, Integer.toString(CLIENTS))
             .env("ORIEL_CLIENT_SECRET", SECRET)
+            .env("ORIEL_CONNECT_TIMEOUT", "1m")
             .start()) {
       crowd.awaitOut("at work", 1);
       crowd.handle().destroyForcibly();

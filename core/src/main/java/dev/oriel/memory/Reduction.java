@@ -122,8 +122,10 @@ public final class Reduction {
       if (result instanceof Span.InSegment into && into.layout().isContiguous()) {
         target.read(position, into.memory(), into.offsetOf(position), piece);
       } else if (result != null) {
-        target.read(position, scratch.left(), 0, piece);
-        result.write(position, scratch.left(), 0, piece);
+        MemorySegment copy = Scratch.borrow();
+        target.read(position, copy, 0, piece);
+        result.write(position, copy, 0, piece);
+        Scratch.giveBack(copy);
       }
       if (inPlace) {
         combineRuns(
@@ -203,7 +205,7 @@ public final class Reduction {
   /** Combines the operands in scratch into a copy of the target's elements, and puts that back. */
   private static void combineCopy(
       Element element, Op op, Scratch scratch, Span target, long position, int piece) {
-    MemorySegment copy = scratch.left();
+    MemorySegment copy = Scratch.borrow();
     target.read(position, copy, 0, piece);
     if (element.family() == Family.PAIR) {
       locate(element, op == Op.MAXLOC, copy, scratch.right, piece);
@@ -213,6 +215,7 @@ public final class Reduction {
       Kernels.combine(element, op, to, 0, scratch.array, 0, words);
     }
     target.write(position, copy, 0, piece);
+    Scratch.giveBack(copy);
   }
 
   /**

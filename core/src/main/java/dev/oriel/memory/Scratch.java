@@ -7,8 +7,10 @@ import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A thread's work space for one type of word. It is small enough to stay in the nearest cache. */
 final class Scratch {
@@ -27,6 +29,10 @@ final class Scratch {
   private static final ThreadLocal<Scratch> OF_DOUBLES =
       local(8, double[]::new, MemorySegment::ofArray, ByteBuffer::asDoubleBuffer);
 
+  /** Not one for each thread, since only the collector frees them, and threads may be millions. */
+  private static final AtomicReferenceArray<@Nullable MemorySegment> SPARE =
+      new AtomicReferenceArray<>(64);
+
   /** A word has two to the power of this many bytes. */
   final int shift;
 
@@ -36,7 +42,6 @@ final class Scratch {
   final MemorySegment right;
 
   private final Function<ByteBuffer, Buffer> asWords;
-  private MemorySegment left = MemorySegment.NULL;
 
   private Scratch(int width, Object array, MemorySegment right, Function<ByteBuffer, Buffer> view) {
     shift = Integer.numberOfTrailingZeros(width);
@@ -58,12 +63,18 @@ final class Scratch {
     };
   }
 
-  /** Returns native memory, for elements that cannot be combined where they lie. */
-  MemorySegment left() {
-    if (left.byteSize() == 0) {
-      left = MemorySegment.ofBuffer(ByteBuffer.allocateDirect(BYTES));
-    }
-    return left;
+  /** Lends native memory, for elements that cannot be combined where they lie. */
+  static MemorySegment borrow() {
+    MemorySegment spare = SPARE.getAndSet(slot(), null);
+    return spare != null ? spare : MemorySegment.ofBuffer(ByteBuffer.allocateDirect(BYTES));
+  }
+
+  static void giveBack(MemorySegment memory) {
+    SPARE.setRelease(slot(), memory);
+  }
+
+  private static int slot() {
+    return (int) (Thread.currentThread().threadId() % SPARE.length());
   }
 
   /** Returns native memory as words. */

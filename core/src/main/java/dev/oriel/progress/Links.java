@@ -355,6 +355,10 @@ public final class Links implements Peers {
     if (peer != null) {
       requireNonNull(peer.link()).onCarrierReady();
       selected.add(peer);
+      // The peer signals once, and this thread has taken the signal that the agent sleeps for.
+      if (agent.dozing && !carrier.equals(peer.link())) {
+        agent.wake();
+      }
     }
   }
 

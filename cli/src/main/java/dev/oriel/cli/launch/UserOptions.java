@@ -30,7 +30,8 @@ final class UserOptions {
       Pattern.compile("#.*|(?:[^\\s\"']++|\"[^\"]*+\"|'[^']*+')++");
   private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
   private static final Pattern CLASS_DATA =
-      Pattern.compile("-Xshare.*|-XX:[^=]*(AOT|Archive|Shared|Flags=).*|-Xlog.*(cds|aot).*");
+      Pattern.compile(
+          "-Xshare.*|-XX:[^=]*(AOT|Archive|ClassList|Shared|Flags=).*|-Xlog.*(cds|aot).*");
   private static final List<String> FOR_THE_COMPILER =
       List.of("--add-modules", "--add-exports", "--module-path", "-p", "--upgrade-module-path");
 

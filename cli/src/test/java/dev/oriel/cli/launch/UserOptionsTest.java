@@ -19,6 +19,7 @@ class UserOptionsTest {
     "-XX:AOTCache=app.aot, true",
     "-XX:+AutoCreateSharedArchive, true",
     "-XX:SharedArchiveFile=app.jsa, true",
+    "-XX:DumpLoadedClassList=classes.txt, true",
     "-Xlog:cds, true",
     "-Dfolder=Archive, false",
     "-XX:ErrorFile=Archive/crash, false",

@@ -46,7 +46,7 @@ final class SocketSelector implements LinkSelector, Consumer<SelectionKey> {
     found = ready;
     try {
       (open != null ? open : open()).select(this, 1);
-    } catch (ClosedSelectorException e) {
+    } catch (CancelledKeyException | ClosedSelectorException e) {
       throw new IOException(e);
     }
   }
@@ -54,6 +54,8 @@ final class SocketSelector implements LinkSelector, Consumer<SelectionKey> {
   @Override
   public void accept(SelectionKey key) {
     found.add((Link) key.attachment());
+    // The link may never be added again, and room on it would then end every sleep.
+    key.interestOps(SelectionKey.OP_READ);
   }
 
   @Override

@@ -263,7 +263,7 @@ class GlobalMapTest {
             2,
             world -> {
               try (var map = GlobalMap.create(world, Codec.LONG, Codec.LONG, 1000)) {
-                long key = world.rank() - 5;
+                long key = world.rank() - 5L;
                 calls.get().clear();
                 map.putIfAbsent(key, 1L);
                 map.put(key, 2L);

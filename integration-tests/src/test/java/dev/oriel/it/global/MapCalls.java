@@ -59,7 +59,7 @@ final class MapCalls {
       GlobalMap<Long, Long> map, long[] keys, boolean adds, RandomGenerator random, Recorder log) {
     int kind = random.nextInt(adds ? ADD + 1 : ADD);
     long key = keys[random.nextInt(keys.length)];
-    long value = 1 + random.nextInt(1 << 30);
+    long value = 1L + random.nextInt(1 << 30);
     long expected = kind == COMPARE_AND_SET ? get(map, key, log) : 0;
     record(log, map, kind, key, value, expected);
   }

@@ -28,8 +28,8 @@ final class QueueCalls {
 
   static void one(GlobalQueue<Long> queue, RandomGenerator random, Recorder log) {
     int kind = random.nextInt(SIZE + 1);
-    long first = 1 + random.nextInt(1 << 30);
-    long second = 1 + random.nextInt(1 << 30);
+    long first = 1L + random.nextInt(1 << 30);
+    long second = 1L + random.nextInt(1 << 30);
     boolean waits = random.nextInt(8) == 0;
     log.record(
         kind,

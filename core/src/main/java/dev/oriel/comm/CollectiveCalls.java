@@ -73,6 +73,10 @@ public final class CollectiveCalls {
     return all;
   }
 
+  public Work.Message startAllGather(Collective kind, long[] numbers, long[] all) {
+    return start(call(kind).buffers(numbers, all));
+  }
+
   public long broadcast(int root, long value) {
     CollectiveCall call = call(Collective.BROADCAST);
     try {

@@ -32,7 +32,7 @@ final class Duplication implements Work.Message {
     this.context = context;
     all = new long[3 * parent.size()];
     long[] own = {0, 0, context};
-    exchange = collectives.start(collectives.call(Collective.DUP).buffers(own, all));
+    exchange = collectives.startAllGather(Collective.DUP, own, all);
   }
 
   @Override

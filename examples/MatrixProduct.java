@@ -22,7 +22,7 @@ void main(String[] arguments) {
 
       long[] next = {0};
       long tile;
-      while ((tile = counter.fetchAndAdd(next, 1)) < TILES_ACROSS * TILES_ACROSS) {
+      while ((tile = counter.fetchAndAdd(next, 1)) < (long) TILES_ACROSS * TILES_ACROSS) {
         multiply(a, b, c, tile / TILES_ACROSS * TILE, tile % TILES_ACROSS * TILE);
       }
       c.sync();

@@ -215,7 +215,7 @@ public final class Exposure {
       if (target.isLost.test((int) holder)) {
         return new Fault(
             ErrorClass.PROC_FAILED,
-            "rank %d has stopped in the middle of an accumulate on this part"
+            "rank %d has stopped in the middle of an accumulate or transaction on this part"
                 .formatted(PeerIds.rank((int) holder)));
       }
     }

@@ -206,7 +206,8 @@ public final class GlobalMap<K, V> implements AutoCloseable {
    * Makes room for {@code capacity} entries, unless there is already. It is collective, on the
    * communicator that made the map. Other threads' and clients' calls wait meanwhile. Each rank
    * needs the old memory and the new for a moment; if one lacks that, all throw and nothing
-   * changes.
+   * changes. Once all ranks have agreed on the capacity, it finishes in spite of an interrupt. If a
+   * rank fails after the entries have begun to move, clients lose the map.
    */
   public void grow(long capacity) {
     atRank("grow").grow(capacity);

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * a few hundred items, or of more than 30 KB, may have others' items in between. A process that
  * dies in a call has added or taken each item whole or not at all, and holds nobody up. An item
  * that it had taken is gone with it, and so may be one that a thread takes while another closes the
- * queue. Once the owner has failed, calls throw {@link ErrorClass#PROC_FAILED}.
+ * queue. Once the owner has failed, calls throw {@link ErrorClass#PROC_FAILED}. If the codec cannot
+ * decode an item, {@link UndecodedItemsException} holds all that the call has taken.
  *
  * <p>A call that waits sleeps until the owner tells it of a change. Those that wait are not served
  * in order. An interrupt ends the wait with {@link ErrorClass#INTERRUPTED}, and {@link #close} with
@@ -176,7 +177,19 @@ public final class GlobalQueue<T> implements AutoCloseable {
       // The items that have left the queue must reach the caller. Its next call meets the failure.
     }
     var items = new ArrayList<T>(taken.size());
-    taken.forEach(bytes -> items.add(codec.decode(bytes, 0, bytes.length)));
+    var undecoded = new ArrayList<byte[]>(0);
+    RuntimeException failure = null;
+    for (byte[] bytes : taken) {
+      try {
+        items.add(codec.decode(bytes, 0, bytes.length));
+      } catch (RuntimeException e) {
+        undecoded.add(bytes);
+        failure = failure != null ? failure : e;
+      }
+    }
+    if (failure != null) {
+      throw new UndecodedItemsException(items, undecoded, failure);
+    }
     return items;
   }
 

@@ -40,13 +40,12 @@ final class LooseSpills {
 
   /**
    * Waits for the loose spills of a full part to go, and frees those that stand still for a second.
-   * Returns whether there were any.
    */
-  static boolean reclaim(MapTable table, int owner) {
+  static void reclaim(MapTable table, int owner) {
     for (int awaited = 0; awaited < MAX_AWAITED; awaited++) {
       var first = table.transact(owner, table.begin().block().follow(LOOSE).get(HERE + FORM, 1));
       if (first.next() == 0) {
-        return awaited > 0;
+        return;
       }
       long id = first.next();
       var pause = new Pause();
@@ -59,7 +58,6 @@ final class LooseSpills {
         pause.sleep();
       }
     }
-    return true;
   }
 
   private static long countOf(MapTable table, int owner, long id) {

@@ -5,9 +5,7 @@ import dev.oriel.RmaException;
 import dev.oriel.Transaction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +17,7 @@ final class MapBatch {
   private static final int MAX_BLOCKS = 256;
 
   private static final int MAX_UNDER_WAY = 16;
-  private static final int MAX_RECLAIMS = 3;
+  private static final int MAX_RECLAIMS = 32;
 
   private static final class Gathering {
     final Transaction steps;
@@ -40,6 +38,7 @@ final class MapBatch {
 
   private final MapTable table;
   private final ArrayDeque<Sent> underWay = new ArrayDeque<>(1);
+  private final List<MapTask> crowded = new ArrayList<>(0);
   private List<MapTask> again = new ArrayList<>(0);
   private @Nullable RuntimeException failure;
   private @Nullable RmaException move;
@@ -50,19 +49,13 @@ final class MapBatch {
 
   void run(List<? extends MapTask> tasks) {
     finish(tasks);
-    for (int tries = 0; tries < MAX_RECLAIMS && !refused.isEmpty(); tries++) {
-      List<MapTask> retried = new ArrayList<>();
-      List<MapTask> waiting = List.copyOf(refused);
-      Map<Integer, Boolean> reclaimed = new HashMap<>();
-      refused.clear();
-      for (MapTask task : waiting) {
-        (reclaimed.computeIfAbsent(task.owner(), this::reclaim) ? retried : refused).add(task);
-      }
-      if (retried.isEmpty()) {
-        return;
-      }
-      finish(retried);
+    for (int tries = 0; tries < MAX_RECLAIMS && !crowded.isEmpty(); tries++) {
+      List<MapTask> waiting = List.copyOf(crowded);
+      crowded.clear();
+      waiting.stream().mapToInt(MapTask::owner).distinct().forEach(this::reclaim);
+      finish(waiting);
     }
+    refused.addAll(crowded);
   }
 
   /** Returns why a task has failed for good, if one has. The others have gone on. */
@@ -75,11 +68,11 @@ final class MapBatch {
     return move;
   }
 
-  private boolean reclaim(int owner) {
+  private void reclaim(int owner) {
     try {
-      return LooseSpills.reclaim(table, owner);
+      LooseSpills.reclaim(table, owner);
     } catch (RmaException _) {
-      return true; // The tasks will meet the same failure.
+      // The tasks will meet the same failure.
     }
   }
 
@@ -152,8 +145,11 @@ final class MapBatch {
         while (progress == MapTask.Progress.AGAIN && task.holdsRoom()) {
           progress = task.read(table, table.transact(task.owner(), stepsOf(task)));
         }
-        if (progress != MapTask.Progress.DONE) {
-          (progress == MapTask.Progress.AGAIN ? again : refused).add(task);
+        switch (progress) {
+          case DONE -> {}
+          case AGAIN -> again.add(task);
+          case CROWDED -> crowded.add(task);
+          case FULL -> refused.add(task);
         }
       } catch (RmaException e) {
         fail(List.of(task), e);

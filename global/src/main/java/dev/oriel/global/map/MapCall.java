@@ -152,7 +152,7 @@ public final class MapCall implements MapTask {
       case SWAP -> writeSwap(layout, steps);
     }
     if (inserts()) {
-      steps.otherwise();
+      steps.otherwise().get(LOOSE, 1);
       if (spill != null) {
         spill.testRoom(steps, 0);
       }
@@ -235,14 +235,16 @@ public final class MapCall implements MapTask {
     }
   }
 
-  /** All tests come before the first update. A short chain's cells can serve the new entry. */
+  /** All tests come before the first update. The old chain's cells can serve the new entry. */
   private void writeSwap(MapLayout layout, Transaction steps) {
     expectSeen(steps);
-    if (spill != null) {
-      spill.testRoom(steps, leavesLoose(layout) ? 0 : 1 + chainCells);
-    } else if (operand != null && leavesLoose(layout)) {
-      // The old cell keeps the chain, so take one of the chain's for the new value.
-      steps.add(HERE + layout.count(), -1).move(HERE + layout.chain(), FREE, 1);
+    steps.get(LOOSE, 1);
+    int needed = spill != null ? spill.cellsToInsert() : operand != null ? 1 : 0;
+    if (needed > 0 && leavesLoose(layout)) {
+      // The old cell keeps the chain, which is longer than any that a block writes.
+      steps.add(HERE + layout.count(), -needed).move(HERE + layout.chain(), FREE, needed);
+    } else if (spill != null) {
+      spill.testRoom(steps, 1 + chainCells);
     }
     if (chainCells > 0 && !leavesLoose(layout)) {
       search(layout, steps).move(HERE + layout.chain(), FREE, chainCells);
@@ -323,7 +325,7 @@ public final class MapCall implements MapTask {
     } else if (!inserts()) {
       return draftIfLong(table);
     }
-    return outcome.isComplete() ? done() : refused(table);
+    return outcome.isComplete() ? done() : refused(table, outcome);
   }
 
   private Progress readChain(MapTable table, Transaction.Outcome outcome) {
@@ -355,7 +357,7 @@ public final class MapCall implements MapTask {
 
   private Progress endSwap(MapTable table, Transaction.Outcome outcome) {
     if (!outcome.isComplete()) {
-      return refused(table);
+      return refused(table, outcome);
     } else if (leavesLoose(table.layout())) {
       try {
         LooseSpills.free(table, owner, form);
@@ -367,9 +369,12 @@ public final class MapCall implements MapTask {
   }
 
   private Progress draftIfLong(MapTable table) {
-    return spill != null && spill.needsDraft() && !spill.draft(table, owner)
-        ? refused(table)
-        : Progress.AGAIN;
+    Progress progress =
+        spill != null && spill.needsDraft() ? spill.draft(table, owner) : Progress.AGAIN;
+    if (progress != Progress.AGAIN) {
+      lookAgain(table);
+    }
+    return progress;
   }
 
   private Progress lookAgain(MapTable table) {
@@ -381,12 +386,15 @@ public final class MapCall implements MapTask {
     return Progress.AGAIN;
   }
 
-  /** A whole draft needs no more room: it is refused only if another has freed it. */
-  private Progress refused(MapTable table) {
+  /**
+   * The outcome's next long is the loose list, as the test for room found it. A whole draft needs
+   * no more room: it is refused only if another has freed it.
+   */
+  private Progress refused(MapTable table, Transaction.Outcome outcome) {
     boolean drafted = holdsRoom();
     discardDraft(table);
     lookAgain(table);
-    return drafted ? Progress.AGAIN : Progress.FULL;
+    return drafted ? Progress.AGAIN : outcome.next() == 0 ? Progress.FULL : Progress.CROWDED;
   }
 
   private Progress unchanged(MapTable table) {

@@ -7,7 +7,9 @@ interface MapTask {
   enum Progress {
     DONE,
     AGAIN,
-    /** It has changed nothing, and may be run again when there is room. */
+    /** It has found no room while loose spills held some, and has changed nothing. */
+    CROWDED,
+    /** It has found no room while entries held all the rest, and has changed nothing. */
     FULL
   }
 

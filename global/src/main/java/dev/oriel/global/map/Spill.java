@@ -8,6 +8,7 @@ import static dev.oriel.global.map.MapLayout.KEY;
 import static dev.oriel.global.map.MapLayout.LOOSE;
 
 import dev.oriel.Transaction;
+import dev.oriel.global.map.MapTask.Progress;
 import dev.oriel.global.support.Longs;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -23,6 +24,9 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Spill {
   private static final int MAX_SHORT_CELLS = 128;
   private static final int MAX_SHORT_LONGS = 3000;
+
+  /** What the steps for a piece of a draft take beside its cells. */
+  private static final int STEP_LONGS = 24;
 
   private final MapLayout layout;
   private final long[] identity;
@@ -73,6 +77,11 @@ final class Spill {
     return cells > shortCells(layout) ? 0 : cells * (layout.cellLongs() + 1);
   }
 
+  /** Returns the free cells that {@link #insert} takes. */
+  int cellsToInsert() {
+    return drafted ? 0 : 1 + cells;
+  }
+
   /** Tests that {@link #insert} will work, once so many cells have been freed. */
   void testRoom(Transaction steps, long freed) {
     if (drafted) {
@@ -90,22 +99,32 @@ final class Spill {
     }
   }
 
-  /** Writes the draft, from its end. Returns false, with nothing left of it, if room runs out. */
-  boolean draft(MapTable table, int owner) {
+  /** Writes the draft, from its end. Returns AGAIN, or else why nothing is left of it. */
+  Progress draft(MapTable table, int owner) {
     id = newId();
     Transaction steps = head(table.begin().block(), LOOSE);
     for (int end = cells; end > 0; steps = MapTable.begin(steps).block().search(LOOSE, FORM, id)) {
       // A smaller count means that another has begun to free it.
       steps.expect(HERE + layout.count(), cells - end);
-      int start = Math.max(0, end - (steps.room() - layout.cellLongs()) / (layout.cellLongs() + 1));
-      if (!table.transact(owner, prepend(steps, start, end)).isComplete()) {
+      int start = Math.max(0, end - (steps.room() - STEP_LONGS) / (layout.cellLongs() + 1));
+      prepend(steps, start, end).block().follow(LOOSE).get(HERE, 2);
+      Transaction.Outcome outcome = table.transact(owner, steps);
+      if (!outcome.isComplete()) {
         LooseSpills.free(table, owner, id);
-        return false;
+        return ranOutAlone(outcome, end == cells) ? Progress.FULL : Progress.CROWDED;
       }
       end = start;
     }
     drafted = true;
-    return true;
+    return Progress.AGAIN;
+  }
+
+  /** Returns whether a piece of the draft failed for room, with no other spill loose just then. */
+  private boolean ranOutAlone(Transaction.Outcome outcome, boolean firstPiece) {
+    boolean freedByAnother = outcome.next() == 0 ? !firstPiece : outcome.next() == 0;
+    outcome.nextBlock();
+    return !freedByAnother
+        && (outcome.next() == 0 || (outcome.next() == 0 && outcome.next() == id));
   }
 
   /** Gives up the draft, if there is one. */

@@ -32,6 +32,8 @@ import org.junit.jupiter.api.Test;
 
 /** A map's calls, its room and its clients. {@link HistoriesTest} has calls that race. */
 class GlobalMapTest {
+  private static final ThreadLocal<Thread> GROWER = new InheritableThreadLocal<>();
+
   private static Map<Long, Long> entries(long from, long to) {
     return LongStream.range(from, to).boxed().collect(toMap(key -> key, key -> -key));
   }
@@ -172,6 +174,155 @@ class GlobalMapTest {
                 .hasSize(1);
           }
         });
+  }
+
+  @Test
+  void aLongValueShrinksInAFullMap() {
+    Cluster.runLocal(
+        1,
+        world -> {
+          try (var map = GlobalMap.create(world, Codec.LONG, Codec.STRING, 500)) {
+            var tooMany = LongStream.range(0, 501).boxed().collect(toMap(key -> key, _ -> ""));
+            for (int bytes : new int[] {10, 100, 7000}) {
+              map.put(-1L, "v".repeat(8200));
+              assertThrows(MapFullException.class, () -> map.putAll(tooMany));
+              assertThat(map.put(-1L, "w".repeat(bytes))).hasSize(8200);
+              assertThat(map.remove(-1L)).isEqualTo("w".repeat(bytes));
+              assertThat(assertThrows(MapFullException.class, () -> map.putAll(tooMany)).keys())
+                  .hasSize(1);
+              map.removeAll(tooMany.keySet());
+            }
+          }
+        });
+  }
+
+  /** Stops a thread before one of its calls to transact. */
+  private static final class Gate {
+    final CompletableFuture<Void> reached = new CompletableFuture<>();
+    final CompletableFuture<Void> opened = new CompletableFuture<>();
+    int callsLeft;
+
+    Gate(int call) {
+      callsLeft = call;
+    }
+
+    void pass() {
+      if (--callsLeft == 0) {
+        reached.complete(null);
+        opened.join();
+      }
+    }
+  }
+
+  /** The first writer stops after a piece of its draft, and goes on once the other is refused. */
+  @Test
+  void roomThatADraftHeldForAMomentIsFound() {
+    var gates = ThreadLocal.withInitial(() -> new Gate(0));
+    Cluster.builder()
+        .interceptor(
+            call -> {
+              if (call.name().equals("transact")) {
+                gates.get().pass();
+              }
+              return call.proceed();
+            })
+        .runLocal(
+            1,
+            world -> {
+              for (int bytes : new int[] {7000, 20_000}) {
+                try (var map = GlobalMap.create(world, Codec.LONG, Codec.STRING, 950)) {
+                  var oversized = new Gate(2);
+                  var fitting = new Gate(bytes == 7000 ? 1 : 2);
+                  var first =
+                      CompletableFuture.runAsync(
+                          () -> {
+                            gates.set(oversized);
+                            assertThrows(
+                                MapFullException.class, () -> map.put(1L, "v".repeat(200_000)));
+                          },
+                          Thread.ofPlatform()::start);
+                  oversized.reached.get();
+                  var second =
+                      CompletableFuture.runAsync(
+                          () -> {
+                            gates.set(fitting);
+                            map.put(2L, "w".repeat(bytes));
+                          },
+                          Thread.ofPlatform()::start);
+                  CompletableFuture.anyOf(fitting.reached, second).get();
+                  oversized.opened.complete(null);
+                  first.get();
+                  assertThat(second).isNotDone();
+                  fitting.opened.complete(null);
+                  second.get();
+                  assertThat(map.get(2L)).hasSize(bytes);
+                }
+              }
+              try (var map = GlobalMap.create(world, Codec.LONG, Codec.STRING, 2000)) {
+                var slow = new Gate(2);
+                var writer =
+                    CompletableFuture.runAsync(
+                        () -> {
+                          gates.set(slow);
+                          map.put(1L, "v".repeat(100_000));
+                        },
+                        Thread.ofPlatform()::start);
+                slow.reached.get();
+                // This takes the slow writer for dead, and frees its draft.
+                map.put(2L, "w".repeat(100_000));
+                map.remove(2L);
+                slow.opened.complete(null);
+                writer.get();
+                assertThat(map.get(1L)).hasSize(100_000);
+              }
+            });
+  }
+
+  @Test
+  void draftsThatEachFitAloneTakeTurns() {
+    Cluster.runLocal(
+        3,
+        world -> {
+          try (var map = GlobalMap.create(world, Codec.LONG, Codec.STRING, 30_000)) {
+            // A part has room for this entry and one draft, but not for two.
+            String value = "v".repeat(250_000);
+            for (int round = 0; round < 20; round++) {
+              world.barrier();
+              map.putAll(Map.of(1L, value));
+            }
+            assertThat(map.get(1L)).isEqualTo(value);
+          }
+        });
+  }
+
+  @Test
+  void growthFinishesInSpiteOfAnInterrupt() {
+    var service = new Service();
+    service
+        .builder()
+        .interceptor(
+            call -> {
+              if (call.name().equals("free")) {
+                GROWER.get().interrupt();
+              }
+              return call.proceed();
+            })
+        .runLocal(
+            2,
+            world -> {
+              try (var map = GlobalMap.create(world, Codec.LONG, Codec.LONG, 100)) {
+                map.publish("map");
+                map.putAll(entries(0, 50));
+                try (Client client = service.connect();
+                    var remote = GlobalMap.open(client, "map", Codec.LONG, Codec.LONG)) {
+                  GROWER.set(Thread.currentThread());
+                  map.grow(200);
+                  assertThat(Thread.interrupted()).isTrue();
+                  assertThat(remote.size()).isEqualTo(50);
+                  world.barrier();
+                }
+              }
+            });
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.global.Codec;
 import dev.oriel.global.GlobalQueue;
+import dev.oriel.global.UndecodedItemsException;
 import dev.oriel.it.conformance.Fabric;
 import dev.oriel.it.conformance.OnEveryFabric;
 import java.time.Duration;
@@ -74,6 +75,23 @@ class GlobalQueueTest {
               large.putAll(texts);
               assertThat(large.drain(4)).isEqualTo(texts);
             }
+          }
+        });
+  }
+
+  @Test
+  void anItemThatCannotBeDecodedLosesNothing() {
+    Codec<Integer> picky = Codec.of(item -> new byte[item], bytes -> 4 / bytes.length);
+    Cluster.runLocal(
+        1,
+        world -> {
+          try (var queue = GlobalQueue.create(world, picky, 3, 8)) {
+            queue.putAll(List.of(1, 0, 2));
+            var thrown = assertThrows(UndecodedItemsException.class, () -> queue.drain(3));
+            assertThat(thrown).hasMessageContaining("1 of the 3");
+            assertThat(thrown).hasRootCauseInstanceOf(ArithmeticException.class);
+            assertThat(thrown.decoded()).isEqualTo(List.of(4, 2));
+            assertThat(thrown.undecoded()).containsExactly(new byte[0]);
           }
         });
   }

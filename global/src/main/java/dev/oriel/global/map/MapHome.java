@@ -5,6 +5,8 @@ import dev.oriel.RmaException;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -118,10 +120,22 @@ public abstract sealed class MapHome permits RankHome, ClientHome {
     exclusively(
         () -> {
           if (openTable().equals(gone)) {
-            replace(successorOf(gone, cause));
+            despiteInterrupts(() -> replace(successorOf(gone, cause)));
             gone.window().close();
           }
         });
+  }
+
+  /** Runs calls on a thread that no interrupt reaches, since not all can be taken up again. */
+  static void despiteInterrupts(Runnable calls) {
+    try {
+      CompletableFuture.runAsync(calls, Thread.ofPlatform().name("oriel-grow")::start).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   /** Runs an action during which the table stays the same. */

@@ -6,8 +6,6 @@ import dev.oriel.Info;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.global.support.Lockstep;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -79,18 +77,6 @@ public final class RankHome extends MapHome {
                 () -> moveTo(new MapTable(allocateEverywhere(layout), layout, capacity)));
           }
         });
-  }
-
-  /** An interrupted collective cannot be taken up again, so they run where no interrupt comes. */
-  private static void despiteInterrupts(Runnable collectives) {
-    try {
-      CompletableFuture.runAsync(collectives, Thread.ofPlatform().name("oriel-grow")::start).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
   }
 
   /** A collective during which a rank dies may succeed on some others only, so they agree on it. */

@@ -296,7 +296,7 @@ class GlobalMapTest {
   }
 
   @Test
-  void growthFinishesInSpiteOfAnInterrupt() {
+  void growthFinishesAndAClientFollowsInSpiteOfAnInterrupt() {
     var service = new Service();
     service
         .builder()
@@ -317,8 +317,9 @@ class GlobalMapTest {
                     var remote = GlobalMap.open(client, "map", Codec.LONG, Codec.LONG)) {
                   GROWER.set(Thread.currentThread());
                   map.grow(200);
-                  assertThat(Thread.interrupted()).isTrue();
+                  assertThat(Thread.currentThread().isInterrupted()).isTrue();
                   assertThat(remote.size()).isEqualTo(50);
+                  assertThat(Thread.interrupted()).isTrue();
                   world.barrier();
                 }
               }

@@ -12,7 +12,7 @@ record Site(StackFrame callee, StackFrame caller) {
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
   private static final Pattern ON_THE_WAY =
-      Pattern.compile("dev\\.oriel\\.([A-Z]|(check|facade|rma)\\.)|(mpi|java|jdk)\\.");
+      Pattern.compile("dev\\.oriel\\.([A-Z]|(access|check|facade|rma)\\.)|(mpi|java|jdk)\\.");
 
   private static final ClassValue<Boolean> IS_PROGRAM =
       new ClassValue<>() {

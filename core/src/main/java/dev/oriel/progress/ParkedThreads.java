@@ -20,7 +20,7 @@ final class ParkedThreads {
   static final class Parked {
     final Role role;
     final Runnable waker;
-    Condition condition = _ -> true;
+    Condition condition = NOTHING;
     long ticket;
     private boolean woken;
 
@@ -44,6 +44,8 @@ final class ParkedThreads {
     }
   }
 
+  private static final Condition NOTHING = _ -> true;
+
   private final ArrayList<Parked> parked = new ArrayList<>();
   private int standbys;
 
@@ -54,6 +56,8 @@ final class ParkedThreads {
 
   void remove(Parked thread) {
     parked.remove(thread);
+    // The selector's entry is used again, and its condition may hold the program's buffers.
+    thread.condition = NOTHING;
     standbys -= thread.role == Role.STANDBY ? 1 : 0;
   }
 

@@ -32,6 +32,7 @@ void main(String[] args) throws InterruptedException {
       }
       teller.awaitSurvivors();
       teller.withRecovery(teller::audit);
+      teller.awaitSurvivors(); // A rank that has left is no longer live, and would miss the audit.
     }
   }
 }

@@ -19,14 +19,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Makes every common kind of traffic, so that {@code ./oriel} can cache the classes that a job
- * loads, and the profiles by which the JIT compiles them. A method that has seen all kinds is
- * compiled once, and not again whenever a program turns to another.
+ * Makes every common kind of traffic once, so that {@code ./oriel} can cache the classes that a job
+ * loads and links.
  */
 final class Rehearsal {
-  private static final long NANOS_PER_TRANSPORT = 2_000_000_000L;
+
   private static final int BYTES = 512 << 10;
-  private static final int REPEATS = 100;
 
   private final Communicator world;
   private final int peer;
@@ -44,7 +42,7 @@ final class Rehearsal {
 
   public static void main(String[] args) {
     // Every command waits for this after a build, so it must end whatever happens.
-    CompletableFuture.delayedExecutor(60, TimeUnit.SECONDS)
+    CompletableFuture.delayedExecutor(20, TimeUnit.SECONDS)
         .execute(() -> Runtime.getRuntime().halt(1));
     Main.commandLine().parseArgs("run", "-n", "2", "--transport", "tcp", "Main");
     for (Transport transport : List.of(Transport.TCP, Transport.AUTO)) {
@@ -58,54 +56,48 @@ final class Rehearsal {
   }
 
   private void run() {
-    long start = System.nanoTime();
     try (Window allocated = world.allocateWindow(BYTES);
         Window created = world.createWindow(Arena.ofAuto().allocate(BYTES, 64))) {
-      do {
-        for (int i = 0; i < REPEATS; i++) {
-          Window window = i % 8 == 0 ? created : allocated;
-          passive(window);
-          active(window);
-          messages(i % 4 == 0 ? 1024 : Long.BYTES);
-        }
-        for (int bytes : new int[] {4 << 10, 64 << 10, BYTES}) {
-          transfers(allocated, bytes);
+      for (Window window : List.of(allocated, created)) {
+        words(window);
+        active(window);
+        for (int bytes : new int[] {Long.BYTES, BYTES}) {
+          try (Epoch _ = window.lockAll()) {
+            transfers(window, bytes);
+          }
           messages(bytes);
         }
-      } while (world.broadcast(0, System.nanoTime() - start) < NANOS_PER_TRANSPORT);
+      }
     }
   }
 
-  private void passive(Window window) {
+  private void words(Window window) {
     try (Epoch _ = window.lock(LockType.EXCLUSIVE, peer)) {
       window.putLong(peer, 0, window.getLong(peer, 8));
     }
     try (Epoch _ = window.lockLazily(LockType.SHARED, peer)) {
       window.fetchAndAdd(peer, 16, 1);
+
       window.fetchAndOpInt(peer, 24, 1, Op.SUM);
       window.compareAndSwap(peer, 32, 0, 1);
-      for (int i = 0; i < 8; i++) {
-        window.accumulateLong(peer, 40, 1, i % 2 == 0 ? Op.SUM : Op.BXOR);
-      }
+      window.accumulateLong(peer, 40, 1, Op.SUM);
       window.accumulateDouble(peer, 48, 1, Op.SUM);
       window.flush(peer);
     }
-    transfers(window, 64);
+    world.barrier();
   }
 
   private void transfers(Window window, int bytes) {
     MemorySegment slice = buffer.asSlice(0, bytes);
-    try (Epoch _ = window.lockAll()) {
-      window.put(peer, 0, slice);
-      window.flush(peer);
-      Request.awaitAll(window.rget(peer, 0, result.asSlice(0, bytes)));
-      window.accumulate(peer, 0, slice, Datatype.DOUBLE, Op.SUM);
-      window.accumulate(peer, 0, doubles, Op.SUM);
-      window.flushAll();
-      window.put(peer, 0, strided, buffer, strided);
-      window.get(peer, 4096, doubles);
-    }
-    world.barrier();
+    window.put(peer, 0, slice);
+    window.flush(peer);
+    Request.awaitAll(window.rget(peer, 0, result.asSlice(0, bytes)));
+    window.accumulate(peer, 0, slice, Datatype.DOUBLE, Op.SUM);
+    window.accumulate(peer, 0, doubles, Op.SUM);
+    window.flushAll();
+    window.put(peer, 0, strided, buffer, strided);
+    window.get(peer, 4096, doubles);
+    window.flush(peer);
   }
 
   private void active(Window window) {
@@ -114,7 +106,7 @@ final class Rehearsal {
     window.fence(Assertion.NO_SUCCEED);
     window.post(other);
     try (Epoch _ = window.start(other)) {
-      window.putLong(peer, 0, 1);
+      window.put(peer, 0, doubles);
     }
     window.await();
   }

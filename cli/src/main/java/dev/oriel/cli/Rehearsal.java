@@ -77,7 +77,6 @@ final class Rehearsal {
     }
     try (Epoch _ = window.lockLazily(LockType.SHARED, peer)) {
       window.fetchAndAdd(peer, 16, 1);
-
       window.fetchAndOpInt(peer, 24, 1, Op.SUM);
       window.compareAndSwap(peer, 32, 0, 1);
       window.accumulateLong(peer, 40, 1, Op.SUM);

@@ -8,8 +8,6 @@ import dev.oriel.Transaction;
 import dev.oriel.fuzz.Allocation;
 import dev.oriel.fuzz.Choices;
 import dev.oriel.layout.Element;
-import dev.oriel.layout.Layout;
-import dev.oriel.layout.LayoutCodec;
 import dev.oriel.transaction.Script;
 import dev.oriel.window.WindowState;
 import dev.oriel.wire.Control;
@@ -116,7 +114,7 @@ public final class ClientFuzzing {
       case 9 -> client.say(context, Simple.UNLOCK);
       case 10, 11, 12 -> client.say(context, choices.among(Simple.values()));
       case 13 -> client.define(context, choices.below(3), choices.bytes());
-      case 14 -> client.define(context, choices.below(3), strided());
+      case 14 -> client.define(context, choices.below(3), FrameFuzzing.strided(choices));
       case 15 ->
           client.say(
               context,
@@ -131,17 +129,6 @@ public final class ClientFuzzing {
       case 19 -> act(client, window);
       case 20 -> knock();
       default -> sendData(client, window, context);
-    }
-  }
-
-  private byte[] strided() {
-    try {
-      return LayoutCodec.encode(
-          Layout.block(choices.below(256))
-              .repeat(choices.number(), choices.number())
-              .repeat(choices.number(), choices.number()));
-    } catch (ArithmeticException _) {
-      return new byte[0];
     }
   }
 

@@ -99,7 +99,7 @@ public final class FrameFuzzing {
       case 1 -> link.feedControl(choices.below(6), choices.bytes());
       case 2, 3 -> link.feed(context, choices.among(Simple.values()));
       case 4 -> define(link, context, choices.bytes());
-      case 5 -> define(link, context, strided());
+      case 5 -> define(link, context, strided(choices));
       case 6 ->
           link.feed(
               context, new Control.Precheck(place(window), choices.below(3), choices.number(), 0));
@@ -125,7 +125,7 @@ public final class FrameFuzzing {
     link.feed(Frame.head(Frame.LAYOUT, description.length, context), offset, description);
   }
 
-  private byte[] strided() {
+  static byte[] strided(Choices choices) {
     try {
       return LayoutCodec.encode(
           Layout.block(choices.below(256))

@@ -43,10 +43,16 @@
           <protocVersion>${protobuf.version}</protocVersion>
         </configuration>
         <executions>
+          <!-- The id and the folder bear the protocol's version. Among the files of an earlier
+               build, the class of a message that has since been removed would fail to compile. -->
           <execution>
+            <id>protocol-2</id>
             <goals>
               <goal>generate</goal>
             </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/generated-sources/protocol-2</outputDirectory>
+            </configuration>
           </execution>
         </executions>
       </plugin>

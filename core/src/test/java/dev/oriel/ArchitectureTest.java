@@ -34,7 +34,7 @@ class ArchitectureTest {
   private static final String PROTOCOL = " epoch origin target collective message membership";
   private static final String CALLS = " progress support" + BASE;
 
-  /** Each row is a package, and those that it may use beside the API. */
+  /** Each row is a package, and those that it may use beside the API and {@code jit}. */
   static List<String> stack() {
     return List.of(
         "runtime facade access service client job check rma sync window comm request bootstrap config shm"
@@ -68,7 +68,8 @@ class ArchitectureTest {
         "tls spi",
         "memory layout",
         "spi",
-        "layout");
+        "layout",
+        "jit");
   }
 
   @ParameterizedTest
@@ -76,8 +77,9 @@ class ArchitectureTest {
   void aPackageUsesOnlyWhatItsRowAllows(String row) {
     String[] names = row.split(" ", -1);
     var allowed = new ArrayList<>(List.of("java..", "javax..", "jdk.jfr", "org.jspecify.."));
+    allowed.add("dev.oriel.jit");
     Stream.of(names).forEach(name -> allowed.add("dev.oriel." + name));
-    if (!names[0].equals("layout")) {
+    if (!List.of("layout", "jit").contains(names[0])) {
       allowed.add("dev.oriel");
     }
     if (row.contains("proto")) {

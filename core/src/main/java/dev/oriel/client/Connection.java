@@ -4,9 +4,9 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.ClientHandshakes;
 import dev.oriel.config.HostPort;
+import dev.oriel.membership.Keepalive;
 import dev.oriel.progress.ContextHandler;
 import dev.oriel.progress.Contexts;
-import dev.oriel.progress.Keepalive;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.Outsider;
 import dev.oriel.spi.Link;
@@ -61,7 +61,7 @@ final class Connection implements Outsider, ClientHandshakes.Outcome {
     this.contexts = contexts;
     this.address = address;
     peer = links.add(this);
-    keepalive = new Keepalive(links, peer, timeout);
+    keepalive = new Keepalive(links, peer, timeout.toNanos());
   }
 
   boolean isLinked() {

@@ -2,9 +2,9 @@ package dev.oriel.client;
 
 import dev.oriel.Transport;
 import dev.oriel.bootstrap.ClientHandshakes;
+import dev.oriel.membership.Keepalive;
 import dev.oriel.origin.Origin;
 import dev.oriel.progress.Contexts;
-import dev.oriel.progress.Keepalive;
 import dev.oriel.progress.Links;
 import dev.oriel.spi.Network;
 import dev.oriel.wire.Task;
@@ -94,7 +94,7 @@ public final class Connections implements Task {
 
   @Override
   public boolean run() {
-    long nanos = Keepalive.periodNanos(failureTimeout);
+    long nanos = Keepalive.periodNanos(failureTimeout.toNanos());
     onTick.accept(nanos);
     all.forEach(connection -> connection.tick(nanos));
     links.schedule(this, nanos);

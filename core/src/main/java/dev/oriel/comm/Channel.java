@@ -69,7 +69,7 @@ public final class Channel {
   /** Returns why a member will make no more calls here, or null if it may. */
   public @Nullable Fault absence(int member) {
     Fault fault = failure != null ? failure : membership.absence(team.worldRank(member));
-    return fault == null && ended.get(member)
+    return fault == null && !ended.isEmpty() && ended.get(member)
         ? new Fault(ErrorClass.PROC_FAILED, "rank " + member + " has freed or closed the window")
         : fault;
   }

@@ -6,6 +6,7 @@ import dev.oriel.collective.CallHistory;
 import dev.oriel.collective.Collective;
 import dev.oriel.collective.Exchanges;
 import dev.oriel.epoch.Access;
+import dev.oriel.jit.Outlined;
 import dev.oriel.plan.CollectiveCall;
 import dev.oriel.plan.Planner;
 import dev.oriel.progress.Engine;
@@ -235,6 +236,7 @@ public final class CollectiveSequence implements Condition, Task {
   }
 
   @Override
+  @Outlined
   public boolean isMet(long ticket) {
     return steps.canAdvance() || obstacle() != null;
   }

@@ -2,6 +2,7 @@ package dev.oriel.comm;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Status;
+import dev.oriel.jit.Outlined;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.request.Work;
 import dev.oriel.wire.Condition;
@@ -25,6 +26,7 @@ abstract class MessageWork implements Work.Message {
   /**
    * Waits for the message. If the wait is cut short, the message is taken back or else finished.
    */
+  @Outlined
   final @Nullable Status complete() {
     try {
       try {

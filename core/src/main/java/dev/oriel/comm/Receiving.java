@@ -2,6 +2,8 @@ package dev.oriel.comm;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Status;
+import dev.oriel.jit.Outlined;
+import dev.oriel.layout.Copies;
 import dev.oriel.message.Envelope;
 import dev.oriel.message.Receive;
 import dev.oriel.plan.CollectiveCall;
@@ -56,6 +58,7 @@ final class Receiving extends MessageWork {
   }
 
   @Override
+  @Outlined
   public boolean isMet(long ticket) {
     if (receive.isDone() || cancelled) {
       return true;
@@ -114,9 +117,9 @@ final class Receiving extends MessageWork {
   /** The message is in, and the buffer is this thread's alone, so a long copy needs no lock. */
   private void store(MemorySegment message, long bytes) {
     if (bytes <= CollectiveCall.MAX_LOCKED_BYTES) {
-      MemorySegment.copy(message, 0, buffer, 0, bytes);
+      Copies.copy(message, 0, buffer, 0, bytes);
     } else {
-      engine.unlocked(() -> MemorySegment.copy(message, 0, buffer, 0, bytes));
+      engine.unlocked(() -> Copies.copy(message, 0, buffer, 0, bytes));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.oriel.comm;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Status;
+import dev.oriel.jit.Outlined;
 import dev.oriel.message.Send;
 import dev.oriel.message.Send.State;
 import dev.oriel.plan.ScratchBuffer;
@@ -48,6 +49,7 @@ final class Sending extends MessageWork {
   }
 
   @Override
+  @Outlined
   public boolean isMet(long ticket) {
     return copied || send.isDone() || obstacle() != null;
   }

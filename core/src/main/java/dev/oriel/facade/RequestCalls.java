@@ -61,7 +61,8 @@ public final class RequestCalls {
     var requests =
         new PendingRequest[Checks.given(given, ErrorClass.REQUEST, "array of requests").length];
     for (int i = 0; i < requests.length; i++) {
-      if (!(Interception.unwrap(given[i]) instanceof PendingRequest request)) {
+      Object behind = given[i] instanceof PendingRequest ? given[i] : Interception.unwrap(given[i]);
+      if (!(behind instanceof PendingRequest request)) {
         throw new RmaException(ErrorClass.REQUEST, "request " + i + " is null, or not Oriel's");
       }
       requests[i] = request;

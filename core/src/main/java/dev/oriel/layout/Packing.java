@@ -1,5 +1,6 @@
 package dev.oriel.layout;
 
+import dev.oriel.jit.Outlined;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ public final class Packing implements Layout.Runs {
   }
 
   /** Gathers {@code length} bytes, from {@code position} on, of a layout placed at {@code base}. */
+  @Outlined
   public static void pack(
       MemorySegment from,
       long base,
@@ -30,13 +32,14 @@ public final class Packing implements Layout.Runs {
       return;
     }
     if (layout.isContiguous()) {
-      MemorySegment.copy(from, base + layout.low() + position, to, toOffset, length);
+      Copies.copy(from, base + layout.low() + position, to, toOffset, length);
     } else {
       layout.walk(base, position, position + length, new Packing(from, to, toOffset, true));
     }
   }
 
   /** The reverse of {@link #pack}. */
+  @Outlined
   public static void unpack(
       MemorySegment from,
       long fromOffset,
@@ -49,7 +52,7 @@ public final class Packing implements Layout.Runs {
       return;
     }
     if (layout.isContiguous()) {
-      MemorySegment.copy(from, fromOffset, to, base + layout.low() + position, length);
+      Copies.copy(from, fromOffset, to, base + layout.low() + position, length);
     } else {
       layout.walk(base, position, position + length, new Packing(to, from, fromOffset, false));
     }

@@ -1,2 +1,2 @@
-/** The shapes behind datatypes, and copying along them. Depends on nothing else in Oriel. */
+/** The shapes behind datatypes, and copying along them. Uses nothing of the API. */
 package dev.oriel.layout;

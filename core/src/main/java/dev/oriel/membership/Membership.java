@@ -259,13 +259,13 @@ public final class Membership {
 
   /** Returns why a rank's agent cannot be reached, or null if it can. */
   public @Nullable Fault failure(int peer) {
-    Failure failure = failures.get(peer);
+    Failure failure = absences == 0 ? null : failures.get(peer);
     return failure == null ? null : failure.fault;
   }
 
   /** Returns why a rank will make no more calls, or null if it may. */
   public @Nullable Fault absence(int peer) {
-    if (failure(peer) == null && left.contains(peer)) {
+    if (absences > 0 && failure(peer) == null && left.contains(peer)) {
       return new Fault(ErrorClass.PROC_FAILED, name(peer) + " has left the cluster");
     }
     return failure(peer);

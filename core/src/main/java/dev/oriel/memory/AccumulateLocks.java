@@ -1,5 +1,6 @@
 package dev.oriel.memory;
 
+import dev.oriel.jit.Outlined;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -95,6 +96,7 @@ public final class AccumulateLocks {
   }
 
   /** Takes all of these stripes, or none. */
+  @Outlined
   public boolean tryLockAll(int stripes) {
     for (int rest = stripes; rest != 0; rest &= rest - 1) {
       if (!tryLock(Integer.numberOfTrailingZeros(rest))) {
@@ -105,6 +107,7 @@ public final class AccumulateLocks {
     return true;
   }
 
+  @Outlined
   public void unlockAll(int stripes) {
     for (int rest = stripes; rest != 0; rest &= rest - 1) {
       unlock(Integer.numberOfTrailingZeros(rest));

@@ -169,20 +169,17 @@ final class Kernels {
           a.put(at + i, Math.min(a.get(at + i), b[from + i]));
         }
       }
-      case SUM -> sum(a, at, b, from, n);
+      case SUM -> {
+        for (int i = 0; i < n; i++) {
+          a.put(at + i, a.get(at + i) + b[from + i]);
+        }
+      }
       case PROD -> {
         for (int i = 0; i < n; i++) {
           a.put(at + i, a.get(at + i) * b[from + i]);
         }
       }
       default -> throw Ops.unsupported(op);
-    }
-  }
-
-  /** Small enough for the JIT to inline in a loop over short runs. */
-  static void sum(DoubleBuffer a, int at, double[] b, int from, int n) {
-    for (int i = 0; i < n; i++) {
-      a.put(at + i, a.get(at + i) + b[from + i]);
     }
   }
 

@@ -63,13 +63,13 @@ public record Part(
   }
 
   /**
-   * Returns the count of the rank in a slot: its cell's last word, or one for all without a cell.
+   * Returns the count of the rank in a slot: the end of its cell, or one for all without a cell.
    */
   public WriteCount writes(int slot) {
     MemorySegment cell = cell(slot);
     return cell.byteSize() == 0
         ? writesWithoutCell
-        : new WriteCount(cell.asSlice(Doorbells.CELL_BYTES - Long.BYTES));
+        : new WriteCount(cell.asSlice(Doorbells.CELL_BYTES - WriteCount.BYTES));
   }
 
   /** Reads an aligned counter that others add to, before the data that it stands for. */

@@ -3,12 +3,12 @@ package dev.oriel.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Op;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
 import dev.oriel.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.nio.DoubleBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies an op to many elements, of any layout and alignment. The caller provides exclusion. */
@@ -28,6 +28,7 @@ public final class Reduction {
   private Reduction() {}
 
   /** Combines a run of packed elements into another. */
+  @Outlined
   public static void combine(
       Element element,
       Op op,
@@ -42,12 +43,14 @@ public final class Reduction {
     }
     int width = element.width();
     for (int i = 0; i < length; i += width) {
-      long left = Ops.load(to, into + i, width);
-      Ops.store(to, into + i, width, Ops.combine(element, op, left, Ops.load(from, at + i, width)));
+      long left = Numbers.load(to, into + i, width);
+      long right = Numbers.load(from, at + i, width);
+      Numbers.store(to, into + i, width, Ops.combine(element, op, left, right));
     }
   }
 
   /** Gives every NaN in a run of packed elements the bits of Java's own. */
+  @Outlined
   public static void unifyNaNs(Element element, MemorySegment memory, long at, long length) {
     if (element.family() == Family.REAL || element.family() == Family.COMPLEX) {
       int width = element.width();
@@ -96,6 +99,7 @@ public final class Reduction {
     inPieces(element, op, target, source, null, position, end - position);
   }
 
+  @Outlined
   private static void inPieces(
       Element element,
       Op op,
@@ -191,12 +195,8 @@ public final class Reduction {
     Buffer words = scratch.words(target.memory(), start, piece + gaps * gap);
     for (int done = 0, at = 0; done < piece; left = run) {
       int bytes = (int) Math.min(left, piece - done);
-      int next = from + (done >> shift);
-      if (op == Op.SUM && words instanceof DoubleBuffer doubles) {
-        Kernels.sum(doubles, at >> shift, (double[]) array, next, bytes >> shift);
-      } else {
-        Kernels.combine(element, op, words, at >> shift, array, next, bytes >> shift);
-      }
+      Kernels.combine(
+          element, op, words, at >> shift, array, from + (done >> shift), bytes >> shift);
       done += bytes;
       at += bytes + (int) gap;
     }

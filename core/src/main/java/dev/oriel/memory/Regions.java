@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.layout.Copies;
 import dev.oriel.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.util.Collection;
@@ -205,7 +206,7 @@ public final class Regions {
       visit(
           position,
           length,
-          (region, at, before, n) -> MemorySegment.copy(region, at, to, toOffset + before, n));
+          (region, at, before, n) -> Copies.copy(region, at, to, toOffset + before, n));
     }
 
     @Override
@@ -213,7 +214,7 @@ public final class Regions {
       visit(
           position,
           length,
-          (region, at, before, n) -> MemorySegment.copy(from, fromOffset + before, region, at, n));
+          (region, at, before, n) -> Copies.copy(from, fromOffset + before, region, at, n));
     }
 
     @Override

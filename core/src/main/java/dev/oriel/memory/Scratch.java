@@ -1,6 +1,7 @@
 package dev.oriel.memory;
 
 import dev.oriel.Op;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Element.Family;
 import java.lang.foreign.MemorySegment;
@@ -78,6 +79,7 @@ final class Scratch {
   }
 
   /** Returns native memory as words. */
+  @Outlined
   Buffer words(MemorySegment memory, long at, long length) {
     return asWords.apply(memory.asSlice(at, length).asByteBuffer().order(ByteOrder.nativeOrder()));
   }

@@ -1,5 +1,6 @@
 package dev.oriel.memory;
 
+import dev.oriel.jit.Outlined;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -24,6 +25,7 @@ public record WaiterCount(MemorySegment word) {
     add(-1);
   }
 
+  @Outlined
   private void add(long threads) {
     // Another thread may have freed the window during the wait.
     if (word.scope().isAlive()) {

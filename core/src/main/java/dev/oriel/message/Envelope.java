@@ -1,5 +1,6 @@
 package dev.oriel.message;
 
+import dev.oriel.layout.Copies;
 import dev.oriel.wire.Limits;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

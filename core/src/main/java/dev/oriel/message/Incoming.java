@@ -1,6 +1,8 @@
 package dev.oriel.message;
 
+import dev.oriel.jit.Outlined;
 import dev.oriel.wire.Control;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Peers;
 import dev.oriel.wire.ProtocolViolation;
@@ -65,6 +67,7 @@ final class Incoming {
   }
 
   /** Gives a message that came whole to the receive that has matched it. */
+  @Outlined
   void deliver(Receive receive, MemorySegment data, long at) {
     receive.fill(data, at, receive.length());
     receive.finish(true);
@@ -84,8 +87,8 @@ final class Incoming {
   void onOffer(Envelope offer) {
     if ((offer.tag < 0 ? ++offeredSteps : ++unreturnedOffers) > Limits.OFFERS) {
       throw new ProtocolViolation("it offered more than " + Limits.OFFERS + " messages");
-    } else if (offer.offerId < 0 || offers.putIfAbsent(offer.offerId, offer) != null) {
-      throw new ProtocolViolation("it offered two messages under one id, or one under none");
+    } else if (offers.putIfAbsent(offer.offerId, offer) != null) {
+      throw new ProtocolViolation("it offered two messages under one id");
     }
   }
 
@@ -98,7 +101,8 @@ final class Incoming {
       accepted.put(offer.offerId, receive);
       receive.tell();
     }
-    peers.outbox(rank).send(0, new Control.Accept(offer.offerId, receive.wanted, receive.drops));
+    int kind = receive.drops ? Frame.DROP : Frame.ACCEPT;
+    peers.outbox(rank).add(Frame.head(kind, 0, offer.offerId), receive.wanted);
   }
 
   /** An offer that is gone has been accepted, which is answer enough. */
@@ -153,7 +157,7 @@ final class Incoming {
   }
 
   private void giveCredit(int bytes, int moreOffers) {
-    peers.outbox(rank).send(0, new Control.Credit(bytes, moreOffers));
+    peers.outbox(rank).add(Frame.head(Frame.CREDIT, 0, 0), (long) moreOffers << 32 | bytes);
   }
 
   private void forget(Envelope offer) {

@@ -3,6 +3,7 @@ package dev.oriel.message;
 import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
 
+import dev.oriel.jit.Outlined;
 import dev.oriel.message.Send.State;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
@@ -129,6 +130,7 @@ public final class Messenger {
     }
   }
 
+  @Outlined
   public void post(MatchQueues queues, Receive receive) {
     Envelope envelope = queues.peek(receive.source, receive.tag);
     if (envelope == null) {
@@ -173,7 +175,20 @@ public final class Messenger {
     throttle.review();
   }
 
-  public void onMessage(int source, long head, long tag, MemorySegment body, long start) {
+  /** Takes a frame of any kind from {@link Frame#MESSAGE} to {@link Frame#CREDIT}. */
+  public void onFrame(int source, long head, long offset, MemorySegment body, long at) {
+    int kind = Frame.kind(head);
+    switch (kind) {
+      case Frame.MESSAGE -> onMessage(source, head, offset, body, at);
+      case Frame.BODY ->
+          peer(source).from.onBody(Frame.context(head), offset, body, at, Frame.length(head));
+      case Frame.OFFER -> onOffer(source, Frame.context(head), offset, body, at);
+      case Frame.CREDIT -> peer(source).to.onCredit(offset & 0xFFFFFFFFL, offset >>> 32);
+      default -> peer(source).to.onAccept(Frame.context(head), offset, kind == Frame.DROP);
+    }
+  }
+
+  private void onMessage(int source, long head, long tag, MemorySegment body, long start) {
     int length = Frame.length(head);
     long at = start;
     long callSize = 0;
@@ -181,7 +196,7 @@ public final class Messenger {
       if (length < Long.BYTES) {
         throw new ProtocolViolation("it sent a step without the size of its call");
       }
-      callSize = body.get(Frame.WORD, at);
+      callSize = Frame.word(body, at);
       at += Long.BYTES;
       length -= Long.BYTES;
     }
@@ -203,18 +218,10 @@ public final class Messenger {
   public void onControl(int source, int context, Control control) {
     Correspondent peer = peer(source);
     switch (control) {
-      case Control.Offer offer -> onOffer(source, context, offer);
-      case Control.Accept(int id, long length, boolean dropped) ->
-          peer.to.onAccept(id, length, dropped);
-      case Control.Credit(int bytes, int offers) -> peer.to.onCredit(bytes, offers);
       case Control.Withdraw(int id) -> peer.from.onWithdraw(id);
       case Control.Withdrawn(int id, boolean refused) -> peer.to.onWithdrawn(id, refused);
       default -> onNotice(source, queuesOf(context), control);
     }
-  }
-
-  public void onBody(int source, long head, long position, MemorySegment body, long at) {
-    peer(source).from.onBody(Frame.context(head), position, body, at, Frame.length(head));
   }
 
   /** Returns the native memory where a BODY frame's payload belongs, if there is any. */
@@ -237,13 +244,18 @@ public final class Messenger {
     peer(worldRank).from.onFailed();
   }
 
-  private void onOffer(int source, int context, Control.Offer offer) {
+  private void onOffer(int source, int context, long tag, MemorySegment body, long at) {
+    long id = Frame.word(body, at);
+    long length = Frame.word(body, at + Long.BYTES);
+    if (id < 0 || id > Integer.MAX_VALUE || length < 0) {
+      throw new ProtocolViolation("it offered " + length + " bytes under the id " + id);
+    }
     Incoming from = peer(source).from;
-    Envelope envelope =
-        envelope().set(source, checked(offer.tag()), offer.length(), offer.callSize(), offer.id());
+    long callSize = Frame.word(body, at + 2 * Long.BYTES);
+    Envelope envelope = envelope().set(source, checked(tag), length, callSize, (int) id);
     from.onOffer(envelope);
     MatchQueues queues = queuesOf(context);
-    Receive receive = receiveFor(queues, source, offer.tag());
+    Receive receive = receiveFor(queues, source, tag);
     if (receive != null) {
       deliver(envelope, receive);
     } else if (queues != null) {
@@ -256,6 +268,7 @@ public final class Messenger {
    * Takes the receive for a message that has just come, or returns null if it has to wait for one.
    * Where none can come any more, the receive has no room, and so drops the message.
    */
+  @Outlined
   private @Nullable Receive receiveFor(@Nullable MatchQueues queues, int source, long tag) {
     if (queues == null) {
       return new Receive();

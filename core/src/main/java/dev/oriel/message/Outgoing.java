@@ -1,7 +1,7 @@
 package dev.oriel.message;
 
+import dev.oriel.layout.Copies;
 import dev.oriel.message.Send.State;
-import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
 import dev.oriel.wire.Outbox;
@@ -88,13 +88,16 @@ final class Outgoing implements Task {
     return length <= Frame.MAX_COPIED && length + Limits.ITEM_BYTES <= credit;
   }
 
-  void onCredit(int bytes, int offers) {
-    credit = (int) Math.min(Limits.MESSAGE_CREDIT_BYTES, (long) credit + bytes);
+  void onCredit(long bytes, long offers) {
+    credit = (int) Math.min(Limits.MESSAGE_CREDIT_BYTES, credit + bytes);
     offerCredit = Math.min(Limits.OFFERS, offerCredit + offers);
     offerHeld();
   }
 
   void onAccept(int id, long length, boolean dropped) {
+    if (length < 0) {
+      throw new ProtocolViolation("it asked for " + length + " bytes of a message");
+    }
     Send send = takeOffered(id);
     send.dropped = dropped;
     send.accept(length);
@@ -167,8 +170,11 @@ final class Outgoing implements Task {
     do {
       send.id = ++lastOfferId & Integer.MAX_VALUE;
     } while (offered.putIfAbsent(send.id, send) != null);
-    send.outbox.send(
-        send.context, new Control.Offer(send.id, send.tag, send.data.byteSize(), send.callSize));
+    int at = send.outbox.reserve(Frame.OFFER_BYTES);
+    send.outbox.putWord(at, send.id);
+    send.outbox.putWord(at + Long.BYTES, send.data.byteSize());
+    send.outbox.putWord(at + 2 * Long.BYTES, send.callSize);
+    send.outbox.commit(Frame.head(Frame.OFFER, 0, send.context), send.tag, Frame.OFFER_BYTES);
     send.become(State.OFFERED);
   }
 

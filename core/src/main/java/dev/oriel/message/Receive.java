@@ -3,6 +3,7 @@ package dev.oriel.message;
 import static dev.oriel.Messages.ANY_SOURCE;
 import static dev.oriel.Messages.ANY_TAG;
 
+import dev.oriel.layout.Copies;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -110,7 +110,7 @@ public final class Send {
     }
     // Zeros stand in for borrowed bytes whose arena is closed, so the verdict must wait for those.
     if (brokenOff || (sent == wanted && outbox.written() >= lentUntil)) {
-      outbox.add(Frame.head(Frame.BODY, 0, id), brokenOff ? -1 : sent, MemorySegment.NULL, 0, 0);
+      outbox.add(Frame.head(Frame.BODY, 0, id), brokenOff ? -1 : sent);
       become(State.DONE);
     }
     return sent != before || isDone();
@@ -124,9 +124,9 @@ public final class Send {
 
   private int lendPiece() {
     int length = (int) Math.min(wanted - sent, Frame.MAX_LENGTH);
-    outbox.add(Frame.head(Frame.BODY, length, id), sent, MemorySegment.NULL, 0, 0);
+    outbox.add(Frame.head(Frame.BODY, length, id), sent);
     outbox.borrow(data.asSlice(sent, length), () -> brokenOff = true);
-    lentUntil = outbox.written() + outbox.pending();
+    lentUntil = outbox.added();
     return length;
   }
 }

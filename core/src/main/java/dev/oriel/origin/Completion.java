@@ -1,7 +1,9 @@
 package dev.oriel.origin;
 
 import dev.oriel.ErrorClass;
-import dev.oriel.memory.Ops;
+import dev.oriel.jit.Outlined;
+import dev.oriel.layout.Copies;
+import dev.oriel.memory.Numbers;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
@@ -131,6 +133,7 @@ public final class Completion {
     return changes;
   }
 
+  @Outlined
   public void onSimple(Simple message) {
     if (message == Simple.CHANGED) {
       changes++;
@@ -177,11 +180,11 @@ public final class Completion {
   private void deliver(PendingReply reply, int length, MemorySegment body, long at) {
     try {
       if (reply.kind == PendingReply.Kind.VALUE) {
-        reply.value = Ops.load(body, at, length);
+        reply.value = Numbers.load(body, at, length);
       } else if (isDisowned(reply)) {
         record(GIVEN_UP, reply.transfer);
       } else if (reply.segment != null) {
-        MemorySegment.copy(body, at, reply.segment, reply.position, length);
+        Copies.copy(body, at, reply.segment, reply.position, length);
       } else if (reply.span != null) {
         reply.span.write(reply.position, body, at, length);
       }

@@ -1,8 +1,9 @@
 package dev.oriel.origin;
 
 import dev.oriel.Op;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
-import dev.oriel.memory.Ops;
+import dev.oriel.memory.Numbers;
 import dev.oriel.memory.Span;
 import dev.oriel.transaction.Script;
 import dev.oriel.wire.Control;
@@ -164,8 +165,8 @@ public class Pipeline implements Task {
     Outbox out = outbox();
     int width = Frame.length(head);
     int at = out.reserve(2 * width);
-    Ops.store(out.memory(), at, width, operand);
-    Ops.store(out.memory(), at + width, width, expected);
+    Numbers.store(out.memory(), at, width, operand);
+    Numbers.store(out.memory(), at + width, width, expected);
     out.commit(head, offset, bodyBytes);
     completion.expect(reply);
     return true;
@@ -183,6 +184,7 @@ public class Pipeline implements Task {
   }
 
   /** Puts a whole small segment, unless that has to wait. */
+  @Outlined
   public boolean tryPut(long offset, MemorySegment source) {
     long length = source.byteSize();
     if (!backlog.isEmpty() || !emitPut(offset, source, (int) length)) {
@@ -201,6 +203,7 @@ public class Pipeline implements Task {
   }
 
   /** Gets a whole small segment, unless that has to wait. */
+  @Outlined
   public boolean tryGet(long offset, MemorySegment result) {
     if (!backlog.isEmpty() || !emitGet(offset, result, (int) result.byteSize(), issued + 1)) {
       return false;
@@ -215,7 +218,7 @@ public class Pipeline implements Task {
     }
     PendingReply reply = origin.reply(PendingReply.Kind.DATA, ticket, length);
     reply.segment = result;
-    outbox().add(Frame.head(Frame.GET, length, context), offset, MemorySegment.NULL, 0, 0);
+    outbox().add(Frame.head(Frame.GET, length, context), offset);
     completion.expect(reply);
     return true;
   }
@@ -435,13 +438,13 @@ public class Pipeline implements Task {
 
   @Override
   public boolean run() {
-    long before = outbox().pending();
+    long before = outbox().added();
     int steps = backlog.size();
     for (Step step = backlog.peekFirst(); step != null && step.emit(); step = backlog.peekFirst()) {
       backlog.removeFirst();
     }
     reportTear();
-    return backlog.size() != steps || outbox().pending() != before;
+    return backlog.size() != steps || outbox().added() != before;
   }
 
   /** Decides whether a frame may leave now, and if so counts it against the parking allowance. */

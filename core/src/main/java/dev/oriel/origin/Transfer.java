@@ -171,9 +171,13 @@ public final class Transfer implements Step {
       needsPrecheck = false;
     }
     try {
-      while (!broken && position < end) {
-        if (!emitFrame(owner)) {
+      // A link that keeps up never fills the outbox, and the lock must be released all the same.
+      for (long first = position; !broken && position < end; ) {
+        if (position - first >= Limits.OUTBOX_BYTES || !emitFrame(owner)) {
           return false;
+        } else if (position < end && !lendsSource && owner.outbox().hasFullBatch()) {
+          // The target works on this frame while the next is copied.
+          owner.outbox().write();
         }
       }
     } catch (IllegalStateException _) {
@@ -240,8 +244,8 @@ public final class Transfer implements Step {
     Outbox out = owner.outbox();
     int at = out.reserve(bodyBytes);
     if (shaped) {
-      out.memory().set(Frame.WORD, at, slot);
-      out.memory().set(Frame.WORD, at + Long.BYTES, position);
+      out.putWord(at, slot);
+      out.putWord(at + Long.BYTES, position);
     }
     if (source != null && lent == null) {
       source.read(position, out.memory(), at + shapeBytes, length);

@@ -1,7 +1,5 @@
 package dev.oriel.plan;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.oriel.Datatype;
 import dev.oriel.Operator;
 import dev.oriel.Shares;
@@ -9,7 +7,8 @@ import dev.oriel.collective.Collective;
 import dev.oriel.collective.Schedule;
 import dev.oriel.collective.Schedule.Action;
 import dev.oriel.collective.Schedule.Step;
-import dev.oriel.message.Copies;
+import dev.oriel.layout.Copies;
+import dev.oriel.memory.Numbers;
 import dev.oriel.support.Checks;
 import dev.oriel.wire.Team;
 import java.lang.foreign.MemorySegment;
@@ -108,14 +107,14 @@ public final class CollectiveCall {
 
   /** Returns the outcome of a call on one word. */
   public long word() {
-    return scratch.memory().get(JAVA_LONG, 0);
+    return Numbers.load(scratch.memory(), 0, Long.BYTES);
   }
 
   /** Gets the scratch of a call whose input and output are its first word. */
   void loadWord(long bits) {
     size = Long.BYTES;
     load();
-    scratch.memory().set(JAVA_LONG, 0, bits);
+    Numbers.store(scratch.memory(), 0, Long.BYTES, bits);
   }
 
   public MemorySegment memoryOf(long address) {

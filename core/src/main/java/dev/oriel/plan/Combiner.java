@@ -7,6 +7,7 @@ import dev.oriel.Operator;
 import dev.oriel.RmaException;
 import dev.oriel.UserOp;
 import dev.oriel.collective.Collective;
+import dev.oriel.layout.Copies;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.Packing;
@@ -97,7 +98,7 @@ public final class Combiner {
       applyOwn(from.asSlice(at, length), to.asSlice(into, length));
     } else if (length > 0) {
       applyOwn(to.asSlice(into, length), from.asSlice(at, length));
-      MemorySegment.copy(from, at, to, into, length);
+      Copies.copy(from, at, to, into, length);
     }
   }
 

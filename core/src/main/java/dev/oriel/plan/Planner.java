@@ -10,6 +10,7 @@ import dev.oriel.collective.Exchanges;
 import dev.oriel.collective.Reductions;
 import dev.oriel.collective.Schedule;
 import dev.oriel.collective.Trees;
+import dev.oriel.jit.Outlined;
 import dev.oriel.support.Checks;
 
 /** Checks a collective call's arguments, and has its algorithm write the schedule. */
@@ -42,6 +43,7 @@ public record Planner(int rank, int size) {
   }
 
   /** Plans the reduction of one word. */
+  @Outlined
   public void planAllReduce(CollectiveCall call, long bits, Datatype type, Op op) {
     call.combiner = call.combiner.with(type, op);
     call.signature = call.combiner.signature(Collective.ALL_REDUCE, 0);

@@ -2,6 +2,7 @@ package dev.oriel.progress;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.oriel.jit.Outlined;
 import dev.oriel.membership.ExitBarrier;
 import dev.oriel.message.Messenger;
 import dev.oriel.origin.Origin;
@@ -19,13 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Dispatcher(Peers peers, Contexts contexts, Messenger messenger, Origin origin) {
 
+  @Outlined
   boolean onFrame(int peer, long head, long offset, MemorySegment body, long at) {
     switch (Frame.kind(head)) {
       case Frame.CONTROL -> {
         return onControl(peer, ControlCodec.decode(body, at, Frame.length(head)), head, body, at);
       }
-      case Frame.MESSAGE -> messenger.onMessage(peer, head, offset, body, at);
-      case Frame.BODY -> messenger.onBody(peer, head, offset, body, at);
+      case Frame.MESSAGE, Frame.BODY, Frame.OFFER, Frame.ACCEPT, Frame.DROP, Frame.CREDIT ->
+          messenger.onFrame(peer, head, offset, body, at);
       default -> {
         ContextHandler handler = contexts.get(Frame.context(head));
         return handler == null || handler.onFrame(peer, head, offset, body, at);
@@ -46,6 +48,7 @@ public record Dispatcher(Peers peers, Contexts contexts, Messenger messenger, Or
     return true;
   }
 
+  @Outlined
   @Nullable MemorySegment landing(int peer, long head, long offset) {
     if (Frame.kind(head) == Frame.BODY) {
       return messenger.landing(peer, head, offset);
@@ -54,6 +57,7 @@ public record Dispatcher(Peers peers, Contexts contexts, Messenger messenger, Or
     return handler == null ? null : handler.landing(peer, head, offset);
   }
 
+  @Outlined
   void landed(int peer, long head, int bytes) {
     if (Frame.kind(head) == Frame.BODY) {
       messenger.landed(peer, head, bytes);

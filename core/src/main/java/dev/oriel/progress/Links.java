@@ -3,6 +3,7 @@ package dev.oriel.progress;
 import static java.util.Objects.requireNonNull;
 
 import dev.oriel.Transport;
+import dev.oriel.jit.Outlined;
 import dev.oriel.membership.Membership;
 import dev.oriel.spi.DirectAccess;
 import dev.oriel.spi.Link;
@@ -233,7 +234,10 @@ public final class Links implements Peers {
   /** Sends every batch and whatever backlogs allow, and returns whether anything moved. */
   public boolean flush() {
     assert engine.isHeld();
+    return hasWork() && work();
+  }
 
+  private boolean work() {
     boolean moved = false;
     for (int round = 0; round < MAX_ROUNDS && hasWork(); round++) {
       while (!lost.isEmpty()) {
@@ -280,6 +284,7 @@ public final class Links implements Peers {
   }
 
   /** Reads from the awaited peer, now and then from another, and flushes. */
+  @Outlined
   boolean poll(@Nullable Peer awaited) {
     boolean moved = awaited != null && readForCaller(awaited);
     while (!selected.isEmpty()) {
@@ -335,6 +340,7 @@ public final class Links implements Peers {
   }
 
   /** Asks the links that are built on others, for a thread that is about to sleep on those. */
+  @Outlined
   boolean anyLayeredIsReady() {
     for (int i = 0; i < layered.size(); i++) {
       if (requireNonNull(layered.get(i).link()).isReady(true)) {

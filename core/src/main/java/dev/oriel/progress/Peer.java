@@ -92,12 +92,16 @@ public final class Peer implements Inbox.Handler {
 
   /** Reads once and handles what came, and returns whether anything did. */
   boolean read() {
-    if (link == null || inbox == null) {
-      return false;
-    }
+    return link != null
+        && inbox != null
+        && (link.mayRead() || inbox.isStalled())
+        && read(link, inbox);
+  }
+
+  private boolean read(Link from, Inbox into) {
     try {
-      boolean wasStalled = inbox.isStalled();
-      boolean moved = inbox.poll(link, reader);
+      boolean wasStalled = into.isStalled();
+      boolean moved = into.poll(from, reader);
       heard |= moved;
       if (direct != null) {
         moved |= dispatcher.collect(id, direct);

@@ -1,5 +1,6 @@
 package dev.oriel.progress;
 
+import dev.oriel.jit.Outlined;
 import dev.oriel.spi.Link;
 import dev.oriel.spi.LinkSelector;
 import java.io.IOException;
@@ -41,6 +42,7 @@ final class SelectedLinks {
     return true;
   }
 
+  @Outlined
   void sleep() {
     try {
       if (selector != null) {
@@ -58,6 +60,7 @@ final class SelectedLinks {
   }
 
   /** Has the next poll read the links that have ended the sleep. */
+  @Outlined
   void finish() {
     inUse = false;
     for (int i = 0; i < ready.size(); i++) {

@@ -186,31 +186,33 @@ public final class Waiter {
     agent.pollers++;
     try {
       // Most waits end in the first round of polls, which is over before it has read the clock.
-      Pause pause = pacing.spinsFirst() ? Pause.SPIN : Pause.YIELD;
+      Pause pause = pacing.first();
       long last = 0;
       long quietNanos = 0;
       for (int polls = 1; ; polls++) {
         boolean news = links.poll(awaited);
-        boolean met = condition.isMet(ticket);
+        boolean looksUp = pause != Pause.SPIN || polls % POLLS_PER_CHECK == 0;
+        boolean met = (news || looksUp || waiterCount != null) && condition.isMet(ticket);
         if (news || met) {
           onNews(news, pause);
           quietNanos = 0;
         }
         if (met) {
           return true;
-        } else if (pause != Pause.SPIN || polls % POLLS_PER_CHECK == 0) {
+        } else if (looksUp) {
           long now = platform.nanoTime();
           long passed = now - (last == 0 ? now : last);
           last = now;
           waited += passed;
-          boolean sleptInVain = pause == Pause.SLEEP && !news;
+
           quietNanos += news ? 0 : passed;
-          pause = sleptInVain ? Pause.SLEEP : pacing.next(now, quietNanos);
+          pause = pacing.next(now, quietNanos, pause);
           if (!pause(pause, now, quietNanos, limit - waited, condition, ticket, waiterCount)) {
             return false;
           }
         }
         letOthersIn();
+        Thread.onSpinWait();
       }
     } finally {
       engine.waitedNanos = waited;
@@ -222,8 +224,8 @@ public final class Waiter {
     if (fromLink) {
       agent.onCallerProgress();
     }
+    pacing.onNews(after);
     if (after != Pause.SLEEP) {
-      pacing.onNewsInTime();
       selected.onNewsWithoutSleep();
     }
   }
@@ -245,6 +247,8 @@ public final class Waiter {
       return false;
     } else if (pause == Pause.YIELD) {
       giveWay(now);
+    } else if (pause == Pause.NAP) {
+      nap();
     }
     return pause != Pause.SLEEP
         || (nanosLeft >= SELECT_NANOS && select(condition, ticket, waiterCount));
@@ -268,6 +272,15 @@ public final class Waiter {
       lock.relock();
     }
     pacing.onYield(after, after - before);
+  }
+
+  private void nap() {
+    lock.unlock();
+    try {
+      platform.park(1);
+    } finally {
+      lock.relock();
+    }
   }
 
   /** Sleeps on the links for a moment, unless they do not allow it. */

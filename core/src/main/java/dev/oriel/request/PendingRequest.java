@@ -35,12 +35,14 @@ public final class PendingRequest implements Request, Condition {
   private @Nullable RuntimeException failure;
   private @Nullable CompletableFuture<Void> future;
 
+  @SuppressWarnings("ReferenceEquality")
   public PendingRequest(Engine engine, Futures futures, Owner owner, Work work) {
     this.engine = engine;
     this.futures = futures;
     this.owner = owner;
     this.work = work instanceof Work.Watched watched ? watched.work() : work;
     onOver = work instanceof Work.Watched watched ? watched.onOver() : null;
+    settled = work == Work.DONE;
   }
 
   @Override

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.memory.AccumulateLocks;
@@ -122,6 +123,7 @@ final class MappedRoute implements Route {
   }
 
   @Override
+  @Outlined
   public Work transfer(long displacement, Operation operation, boolean request) {
     Layout layout = operation.target();
     long offset = admit(displacement, layout.low(), layout.high());

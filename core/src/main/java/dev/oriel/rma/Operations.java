@@ -7,6 +7,7 @@ import dev.oriel.RmaException;
 import dev.oriel.check.Conflicts;
 import dev.oriel.check.Loans;
 import dev.oriel.epoch.Access;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.layout.TypeMap;
@@ -173,6 +174,7 @@ public final class Operations {
    * Issues an operation on whole buffers, which are null where the form has none. Those of an
    * accumulate hold a predefined type, and {@code FETCH_ONE} uses the first element of each.
    */
+  @Outlined
   public Work whole(
       Form form,
       int rank,

@@ -3,6 +3,7 @@ package dev.oriel.rma;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
 import dev.oriel.memory.Ops;
 import dev.oriel.origin.Operation;
@@ -21,6 +22,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Gives operations to the target's pipeline, under the engine lock. */
+@Outlined
 final class RemoteRoute implements Route {
   private static final String UNDER_WAY = "the update is still under way";
 

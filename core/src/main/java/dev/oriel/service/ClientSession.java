@@ -2,8 +2,8 @@ package dev.oriel.service;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.config.HostPort;
+import dev.oriel.membership.Keepalive;
 import dev.oriel.progress.Contexts;
-import dev.oriel.progress.Keepalive;
 import dev.oriel.progress.Links;
 import dev.oriel.progress.Outsider;
 import dev.oriel.spi.Link;
@@ -60,7 +60,7 @@ final class ClientSession implements Outsider, Guests.Policy {
     peer = links.add(this);
     outbox = links.outbox(peer);
     guests = new Guests(clients.target, peer, this);
-    keepalive = new Keepalive(links, peer, clients.failureTimeout);
+    keepalive = new Keepalive(links, peer, clients.failureTimeout.toNanos());
     address = link.carrier().remoteAddress().map(at -> HostPort.of(at).toString()).orElse("");
     encrypted = link.isEncrypted();
   }

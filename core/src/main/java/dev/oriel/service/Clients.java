@@ -2,7 +2,7 @@ package dev.oriel.service;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Transport;
-import dev.oriel.progress.Keepalive;
+import dev.oriel.membership.Keepalive;
 import dev.oriel.progress.Links;
 import dev.oriel.spi.Link;
 import dev.oriel.target.Exposure;
@@ -50,7 +50,10 @@ public final class Clients implements Task {
     this.publications = publications;
     this.failureTimeout = failureTimeout;
     this.lockLimit = lockLimit;
-    periodNanos = Math.min(Keepalive.periodNanos(failureTimeout), Keepalive.periodNanos(lockLimit));
+    periodNanos =
+        Math.min(
+            Keepalive.periodNanos(failureTimeout.toNanos()),
+            Keepalive.periodNanos(lockLimit.toNanos()));
   }
 
   int count() {

@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 
 /**
  * One end of a queue of bytes in shared memory, with one writer and one reader.
@@ -18,12 +19,14 @@ import java.nio.ByteOrder;
  * such place, and clears it if need be, before it publishes the record that leads there.
  *
  * <p>An end that is about to sleep sets its flag and then looks again; the other end publishes a
- * header or its count and then looks at that flag. All four accesses are volatile, so one sees the
- * other.
+ * header or its count and then looks at that flag. A full fence parts the two steps on each side,
+ * so one sees the other.
  */
 final class Ring {
+
   private static final VarHandle WORD =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final int WORD_SHIFT = 3;
 
   /** Two cache lines apart, because neighbouring lines are fetched in pairs. */
   private static final int READ = 0;
@@ -40,6 +43,10 @@ final class Ring {
   private static final int PIECES = 8;
 
   private final ByteBuffer bytes;
+
+  /** With fences in place of a VarHandle, whose every use takes the JIT three times as long. */
+  private final LongBuffer words;
+
   private final int capacity;
 
   /** The most that a record takes, and how much the reader frees at a time. */
@@ -58,6 +65,7 @@ final class Ring {
   /** Takes the control words and, behind them, a power of two of lines: two at least. */
   Ring(MemorySegment memory) {
     bytes = memory.asByteBuffer();
+    words = memory.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
     capacity = bytes.capacity() - CONTROL_BYTES;
     piece = Math.max(LINE_BYTES, capacity / PIECES);
   }
@@ -67,7 +75,7 @@ final class Ring {
   }
 
   boolean hasRoom() {
-    return next - (long) WORD.getVolatile(bytes, READ) != capacity - LINE_BYTES;
+    return next - load(READ) != capacity - LINE_BYTES;
   }
 
   int read(ByteBuffer destination) throws IOException {
@@ -82,7 +90,7 @@ final class Ring {
       if (unread == 0 && next - freed >= piece) {
         freed = next;
         assert Interleavings.point();
-        WORD.setVolatile(bytes, READ, freed);
+        publish(READ, freed);
       }
     }
     return total;
@@ -109,13 +117,13 @@ final class Ring {
       int at = index(next);
       long following = next + recordBytes(length);
       if (lengthAt(following) > 0) {
-        bytes.putLong(index(following), 0);
+        publish(index(following), 0);
       }
       int position = source.position();
       bytes.put(at + Long.BYTES, source, position, length);
       source.position(position + length);
       assert Interleavings.point();
-      WORD.setVolatile(bytes, at, (next << POSITION_SHIFT) + length);
+      publish(at, (next << POSITION_SHIFT) + length);
       next = following;
       total += length;
     }
@@ -125,7 +133,7 @@ final class Ring {
   /** Returns what the next record may take. The line behind it must be free too. */
   private int room() throws IOException {
     if (next - freed > capacity - LINE_BYTES - piece) {
-      long count = (long) WORD.getVolatile(bytes, READ);
+      long count = load(READ);
       if (count < freed || count > next || count % LINE_BYTES != 0) {
         throw corrupt();
       }
@@ -137,7 +145,7 @@ final class Ring {
 
   /** Returns the length of the record at a position, or 0 if its header is not there. */
   private int lengthAt(long position) {
-    long length = (long) WORD.getVolatile(bytes, index(position)) - (position << POSITION_SHIFT);
+    long length = load(index(position)) - (position << POSITION_SHIFT);
     return length >>> 24 == 0 ? (int) length : 0;
   }
 
@@ -151,9 +159,9 @@ final class Ring {
 
   void announceSleep(boolean asReader) {
     int flag = asReader ? READER_SLEEPS : WRITER_SLEEPS;
-    if ((long) WORD.getVolatile(bytes, flag) == 0) {
+    if (load(flag) == 0) {
       assert Interleavings.point();
-      WORD.setVolatile(bytes, flag, 1L);
+      publish(flag, 1L);
       assert Interleavings.point();
     }
   }
@@ -162,7 +170,20 @@ final class Ring {
   boolean takeSleeper(boolean reader) {
     assert Interleavings.point();
     int flag = reader ? READER_SLEEPS : WRITER_SLEEPS;
-    return (long) WORD.getVolatile(bytes, flag) != 0 && WORD.compareAndSet(bytes, flag, 1L, 0L);
+    return load(flag) != 0 && WORD.compareAndSet(bytes, flag, 1L, 0L);
+  }
+
+  private long load(int at) {
+    long word = words.get(at >> WORD_SHIFT);
+    VarHandle.acquireFence();
+    return word;
+  }
+
+  /** Stores a word after all earlier accesses, and before all later ones. */
+  private void publish(int at, long word) {
+    VarHandle.releaseFence();
+    words.put(at >> WORD_SHIFT, word);
+    VarHandle.fullFence();
   }
 
   private static IOException corrupt() {

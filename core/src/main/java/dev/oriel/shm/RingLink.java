@@ -1,5 +1,6 @@
 package dev.oriel.shm;
 
+import dev.oriel.jit.Outlined;
 import dev.oriel.spi.Link;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -76,6 +77,11 @@ public final class RingLink implements Link {
   }
 
   @Override
+  public boolean mayRead() {
+    return in.hasData() || ended;
+  }
+
+  @Override
   public int read(ByteBuffer destination) throws IOException {
     int length = in.read(destination);
     if (length == 0) {
@@ -87,6 +93,7 @@ public final class RingLink implements Link {
   }
 
   @Override
+  @Outlined
   public int write(ByteBuffer source) throws IOException {
     if (ended) {
       throw new IOException("its connection closed");

@@ -26,6 +26,11 @@ public interface Link {
     return false;
   }
 
+  /** Returns false if a read would find nothing, where that is far cheaper to tell than to read. */
+  default boolean mayRead() {
+    return true;
+  }
+
   /** Writes as much as fits and returns its length, which may be 0. The rest must come next. */
   int write(ByteBuffer source) throws IOException;
 

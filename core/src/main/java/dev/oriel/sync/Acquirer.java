@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
+import dev.oriel.jit.Outlined;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.window.WindowOrigin;
@@ -12,6 +13,7 @@ import dev.oriel.wire.Control.Simple;
 import dev.oriel.wire.Fault;
 
 /** Takes a window's locks: by one CAS where that works, and else in the target's queue. */
+@Outlined
 final class Acquirer {
   /** As a timeout: none but the window's own. */
   static final long UNTIMED = -1;

@@ -15,6 +15,7 @@ import dev.oriel.Synchronization;
 import dev.oriel.collective.Collective;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Epochs;
+import dev.oriel.jit.Outlined;
 import dev.oriel.memory.Doorbells;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Engine;
@@ -30,6 +31,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Fence, and post, start, complete and wait: the epochs in which the target takes part. */
+@Outlined
 public final class ActiveCalls {
   private static final int FENCE_ACCEPTS = Checks.bits(NO_STORE, NO_PUT, NO_PRECEDE, NO_SUCCEED);
   private static final int POST_ACCEPTS = Checks.bits(NO_CHECK, NO_STORE, NO_PUT);

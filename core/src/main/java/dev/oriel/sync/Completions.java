@@ -3,6 +3,7 @@ package dev.oriel.sync;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
+import dev.oriel.jit.Outlined;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.TimeLimit;
 import dev.oriel.wire.Fault;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A wait for several targets at once. All requests go out before the first wait, and the targets
  * are fixed then, so that it never waits for other threads' later operations (N3).
  */
+@Outlined
 public final class Completions {
   private static final class Awaited {
     Access access;

@@ -9,6 +9,7 @@ import dev.oriel.RmaException;
 import dev.oriel.epoch.Access;
 import dev.oriel.epoch.Accesses;
 import dev.oriel.epoch.Epochs;
+import dev.oriel.jit.Outlined;
 import dev.oriel.origin.Pipeline;
 import dev.oriel.progress.Engine;
 import dev.oriel.progress.TimeLimit;
@@ -114,6 +115,7 @@ public final class PassiveCalls {
     }
   }
 
+  @Outlined
   private void unlockByTable(int rank) {
     if (!window.checkTarget(rank)) {
       return;
@@ -214,6 +216,7 @@ public final class PassiveCalls {
     }
   }
 
+  @Outlined
   private void flushPipeline(Access access, boolean atTarget) {
     engine.lock();
     try {

@@ -4,9 +4,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
+import dev.oriel.layout.Copies;
 import dev.oriel.layout.Element;
 import dev.oriel.layout.Layout;
 import dev.oriel.memory.AccumulateLocks;
+import dev.oriel.memory.Numbers;
 import dev.oriel.memory.Ops;
 import dev.oriel.memory.Part;
 import dev.oriel.memory.Reduction;
@@ -63,7 +65,7 @@ final class Applier {
       } else if (offset < 0 || length > size - offset || length == 0 || Frame.isShaped(head)) {
         return applyToSpan(head, offset, body, at);
       } else if (kind == Frame.PUT) {
-        MemorySegment.copy(body, at, data, offset, length);
+        Copies.copy(body, at, data, offset, length);
         return true;
       } else if (kind == Frame.GET && length < Frame.MIN_BORROWED) {
         replies.copy(data, offset, length);
@@ -170,7 +172,7 @@ final class Applier {
       replies.refuse(outOfRange(offset, Layout.block(width)), false);
     } else if (op != Op.NO_OP) {
       MemorySegment operand = MemorySegment.ofArray(new long[1]);
-      Ops.store(operand, 0, width, bits);
+      Numbers.store(operand, 0, width, bits);
       Reduction.apply(element, op, span, Span.from(0, operand), null, 0, width);
     }
   }
@@ -179,13 +181,13 @@ final class Applier {
     Element element = checkedElement(head);
     int width = element.width();
     Op op = Frame.op(head);
-    long operand = Frame.bodyBytes(head) == 0 ? 0 : Ops.load(body, at, width);
+    long operand = Frame.bodyBytes(head) == 0 ? 0 : Numbers.load(body, at, width);
     if (!part.stripes().tryLock(AccumulateLocks.stripeAt(offset))) {
       return refuseIfStuck(head, 1 << AccumulateLocks.stripeAt(offset));
     }
     long old =
         Frame.kind(head) == Frame.COMPARE_AND_SWAP
-            ? part.swapAndUnlock(offset, width, Ops.load(body, at + width, width), operand)
+            ? part.swapAndUnlock(offset, width, Numbers.load(body, at + width, width), operand)
             : part.updateAndUnlock(offset, element, op, operand);
     if (Frame.fetches(head)) {
       replies.value(old, width);
@@ -196,8 +198,8 @@ final class Applier {
   private boolean applyToSpan(long head, long offset, MemorySegment body, long at) {
     int length = Frame.length(head);
     boolean shaped = Frame.isShaped(head);
-    Layout layout = shaped ? layouts.get(body.get(Frame.WORD, at)) : Layout.block(length);
-    long position = shaped ? body.get(Frame.WORD, at + Long.BYTES) : 0;
+    Layout layout = shaped ? layouts.get(Frame.word(body, at)) : Layout.block(length);
+    long position = shaped ? Frame.word(body, at + Long.BYTES) : 0;
     if (length == 0 || position < 0 || length > layout.size() - position) {
       throw new ProtocolViolation("it sent a frame that is empty, or outside its layout");
     }
@@ -259,10 +261,10 @@ final class Applier {
   private void swapAttached(Span span, int width, MemorySegment body, long at) {
     MemorySegment old = MemorySegment.ofArray(new long[1]);
     span.read(0, old, 0, width);
-    if (Ops.load(old, 0, width) == Ops.load(body, at + width, width)) {
+    if (Numbers.load(old, 0, width) == Numbers.load(body, at + width, width)) {
       span.write(0, body, at, width);
     }
-    replies.value(Ops.load(old, 0, width), width);
+    replies.value(Numbers.load(old, 0, width), width);
   }
 
   private static Element checkedElement(long head) {

@@ -1,5 +1,6 @@
 package dev.oriel.target;
 
+import dev.oriel.layout.Copies;
 import dev.oriel.wire.Frame;
 import dev.oriel.wire.Inbox;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +31,7 @@ final class Parked {
     }
     bytes.set(Frame.WORD, end, head);
     bytes.set(Frame.WORD, end + Long.BYTES, offset);
-    MemorySegment.copy(body, at, bytes, end + Frame.HEADER_BYTES, bodyBytes);
+    Copies.copy(body, at, bytes, end + Frame.HEADER_BYTES, bodyBytes);
     end = newEnd;
   }
 

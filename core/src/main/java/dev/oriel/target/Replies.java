@@ -1,6 +1,6 @@
 package dev.oriel.target;
 
-import dev.oriel.memory.Ops;
+import dev.oriel.memory.Numbers;
 import dev.oriel.memory.Span;
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
@@ -36,7 +36,7 @@ final class Replies {
   void value(long bits, int width) {
     Outbox out = answeringWithData();
     int at = out.reserve(width);
-    Ops.store(out.memory(), at, width, bits);
+    Numbers.store(out.memory(), at, width, bits);
     out.commit(Frame.head(Frame.REPLY, width, context), 0, width);
   }
 
@@ -57,8 +57,7 @@ final class Replies {
     Outbox out = answeringWithData();
     MemorySegment direct = length >= Frame.MIN_BORROWED ? span.nativeSlice(position, length) : null;
     if (direct != null && direct.scope().isAlive()) {
-      out.reserve(0);
-      out.commit(Frame.head(Frame.REPLY, length, context), 0, 0);
+      out.add(Frame.head(Frame.REPLY, length, context), 0);
       // Too late to refuse: only cutting the stream keeps the origin from taking zeros for data.
       out.borrow(
           direct, () -> peers.resign(worldRank, "its window memory was closed during a get"));

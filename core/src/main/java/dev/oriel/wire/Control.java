@@ -49,15 +49,9 @@ public sealed interface Control {
 
   record Precheck(long offset, int layoutSlot, long length, long blockBytes) implements Control {}
 
-  record Offer(int id, long tag, long length, long callSize) implements AboutMessages {}
-
-  record Accept(int id, long length, boolean dropped) implements AboutMessages {}
-
   record Withdraw(int id) implements AboutMessages {}
 
   record Withdrawn(int id, boolean refused) implements AboutMessages {}
-
-  record Credit(int bytes, int offers) implements AboutMessages {}
 
   record Awaiting(long call, long size, int replyTo) implements AboutMessages {}
 

@@ -60,15 +60,11 @@ public final class ControlCodec {
               .setLayoutSlot(slot)
               .setLength(length)
               .setBlockBytes(blockBytes);
-      case Control.Offer(int id, long tag, long length, long callSize) ->
-          out.getOfferBuilder().setId(id).setTag(tag).setLength(length).setCallSize(callSize);
-      case Control.Accept(int id, long length, boolean dropped) ->
-          out.getAcceptBuilder().setId(id).setLength(length).setDropped(dropped);
+
       case Control.Withdraw(int id) -> out.getWithdrawBuilder().setId(id);
       case Control.Withdrawn(int id, boolean refused) ->
           out.getWithdrawnBuilder().setId(id).setRefused(refused);
-      case Control.Credit(int bytes, int offers) ->
-          out.getCreditBuilder().setBytes(bytes).setOffers(offers);
+
       case Control.Awaiting(long call, long size, int replyTo) ->
           out.getAwaitingBuilder().setCall(call).setSize(size).setReplyTo(replyTo);
       case Control.Differs(long awaited, long made, long size) ->
@@ -139,7 +135,7 @@ public final class ControlCodec {
 
   public static Control decode(MemorySegment body, long at, int length) {
     if (length < Long.BYTES && at + Long.BYTES <= body.byteSize()) {
-      long bits = body.get(Frame.WORD, at) & ((1L << (8 * length)) - 1);
+      long bits = Frame.word(body, at) & ((1L << (8 * length)) - 1);
       for (int i = 0; i < BITS.length; i++) {
         if (BITS[i] == bits && LENGTHS[i] == length) {
           return SIMPLE[i];
@@ -170,22 +166,11 @@ public final class ControlCodec {
         yield new Control.Precheck(
             m.getOffset(), m.getLayoutSlot(), size(m.getLength()), size(m.getBlockBytes()));
       }
-      case OFFER -> {
-        var m = in.getOffer();
-        yield new Control.Offer(m.getId(), m.getTag(), size(m.getLength()), m.getCallSize());
-      }
-      case ACCEPT ->
-          new Control.Accept(
-              in.getAccept().getId(),
-              size(in.getAccept().getLength()),
-              in.getAccept().getDropped());
+
       case WITHDRAW -> new Control.Withdraw(in.getWithdraw().getId());
       case WITHDRAWN ->
           new Control.Withdrawn(in.getWithdrawn().getId(), in.getWithdrawn().getRefused());
-      case CREDIT -> {
-        var m = in.getCredit();
-        yield new Control.Credit((int) size(m.getBytes()), (int) size(m.getOffers()));
-      }
+
       case AWAITING ->
           new Control.Awaiting(
               in.getAwaiting().getCall(),

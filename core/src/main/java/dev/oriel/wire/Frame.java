@@ -1,7 +1,9 @@
 package dev.oriel.wire;
 
 import dev.oriel.Op;
+import dev.oriel.jit.Outlined;
 import dev.oriel.layout.Element;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
@@ -26,6 +28,9 @@ public final class Frame {
   /** A series holds consecutive operations on one number each: an offset, and a word of data. */
   public static final int ENTRY_BYTES = 16;
 
+  /** An offer's body holds its id, its message's length and the size of its call. */
+  public static final int OFFER_BYTES = 24;
+
   /** The most data in a frame: small enough that a heartbeat behind it is not held up. */
   public static final int MAX_LENGTH = 256 << 10;
 
@@ -40,6 +45,10 @@ public final class Frame {
   public static final int LAYOUT = 2;
   public static final int MESSAGE = 3;
   public static final int BODY = 4;
+  public static final int OFFER = 5;
+  public static final int ACCEPT = 6;
+  public static final int DROP = 7;
+  public static final int CREDIT = 8;
   public static final int TRANSACTION = 20;
   public static final int PUT_SERIES = 21;
   public static final int ACCUMULATE_SERIES = 22;
@@ -74,6 +83,12 @@ public final class Frame {
 
   public static long head(int kind, Op op, Element element, int length, int context) {
     return head(kind, length, context) | op.ordinal() << 4 | element.ordinal() << 8;
+  }
+
+  /** Returns a word of a frame's body. */
+  @Outlined
+  public static long word(MemorySegment body, long at) {
+    return body.get(WORD, at);
   }
 
   static long withLength(long head, int length) {
@@ -139,8 +154,9 @@ public final class Frame {
     int data =
         switch (action(head)) {
           case CONTROL, REPLY, LAYOUT, MESSAGE, BODY -> length;
+          case OFFER -> OFFER_BYTES;
           case TRANSACTION, PUT_SERIES, ACCUMULATE_SERIES, PUT, ACCUMULATE -> length;
-          case GET -> 0;
+          case GET, ACCEPT, DROP, CREDIT -> 0;
           case FETCH -> op(head) == Op.NO_OP ? 0 : length;
           case COMPARE_AND_SWAP -> 2 * Math.min(length, Long.BYTES);
           default -> throw new ProtocolViolation("frame kind " + kind(head) + " is unknown");

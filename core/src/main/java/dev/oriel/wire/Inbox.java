@@ -1,5 +1,7 @@
 package dev.oriel.wire;
 
+import dev.oriel.jit.Outlined;
+import dev.oriel.layout.Copies;
 import dev.oriel.spi.Link;
 import java.io.EOFException;
 import java.io.IOException;
@@ -65,6 +67,7 @@ public final class Inbox {
   }
 
   /** Reads once, hands over what is complete, and returns whether anything happened. */
+  @Outlined
   public boolean poll(Link link, Handler handler) throws IOException {
     boolean moved = false;
     do {
@@ -96,6 +99,7 @@ public final class Inbox {
     return true;
   }
 
+  @Outlined
   private static int read(Link link, ByteBuffer into) throws IOException {
     int read = link.read(into);
     if (read < 0) {
@@ -140,7 +144,7 @@ public final class Inbox {
       needed = Frame.HEADER_BYTES;
     }
     if (start > 0) {
-      MemorySegment.copy(memory, start, memory, 0, end - start);
+      Copies.copy(memory, start, memory, 0, end - start);
       end -= start;
       start = 0;
     }
@@ -161,7 +165,7 @@ public final class Inbox {
     }
     int present = end - start - Frame.HEADER_BYTES;
     try {
-      MemorySegment.copy(memory, start + Frame.HEADER_BYTES, into, 0, present);
+      Copies.copy(memory, start + Frame.HEADER_BYTES, into, 0, present);
     } catch (IllegalStateException _) {
       return false; // Its arena is closed, which the handler reports when it gets the body.
     }
@@ -210,7 +214,7 @@ public final class Inbox {
   private void grow(int capacity) {
     ByteBuffer larger = ByteBuffer.allocateDirect(capacity);
     MemorySegment view = MemorySegment.ofBuffer(larger);
-    MemorySegment.copy(memory, 0, view, 0, end);
+    Copies.copy(memory, 0, view, 0, end);
     buffer = larger;
     memory = view;
     words = larger.duplicate().order(Frame.WORD.order());

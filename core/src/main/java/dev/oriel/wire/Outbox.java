@@ -1,5 +1,7 @@
 package dev.oriel.wire;
 
+import dev.oriel.jit.Outlined;
+import dev.oriel.layout.Copies;
 import dev.oriel.spi.Link;
 import dev.oriel.wire.Chunks.Chunk;
 import dev.oriel.wire.Control.Simple;
@@ -83,6 +85,11 @@ public final class Outbox {
     return written;
   }
 
+  /** Returns the bytes that have left or that wait. */
+  public long added() {
+    return written + pending;
+  }
+
   /** Returns whether enough has been added since the last attempt to write to make another. */
   public boolean hasFullBatch() {
     return batched() >= BATCH_BYTES;
@@ -123,6 +130,7 @@ public final class Outbox {
   }
 
   /** Adds the frame that was reserved last. */
+  @Outlined
   public void commit(long head, long offset, int bodyBytes) {
     words.putLong(end, head);
     words.putLong(end + Long.BYTES, offset);
@@ -167,13 +175,21 @@ public final class Outbox {
         (int) Math.min(capacity - Frame.ENTRY_BYTES, end + BATCH_BYTES - batched() % BATCH_BYTES);
   }
 
+  /** Adds a frame without a body. */
+  public void add(long head, long offset) {
+    reserve(0);
+    commit(head, offset, 0);
+  }
+
   /** Adds a frame whose body is a copy of some memory. */
+  @Outlined
   public void add(long head, long offset, MemorySegment body, long at, int bodyBytes) {
     int to = reserve(bodyBytes);
-    MemorySegment.copy(body, at, memory, to, bodyBytes);
+    Copies.copy(body, at, memory, to, bodyBytes);
     commit(head, offset, bodyBytes);
   }
 
+  @Outlined
   public void send(int context, Simple message) {
     int length = ControlCodec.length(message);
     int at = reserve(length);
@@ -224,6 +240,7 @@ public final class Outbox {
    * Writes what the link takes, and returns whether that was anything. A broken link closes the
    * outbox in silence: its reader reports it, after the frames that did arrive.
    */
+  @Outlined
   public boolean write() {
     long before = pending;
     endSeries();

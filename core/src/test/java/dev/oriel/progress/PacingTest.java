@@ -10,6 +10,7 @@ class PacingTest {
   private static final long US = 1_000;
   private static final long MS = 1_000_000;
   private static final long FREE_YIELD = 300;
+  private static final long NAP = 55 * US;
   private static final long SLICE = 3 * MS;
 
   private final Pacing pacing = new Pacing(0);
@@ -17,6 +18,7 @@ class PacingTest {
   private long spun;
   private long yielded;
   private int yields;
+  private int naps;
   private int sleeps;
 
   PacingTest() {
@@ -29,8 +31,10 @@ class PacingTest {
    */
   private void await(long newsNanos, long yieldNanos, boolean peerOnSameCore) {
     long start = now;
+    Pause pause = pacing.first();
     for (long left = newsNanos; left > 0; ) {
-      switch (pacing.next(now, now - start)) {
+      pause = pacing.next(now, now - start, pause);
+      switch (pause) {
         case SPIN -> {
           now += US;
           spun += US;
@@ -43,14 +47,19 @@ class PacingTest {
           yields++;
           pacing.onYield(now, yieldNanos);
         }
+        case NAP -> {
+          now += NAP;
+          left -= NAP;
+          naps++;
+        }
         case SLEEP -> {
           now += left;
+          left = 0;
           sleeps++;
-          return;
         }
       }
     }
-    pacing.onNewsInTime();
+    pacing.onNews(pause);
   }
 
   private void exchangeFor(long nanos, long newsNanos, long yieldNanos, boolean peerOnSameCore) {
@@ -62,7 +71,7 @@ class PacingTest {
   @Test
   void onAFreeCoreAQuickAnswerCostsNoSystemCall() {
     exchangeFor(100 * MS, 5 * US, FREE_YIELD, false);
-    assertThat(yields + sleeps).isZero();
+    assertThat(yields + naps + sleeps).isZero();
   }
 
   @Test
@@ -88,7 +97,7 @@ class PacingTest {
   void yieldingComesBackSoonAfterOneLongYield() {
     await(30 * US, SLICE, false);
     now += 20 * MS;
-    assertThat(pacing.next(now, 20 * US)).isEqualTo(Pause.YIELD);
+    assertThat(pacing.next(now, 20 * US, Pause.SPIN)).isEqualTo(Pause.YIELD);
   }
 
   @Test
@@ -96,13 +105,29 @@ class PacingTest {
     await(5 * US, 5 * US, true);
     spun = 0;
     exchangeFor(100 * MS, 5 * US, 5 * US, true);
-    assertThat(spun + sleeps).isZero();
+    assertThat(spun + naps + sleeps).isZero();
   }
 
   @Test
-  void spinsThatHoldUpThePeerOnABusyCoreBecomeRare() {
+  void aPeerThatHasLostItsCoreIsAwaitedInNaps() {
+    exchangeFor(3000 * MS, 2 * MS, SLICE, false);
+    assertThat(sleeps).isZero();
+    assertThat(naps * NAP).isGreaterThan(now * 3 / 4);
+  }
+
+  @Test
+  void aPeerThatMovesToTheSameCoreIsFoundAfterAFewSpins() {
+    await(30 * US, SLICE, false);
+    spun = 0;
+    exchangeFor(100 * MS, 5 * US, 5 * US, true);
+    assertThat(spun).isLessThan(MS);
+    assertThat(naps).isLessThan(4);
+  }
+
+  @Test
+  void aPeerOnTheSameBusyCoreCostsFewSlices() {
     exchangeFor(3000 * MS, 20 * US, SLICE, true);
-    assertThat(spun).isLessThan(now / 6);
+    assertThat(yielded).isLessThan(now / 10);
   }
 
   @Test
@@ -110,6 +135,6 @@ class PacingTest {
     pacing.setCrowded(true);
     exchangeFor(100 * MS, 30 * US, SLICE, false);
     exchangeFor(100 * MS, 30 * US, FREE_YIELD, false);
-    assertThat(spun).isZero();
+    assertThat(spun + naps).isZero();
   }
 }

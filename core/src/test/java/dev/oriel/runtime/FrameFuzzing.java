@@ -103,21 +103,27 @@ public final class FrameFuzzing {
       case 6 ->
           link.feed(
               context, new Control.Precheck(place(window), choices.below(3), choices.number(), 0));
-      case 7 -> link.feed(Contexts.WORLD, aboutMessages());
+      case 7 -> sendAboutMessages(link);
       default -> sendData(link, window);
     }
   }
 
-  private Control aboutMessages() {
+  private void sendAboutMessages(ScriptedLink link) {
     int what = choices.below(256);
-    return switch (what < 192 ? what % 2 : 2 + what % 4) {
-      case 0 -> new Control.Offer(choices.below(6), choices.below(4), choices.number(), 0);
-      case 1 -> new Control.Accept(choices.below(4), choices.number(), false);
-      case 2 -> new Control.Withdraw(choices.below(6));
-      case 3 -> new Control.Withdrawn(choices.below(4), choices.below(2) == 0);
-      case 4 -> new Control.Awaiting(choices.number(), 0, choices.below(6));
-      default -> new Control.Credit((int) choices.number(), (int) choices.number());
-    };
+    int world = Contexts.WORLD;
+    switch (what < 192 ? what % 2 : 2 + what % 4) {
+      case 0 -> link.feedOffer(world, choices.below(6), choices.below(4), choices.number());
+      case 1 ->
+          link.feed(Frame.head(Frame.ACCEPT, 0, choices.below(4)), choices.number(), new byte[0]);
+      case 2 -> link.feed(world, new Control.Withdraw(choices.below(6)));
+      case 3 -> link.feed(world, new Control.Withdrawn(choices.below(4), choices.below(2) == 0));
+      case 4 -> link.feed(world, new Control.Awaiting(choices.number(), 0, choices.below(6)));
+      default ->
+          link.feed(
+              Frame.head(Frame.CREDIT, 0, 0),
+              choices.number() << 32 ^ choices.number(),
+              new byte[0]);
+    }
   }
 
   private void define(ScriptedLink link, int context, byte[] description) {

@@ -6,7 +6,6 @@ import dev.oriel.message.Messenger;
 import dev.oriel.message.Receive;
 import dev.oriel.message.Send;
 import dev.oriel.progress.Contexts;
-import dev.oriel.wire.Control;
 import dev.oriel.wire.Frame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -75,7 +74,7 @@ class LargeMessagesTest {
   void aPieceBeyondWhatWasAcceptedLandsNowhere() {
     MemorySegment buffer = Arena.ofAuto().allocate(Frame.MAX_LENGTH);
     post(buffer);
-    in.feed(Contexts.WORLD, new Control.Offer(1, 0, 100, 0));
+    in.feedOffer(Contexts.WORLD, 1, 0, 100);
     in.onRead = bytes -> assertThat(outside(buffer, bytes)).isEqualTo(bytes.remaining());
     in.feed(Frame.head(Frame.BODY, Frame.MAX_LENGTH, 1), 0, new byte[Frame.MAX_LENGTH]);
     receiver.serve(in);

@@ -80,7 +80,12 @@ class ReceiverLimitsTest {
 
   @Test
   void unreadAnswersToOffersThatNobodyWants() {
-    assertFloodIsCutOff(99, new Control.Offer(1, 0, 1, 0));
+    assertFloodIsCutOff(
+        () -> {
+          for (int i = 0; i < 10_000; i++) {
+            peer.feedOffer(99, 1, 0, 1);
+          }
+        });
   }
 
   @Test
@@ -124,17 +129,35 @@ class ReceiverLimitsTest {
   void unacceptedOffers() {
     rank.node.messenger.open(Contexts.WORLD);
     for (int id = 1; id <= Limits.OFFERS; id++) {
-      peer.feed(Contexts.WORLD, new Control.Offer(id, 0, Long.MAX_VALUE, 0));
+      peer.feedOffer(Contexts.WORLD, id, 0, Long.MAX_VALUE);
     }
     assertTolerated();
-    peer.feed(Contexts.WORLD, new Control.Offer(0, 0, Long.MAX_VALUE, 0));
+    peer.feedOffer(Contexts.WORLD, 0, 0, Long.MAX_VALUE);
     assertCutOff("offered more than 65536 messages");
   }
 
   @Test
+  void anOfferOfANegativeLength() {
+    peer.feedOffer(Contexts.WORLD, 1, 0, -1);
+    assertCutOff("offered -1 bytes");
+  }
+
+  @Test
+  void anOfferWhoseIdFitsNoFrame() {
+    peer.feedOffer(Contexts.WORLD, 1L << 31, 0, 1);
+    assertCutOff("under the id 2147483648");
+  }
+
+  @Test
+  void anAcceptOfANegativeLength() {
+    peer.feed(Frame.head(Frame.ACCEPT, 0, 1), -1, NOTHING);
+    assertCutOff("asked for -1 bytes");
+  }
+
+  @Test
   void aSpareKindOfFrame() {
-    peer.feed(Frame.head(Frame.BODY + 1, 0, context), 0, NOTHING);
-    assertCutOff("frame kind 5 is unknown");
+    peer.feed(Frame.head(Frame.CREDIT + 1, 0, context), 0, NOTHING);
+    assertCutOff("frame kind 9 is unknown");
   }
 
   @Test
@@ -246,9 +269,13 @@ class ReceiverLimitsTest {
 
   /** Most of the outbox is filled beforehand, which saves half a million frames. */
   private void assertFloodIsCutOff(int to, Control question) {
+    assertFloodIsCutOff(() -> repeat(10_000, to, question));
+  }
+
+  private void assertFloodIsCutOff(Runnable flood) {
     fillOutbox(Limits.UNREAD_BYTES - 2 * Frame.MAX_COPIED);
     assertTolerated();
-    repeat(10_000, to, question);
+    flood.run();
     assertCutOff("answers that it does not read");
   }
 

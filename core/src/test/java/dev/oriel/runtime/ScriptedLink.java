@@ -49,6 +49,11 @@ final class ScriptedLink implements Link {
     feedControl(context, ControlCodec.encode(control));
   }
 
+  void feedOffer(int context, long id, long tag, long length) {
+    var body = ByteBuffer.allocate(Frame.OFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    feed(Frame.head(Frame.OFFER, 0, context), tag, body.putLong(id).putLong(length).array());
+  }
+
   void feedControl(int context, byte[] message) {
     feed(Frame.head(Frame.CONTROL, message.length, context), 0, message);
   }

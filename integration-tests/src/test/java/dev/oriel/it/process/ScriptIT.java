@@ -57,7 +57,13 @@ class ScriptIT {
     Path sources = Files.createDirectories(checkout.resolve("cli/src/main"));
     Files.createDirectories(checkout.resolve("scripts"));
     for (String file :
-        List.of("oriel", "jvm.options", "scripts/find-jdk", "pom.xml", "cli/pom.xml")) {
+        List.of(
+            "oriel",
+            "jvm.options",
+            "scripts/find-jdk",
+            "scripts/Outline.java",
+            "pom.xml",
+            "cli/pom.xml")) {
       Files.copy(
           Command.ROOT.resolve(file), checkout.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
     }

@@ -1,8 +1,8 @@
-package dev.oriel.progress;
+package dev.oriel.membership;
 
 import dev.oriel.wire.Control;
 import dev.oriel.wire.Control.Simple;
-import java.time.Duration;
+import dev.oriel.wire.Peers;
 
 /**
  * Finds out whether the other end of a client's connection lives. Whichever end hears nothing asks,
@@ -11,21 +11,21 @@ import java.time.Duration;
 public final class Keepalive {
   private static final int QUESTIONS = 4;
 
-  private final Links links;
+  private final Peers peers;
   private final int peer;
   private final long timeoutNanos;
   private boolean heard;
   private long silentNanos;
 
-  public Keepalive(Links links, int peer, Duration timeout) {
-    this.links = links;
+  public Keepalive(Peers peers, int peer, long timeoutNanos) {
+    this.peers = peers;
     this.peer = peer;
-    timeoutNanos = timeout.toNanos();
+    this.timeoutNanos = timeoutNanos;
   }
 
   /** Returns how often to tick, for a limit to be kept closely. */
-  public static long periodNanos(Duration limit) {
-    return Math.clamp(limit.toNanos() / 16, 1_000_000, 100_000_000);
+  public static long periodNanos(long limitNanos) {
+    return Math.clamp(limitNanos / 16, 1_000_000, 100_000_000);
   }
 
   public void onHeard() {
@@ -35,7 +35,7 @@ public final class Keepalive {
   /** Takes a message if it is the question or its answer, and returns whether it was. */
   public boolean takes(Control control) {
     if (control == Simple.HEARTBEAT) {
-      links.outbox(peer).send(Contexts.JOB, Simple.ACK);
+      peers.outbox(peer).send(0, Simple.ACK);
     }
     return control == Simple.HEARTBEAT || control == Simple.ACK;
   }
@@ -46,9 +46,9 @@ public final class Keepalive {
     silentNanos = heard ? 0 : before + nanos;
     heard = false;
     if (silentNanos > timeoutNanos) {
-      links.cutOff(peer, "it was silent for " + timeoutNanos / 1e9 + " s");
+      peers.cutOff(peer, "it was silent for " + timeoutNanos / 1e9 + " s");
     } else if (silentNanos * QUESTIONS / timeoutNanos > before * QUESTIONS / timeoutNanos) {
-      links.outbox(peer).send(Contexts.JOB, Simple.HEARTBEAT);
+      peers.outbox(peer).send(0, Simple.HEARTBEAT);
     }
   }
 }

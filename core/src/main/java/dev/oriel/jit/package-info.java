@@ -1,0 +1,2 @@
+/** Keeps the JIT's work small. Depends on nothing else in Oriel. */
+package dev.oriel.jit;

@@ -31,7 +31,7 @@ final class Pacing {
 
   private static final long YIELDING_NANOS = 2_000_000;
   private static final long CROWDED_YIELDING_NANOS = 200_000;
-  private static final long WAKE_UP_NANOS = 150_000;
+  private static final long WAKE_UP_NANOS = 70_000;
 
   /** A yield that takes longer than this, but far less than a slice, has let in another waiter. */
   private static final long TURN_NANOS = 1_500;

@@ -67,6 +67,9 @@ public final class Links implements Peers {
   /** Those that a waiting thread has found ready, and reads at its next poll. */
   private final ArrayList<Peer> selected = new ArrayList<>();
 
+  /** Among many, the peer that has just had an answer is the likeliest to ask again. */
+  private @Nullable Peer lastWritten;
+
   private int lastOutsider = Condition.ANYBODY;
   private int polls;
   private int nextDetour;
@@ -255,7 +258,10 @@ public final class Links implements Peers {
       int kept = 0;
       for (int i = 0; i < busy.size(); i++) {
         Peer peer = busy.get(i);
-        moved |= peer.outbox.write();
+        if (peer.outbox.write()) {
+          moved = true;
+          lastWritten = peer;
+        }
         boolean own = peer.id == membership.self();
         if (own || peer.isStalled()) {
           handled |= peer.read();
@@ -283,7 +289,7 @@ public final class Links implements Peers {
     return moved;
   }
 
-  /** Reads from the awaited peer, now and then from another, and flushes. */
+  /** Reads from the awaited peer, now and then from others, and flushes. */
   @Outlined
   boolean poll(@Nullable Peer awaited) {
     boolean moved = awaited != null && readForCaller(awaited);
@@ -292,7 +298,13 @@ public final class Links implements Peers {
       moved |= peer != awaited && readForCaller(peer);
       peer.watch();
     }
-    if ((awaited == null || ++polls % POLLS_PER_DETOUR == 0) && !polled.isEmpty()) {
+    polls++;
+    boolean anybody = awaited == null || awaited.id == membership.self();
+    if (anybody || polls % POLLS_PER_DETOUR == POLLS_PER_DETOUR / 2) {
+      Peer likely = lastWritten;
+      moved |= likely != null && likely != awaited && !likely.idle && readForCaller(likely);
+    }
+    if ((anybody || polls % POLLS_PER_DETOUR == 0) && !polled.isEmpty()) {
       nextDetour = nextDetour + 1 < polled.size() ? nextDetour + 1 : 0;
       Peer other = polled.get(nextDetour);
       moved |= other != awaited && readForCaller(other);

@@ -43,14 +43,18 @@ final class SelectedLinks {
   }
 
   @Outlined
-  void sleep() {
+  void sleep(long millis) {
     try {
       if (selector != null) {
-        selector.select(ready);
+        selector.select(ready, millis);
       }
     } catch (IOException _) {
       // The next call of prepare finds out.
     }
+  }
+
+  boolean isInUse() {
+    return inUse;
   }
 
   void wake() {

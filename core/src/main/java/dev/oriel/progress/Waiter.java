@@ -30,7 +30,7 @@ public final class Waiter {
   /** A thread that has had no news for so long leaves the links to the agent. */
   private static final long QUIET_NANOS = 10_000_000;
 
-  private static final long SELECT_NANOS = 1_000_000;
+  private static final long MILLISECOND = 1_000_000;
 
   /** Two events this close together are traffic, and worth a parked thread's polling again. */
   private static final long TRAFFIC_GAP_NANOS = 200_000;
@@ -71,6 +71,8 @@ public final class Waiter {
   private void beforeUnlock() {
     if (links.hasWork()) {
       agent.onWorkLeftBehind();
+      // The agent leaves that work to a poller, even to one that sleeps on the links.
+      engine.changed |= selected.isInUse();
     }
     wakeReady();
   }
@@ -251,7 +253,8 @@ public final class Waiter {
       nap();
     }
     return pause != Pause.SLEEP
-        || (nanosLeft >= SELECT_NANOS && select(condition, ticket, waiterCount));
+        || (nanosLeft >= MILLISECOND
+            && select(condition, ticket, Math.min(nanosLeft, QUIET_NANOS), waiterCount));
   }
 
   private void letOthersIn() {
@@ -284,7 +287,8 @@ public final class Waiter {
   }
 
   /** Sleeps on the links for a moment, unless they do not allow it. */
-  private boolean select(Condition condition, long ticket, @Nullable WaiterCount waiterCount) {
+  private boolean select(
+      Condition condition, long ticket, long nanos, @Nullable WaiterCount waiterCount) {
     if (!selected.prepare()) {
       return false;
     }
@@ -294,7 +298,7 @@ public final class Waiter {
         parked.add(selector.awaiting(condition, ticket));
         lock.unlock();
         try {
-          selected.sleep();
+          selected.sleep(nanos / MILLISECOND);
         } finally {
           lock.lock();
           parked.remove(selector);

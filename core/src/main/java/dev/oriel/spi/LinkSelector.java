@@ -12,10 +12,10 @@ public interface LinkSelector {
   void add(Link link) throws IOException;
 
   /**
-   * Sleeps until a link is ready, {@link #wake} or an interrupt, and for about a millisecond at
-   * most. Adds the ready links to a list. The caller does not hold its host's lock.
+   * Sleeps until a link is ready, {@link #wake} or an interrupt, and for so long at most. Adds the
+   * ready links to a list. The caller does not hold its host's lock.
    */
-  void select(List<Link> ready) throws IOException;
+  void select(List<Link> ready, long millis) throws IOException;
 
   /** Ends the current or the next sleep. Any thread may call this. */
   void wake();

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** A program's thread's sleep on one rank's links. */
 final class SimulatedSelector implements LinkSelector {
-  private static final long LONGEST_SLEEP_NANOS = 1_000_000;
 
   private final Scheduler scheduler;
 
@@ -29,12 +28,12 @@ final class SimulatedSelector implements LinkSelector {
   }
 
   @Override
-  public void select(List<Link> ready) {
+  public void select(List<Link> ready, long millis) {
     if (sleeper != null) {
       throw new AssertionError("two threads sleep on the links");
     } else if (!woken && readyLinks().isEmpty() && !Thread.currentThread().isInterrupted()) {
       sleeper = Thread.currentThread();
-      scheduler.sleep(LONGEST_SLEEP_NANOS, true);
+      scheduler.sleep(millis * 1_000_000, true);
       sleeper = null;
     }
     woken = false;

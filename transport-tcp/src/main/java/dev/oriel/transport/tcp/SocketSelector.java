@@ -41,11 +41,11 @@ final class SocketSelector implements LinkSelector, Consumer<SelectionKey> {
   }
 
   @Override
-  public void select(List<Link> ready) throws IOException {
+  public void select(List<Link> ready, long millis) throws IOException {
     Selector open = selector;
     found = ready;
     try {
-      (open != null ? open : open()).select(this, 1);
+      (open != null ? open : open()).select(this, millis);
     } catch (CancelledKeyException | ClosedSelectorException e) {
       throw new IOException(e);
     }

@@ -50,6 +50,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The date of every entry in a jar, so that two builds give the same bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The JDK's launcher, for the steps of the build that run a program. -->
+    <oriel.java>${java.home}/bin/java</oriel.java>
     <oriel.test.limit>60s</oriel.test.limit>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
@@ -248,6 +250,10 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
+      <properties>
+        <!-- A bare name is looked up in the toolchain. -->
+        <oriel.java>java</oriel.java>
+      </properties>
       <build>
         <plugins>
           <!-- An older Java's jar tool cannot read a descriptor of Java 25. The jars that

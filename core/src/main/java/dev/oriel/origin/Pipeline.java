@@ -440,7 +440,10 @@ public class Pipeline implements Task {
   public boolean run() {
     long before = outbox().added();
     int steps = backlog.size();
-    for (Step step = backlog.peekFirst(); step != null && step.emit(); step = backlog.peekFirst()) {
+    // A link that keeps up never fills the outbox, and the lock must be released all the same.
+    while (!backlog.isEmpty()
+        && outbox().added() - before < Limits.OUTBOX_BYTES
+        && backlog.getFirst().emit()) {
       backlog.removeFirst();
     }
     reportTear();

@@ -171,7 +171,7 @@ public final class Transfer implements Step {
       needsPrecheck = false;
     }
     try {
-      // A link that keeps up never fills the outbox, and the lock must be released all the same.
+      // It goes on from the backlog after as much as an outbox holds, even if the link keeps up.
       for (long first = position; !broken && position < end; ) {
         if (position - first >= Limits.OUTBOX_BYTES || !emitFrame(owner)) {
           return false;

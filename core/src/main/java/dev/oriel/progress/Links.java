@@ -334,6 +334,8 @@ public final class Links implements Peers {
     Peer peer = byCarrier.get(carrier);
     if (peer != null) {
       requireNonNull(peer.link()).onCarrierReady();
+      // This may have taken the one signal for which a caller sleeps on the links.
+      engine.changed();
     }
     return peer != null && serve(peer);
   }

@@ -6,6 +6,7 @@ import dev.oriel.epoch.Access;
 import dev.oriel.epoch.LazyLocks;
 import dev.oriel.memory.WaiterCount;
 import dev.oriel.spi.Log;
+import dev.oriel.support.LockWaitEvent;
 import dev.oriel.support.Platform;
 import dev.oriel.support.Recordings;
 import dev.oriel.wire.Condition;
@@ -221,7 +222,9 @@ public final class TimeLimit {
       return step(condition, ticket, left(limit), retries);
     } finally {
       if (event != null && queued != null) {
-        event.finish(queued, NOTICE_NANOS + engine.waitedNanos - waitedBefore);
+        var answers = queued.completion();
+        boolean granted = !queued.isQueued() && !answers.isDead() && answers.peekFault() == null;
+        event.finish(granted, NOTICE_NANOS + engine.waitedNanos - waitedBefore);
       }
     }
   }

@@ -200,6 +200,7 @@ public final class Waiter {
           quietNanos = 0;
         }
         if (met) {
+          waited += pause == Pause.SPIN || last == 0 ? 0 : platform.nanoTime() - last;
           return true;
         } else if (looksUp) {
           long now = platform.nanoTime();
@@ -209,6 +210,8 @@ public final class Waiter {
 
           quietNanos += news ? 0 : passed;
           pause = pacing.next(now, quietNanos, pause);
+          // No link would report that a task can take its next step.
+          pause = pause == Pause.SLEEP && news && links.hasWork() ? Pause.SPIN : pause;
           if (!pause(pause, now, quietNanos, limit - waited, condition, ticket, waiterCount)) {
             return false;
           }

@@ -6,11 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.Datatype;
 import dev.oriel.Epoch;
 import dev.oriel.LockType;
+import dev.oriel.Op;
 import dev.oriel.Request;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import dev.oriel.layout.Element;
+import dev.oriel.layout.Layout;
+import dev.oriel.memory.Span;
+import dev.oriel.origin.Operation;
+import dev.oriel.origin.Pipeline;
+import dev.oriel.origin.Transfer;
 import dev.oriel.progress.Contexts;
+import dev.oriel.wire.Frame;
 import dev.oriel.wire.Limits;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -132,6 +141,40 @@ class SenderLimitsTest {
           }
           world.barrier();
         });
+  }
+
+  @Test
+  void aLinkThatKeepsUpDoesNotKeepTheEngineLockForAWholeBacklog() {
+    var rank = new LoneRank(0);
+    ScriptedLink link = rank.link(1);
+    Pipeline pipeline = rank.window(Arena.ofAuto().allocate(8)).origin.accessLocked(1).pipeline();
+    link.full = true;
+    for (int bytes :
+        new int[] {
+          8 << 20, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1 << 19
+        }) {
+      Span source = Span.from(0, MemorySegment.ofArray(new byte[bytes]));
+      var put =
+          new Operation(
+              Frame.PUT,
+              Op.REPLACE,
+              Element.BYTE,
+              Layout.block(bytes),
+              source,
+              bytes,
+              null,
+              false,
+              false);
+      pipeline.submit(new Transfer(put, 0, 0, bytes, false));
+    }
+    link.full = false;
+    while (pipeline.hasWork()) {
+      long before = pipeline.outbox().added();
+      assertThat(rank.node.links.flush()).isTrue();
+      assertThat(pipeline.outbox().added() - before)
+          .isLessThan(2 * Limits.OUTBOX_BYTES + Frame.MAX_COPIED);
+    }
+    assertThat(pipeline.outbox().added()).isGreaterThan(12 << 20);
   }
 
   @Test

@@ -1,6 +1,5 @@
-package dev.oriel.progress;
+package dev.oriel.support;
 
-import dev.oriel.epoch.Access;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
@@ -13,7 +12,7 @@ import jdk.jfr.Timespan;
 @Label("Lock Wait")
 @Category("Oriel")
 @Description("A long wait for a window's lock. The event starts 10 ms into the wait.")
-final class LockWaitEvent extends Event {
+public final class LockWaitEvent extends Event {
   @Label("Rank")
   int rank;
 
@@ -31,9 +30,9 @@ final class LockWaitEvent extends Event {
   long waited;
 
   /** Does nothing but have the class loaded. */
-  static void load() {}
+  public static void load() {}
 
-  static LockWaitEvent start(int rank, String window, int target) {
+  public static LockWaitEvent start(int rank, String window, int target) {
     var event = new LockWaitEvent();
     event.rank = rank;
     event.window = window;
@@ -42,11 +41,8 @@ final class LockWaitEvent extends Event {
     return event;
   }
 
-  void finish(Access access, long waitedNanos) {
-    granted =
-        !access.isQueued()
-            && !access.completion().isDead()
-            && access.completion().peekFault() == null;
+  public void finish(boolean wasGranted, long waitedNanos) {
+    granted = wasGranted;
     waited = waitedNanos;
     commit();
   }

@@ -75,7 +75,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <!-- The simulator runs one thread at a time, and a second carrier only slows the turns. -->
             <jdk.virtualThreadScheduler.parallelism>1</jdk.virtualThreadScheduler.parallelism>

@@ -194,9 +194,14 @@ public final class TimeLimit {
   }
 
   private boolean await(Condition condition, long ticket, long limit, boolean retries) {
-    long quiet = engine.waitedNanos < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
-    return step(condition, ticket, Math.min(left(quiet), NOTICE_NANOS), retries)
-        || (left(limit) > 0 && awaitNoticed(condition, ticket, quiet, limit, retries));
+    long before = engine.waitedNanos;
+    long quiet = before < COMPLAIN_NANOS ? Math.min(limit, COMPLAIN_NANOS) : limit;
+    if (step(condition, ticket, Math.min(left(quiet), NOTICE_NANOS), retries)) {
+      return true;
+    }
+    // A thread that has lost its core may have used up the whole limit in that step.
+    return (left(limit) > 0 || engine.waitedNanos - before > NOTICE_NANOS)
+        && awaitNoticed(condition, ticket, before, quiet, limit, retries);
   }
 
   private boolean step(Condition condition, long ticket, long nanos, boolean retries) {
@@ -206,10 +211,14 @@ public final class TimeLimit {
   }
 
   private boolean awaitNoticed(
-      Condition condition, long ticket, long quiet, long limit, boolean retries) {
+      Condition condition,
+      long ticket,
+      long waitedBefore,
+      long quiet,
+      long limit,
+      boolean retries) {
     Access queued = condition instanceof Access access && access.isQueued() ? access : null;
     LockWaitEvent event = queued != null && Recordings.mayRun() ? beginEvent(queued) : null;
-    long waitedBefore = engine.waitedNanos;
     try {
       if (step(condition, ticket, left(quiet), retries)) {
         return true;
@@ -224,7 +233,7 @@ public final class TimeLimit {
       if (event != null && queued != null) {
         var answers = queued.completion();
         boolean granted = !queued.isQueued() && !answers.isDead() && answers.peekFault() == null;
-        event.finish(granted, NOTICE_NANOS + engine.waitedNanos - waitedBefore);
+        event.finish(granted, engine.waitedNanos - waitedBefore);
       }
     }
   }

@@ -2,14 +2,19 @@ package dev.oriel.it.observe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Epoch;
+import dev.oriel.LockType;
+import dev.oriel.Window;
 import dev.oriel.it.process.Command;
 import dev.oriel.it.process.Result;
+import dev.oriel.runtime.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Tag;
@@ -59,6 +64,36 @@ class InstrumentsIT {
               assertThat(failure.getInt("failedRank")).isOne();
               assertThat(failure.getString("reason")).isNotBlank();
             });
+  }
+
+  @Test
+  void aWaitIsRecordedThoughItsRankSleptThroughTheWholeLimit() throws IOException {
+    Path file = temp.resolve("paused.jfr");
+    try (var recording = new Recording()) {
+      recording.start();
+      var simulation = new Simulation(1, 2);
+      simulation.run(
+          world -> {
+            Window window = world.allocateWindow(Long.BYTES);
+            try (Epoch _ = world.rank() == 1 ? window.lock(LockType.EXCLUSIVE, 1) : null) {
+              world.barrier();
+              if (world.rank() == 0) {
+                simulation.after(
+                    Duration.ofMillis(5), () -> simulation.pause(0, Duration.ofMillis(200)));
+                assertThat(window.tryLock(LockType.EXCLUSIVE, 1, Duration.ofMillis(100))).isEmpty();
+              }
+              world.barrier();
+            }
+            window.free();
+          });
+      recording.dump(file);
+    }
+    assertThat(named(RecordingFile.readAllEvents(file), "dev.oriel.LockWait"))
+        .filteredOn(wait -> wait.getThread().isVirtual())
+        .anySatisfy(
+            wait ->
+                assertThat(wait.getDuration("waited"))
+                    .isBetween(Duration.ofMillis(200), Duration.ofMillis(220)));
   }
 
   private static List<RecordedEvent> named(List<RecordedEvent> events, String name) {
